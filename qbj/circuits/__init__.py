@@ -1,0 +1,1 @@
+"""Hit gates, encodings and readouts."""

@@ -1,0 +1,1 @@
+"""Processors, and the compiler that fits a round to them."""

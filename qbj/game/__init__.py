@@ -1,0 +1,1 @@
+"""Rules, cards, deals and exact payoffs. No Cirq."""

@@ -1,0 +1,104 @@
+"""What each deal pays for each action and each pair of strategy bits."""
+
+import dataclasses
+import functools
+from fractions import Fraction
+from typing import TypeAlias
+
+from qbj.game.cards import is_natural, may_double
+from qbj.game.deals import Deal, deal_weights
+from qbj.game.exhaustion import require_enough_cards
+from qbj.game.recursion import Recursion
+from qbj.game.rules import Rules
+from qbj.support.errors import InputError
+
+Value: TypeAlias = Fraction | float
+
+STRATEGY_BITS = ("00", "01", "10", "11")
+"""The player's bit, then the dealer's; 1 means "draw"."""
+
+MAX_EXACT_TARGET = 13
+
+
+@dataclasses.dataclass(frozen=True)
+class DealPayoffs:
+    """A deal's payoffs. With a peek they are conditional on the dealer having no natural.
+
+    Attributes:
+        weight: The chance of this deal.
+        peeked: The chance, given the deal, that a peek ends the round.
+        peeked_value: What the player gets then.
+    """
+
+    deal: Deal
+    weight: Fraction
+    stand: Value
+    hit: Value
+    e00: Value
+    e10: Value
+    double: Value | None
+    split: Value | None
+    surrender: Value | None
+    peeked: Fraction
+    peeked_value: int
+
+    @property
+    def by_bits(self) -> tuple[Value, Value, Value, Value]:
+        """The payoffs in the order of `STRATEGY_BITS`."""
+        return self.e00, self.stand, self.e10, self.hit
+
+    @property
+    def declines(self) -> dict[str, Value]:
+        """The allowed classical actions that decline the quantum round, with their values."""
+        actions = {"double": self.double, "split": self.split, "surrender": self.surrender}
+        return {name: value for name, value in actions.items() if value is not None}
+
+    @property
+    def played_weight(self) -> Fraction:
+        """The chance that this deal comes and the player gets to act."""
+        return self.weight * (1 - self.peeked)
+
+    @property
+    def peeked_share(self) -> Fraction:
+        """What this deal's rounds that a peek ends add to the expectation."""
+        return self.weight * self.peeked * self.peeked_value
+
+
+@functools.lru_cache(maxsize=32)
+def payoffs(rules: Rules) -> tuple[DealPayoffs, ...]:
+    """Computes the payoffs of every deal."""
+    require_enough_cards(rules)
+    if rules.split_hands > 1 or rules.target > MAX_EXACT_TARGET:
+        raise InputError(
+            f"Payoffs are computed for split_hands=1 and a target of at most {MAX_EXACT_TARGET}."
+        )
+    return tuple(_payoffs(rules, deal, weight) for deal, weight in deal_weights(rules).items())
+
+
+def deal_payoffs(rules: Rules, deal: Deal) -> DealPayoffs:
+    return next(row for row in payoffs(rules) if row.deal == deal)
+
+
+def hits_again(rules: Rules, hand: tuple[int, ...], up: int, dealer_bit: int) -> bool:
+    """Whether a player who has hit, and knows the dealer's bit, does best to hit again."""
+    return _recursion(rules, up).hits_again(hand, dealer_bit)
+
+
+_recursion = functools.lru_cache(maxsize=32)(Recursion)
+
+
+def _payoffs(rules: Rules, deal: Deal, weight: Fraction) -> DealPayoffs:
+    values, hand = _recursion(rules, deal.up), deal.player
+    return DealPayoffs(
+        deal=deal,
+        weight=weight,
+        stand=values.stand(hand, 1),
+        hit=values.hit(hand, 1),
+        e00=values.stand(hand, 0),
+        e10=values.hit(hand, 0),
+        double=values.double(hand) if may_double(rules, hand) else None,
+        split=None,
+        surrender=values.surrender(hand) if rules.surrender else None,
+        peeked=values.natural_chance(hand) if rules.peek else Fraction(0),
+        peeked_value=0 if is_natural(rules, hand) else -1,
+    )

@@ -1,0 +1,1 @@
+"""From distributions of bit strings to expectations."""

@@ -1,0 +1,1 @@
+"""Pure-state and exact noisy simulation."""

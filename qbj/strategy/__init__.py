@@ -1,0 +1,1 @@
+"""The EWL protocol and the best moves in it. No Cirq."""

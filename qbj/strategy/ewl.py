@@ -1,0 +1,29 @@
+"""The protocol of Eisert, Wilkens and Lewenstein, on plain matrices.
+
+Every function broadcasts over leading axes, so a whole grid is one call.
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from qbj.strategy.moves import NAMED_MOVES
+
+START = np.array([0, 1, 0, 0], dtype=complex)
+"""|01⟩: the player stands and the dealer draws."""
+
+
+def entangler(gamma: ArrayLike, theta: ArrayLike) -> np.ndarray:
+    """Returns J = exp(−iγ/2 · X ⊗ (sin θ · X + cos θ · Z)), the paper's equation 4."""
+    gammas, thetas = np.asarray(gamma)[..., None, None], np.asarray(theta)[..., None, None]
+    x, z = NAMED_MOVES["X"], NAMED_MOVES["Z"]
+    generator = np.sin(thetas) * np.kron(x, x) + np.cos(thetas) * np.kron(x, z)
+    return np.cos(gammas / 2) * np.eye(4) - 1j * np.sin(gammas / 2) * generator
+
+
+def bit_probabilities(gamma: ArrayLike, theta: ArrayLike, move: np.ndarray) -> np.ndarray:
+    """Returns the chances of the bits 00, 01, 10 and 11 in J†(S ⊗ I)J|01⟩."""
+    j = entangler(gamma, theta)
+    entangled = j @ START
+    moved = move @ entangled.reshape(*entangled.shape[:-1], 2, 2)
+    final = np.einsum("...ji,...j->...i", j.conj(), moved.reshape(*moved.shape[:-2], 4))
+    return np.abs(final) ** 2

@@ -1,0 +1,1 @@
+"""What every layer shares: errors, angles, files, seeds and progress. No Cirq."""

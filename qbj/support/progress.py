@@ -1,0 +1,58 @@
+"""Progress bars and notices, both on stderr. Bars are off unless a command turns them on."""
+
+import contextlib
+import contextvars
+import functools
+import logging
+from collections.abc import Callable, Collection, Iterator
+from typing import TypeVar
+
+T = TypeVar("T")
+
+_bars_allowed = contextvars.ContextVar("bars_allowed", default=False)
+
+
+@contextlib.contextmanager
+def show_progress(enabled: bool = True) -> Iterator[None]:
+    """Shows progress bars on stderr for the long work inside a `with` block."""
+    token = _bars_allowed.set(enabled)
+    try:
+        yield
+    finally:
+        _bars_allowed.reset(token)
+
+
+@contextlib.contextmanager
+def progress_bar(description: str, total: float) -> Iterator[Callable[[float], None]]:
+    """Yields a function that advances a bar. Bars opened inside this one stay hidden."""
+    if not _bars_allowed.get():
+        yield lambda amount: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    console = Console(stderr=True)
+    bar = Progress(
+        console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal
+    )
+    with bar, show_progress(False):
+        task = bar.add_task(description, total=total)
+        yield lambda amount: bar.advance(task, amount)
+
+
+def track(items: Collection[T], description: str) -> Iterator[T]:
+    """Iterates over `items` behind a progress bar."""
+    with progress_bar(description, len(items)) as advance:
+        for item in items:
+            yield item
+            advance(1)
+
+
+def notice(message: str) -> None:
+    """Tells the user something through the `qbj` logger, which prints to stderr by default."""
+    logging.getLogger("qbj").warning(message)
+
+
+@functools.cache
+def notice_once(message: str) -> None:
+    notice(message)

@@ -52,6 +52,6 @@ def deal_out(rules: Rules, deal: Deal, bits: str, rounds: int, rng: np.random.Ge
     def house_draws(player: Hand, dealer: Hand) -> bool:
         return bool(dealer_bit) and dealer_plays_on(rules, player) and dealer_draws(rules, dealer)
 
-    dealt = Counter({(deal.player, (deal.up,)): rounds})
+    dealt: _Rounds = Counter({(deal.player, (deal.up,)): rounds})
     with_hole = play(dealt, lambda _, dealer: len(dealer) == 1, to_player=False)
     return play(play(with_hole, player_draws, to_player=True), house_draws, to_player=False)

@@ -171,7 +171,9 @@ def _read_ratio(value: Any) -> Fraction:
     return ratio
 
 
-_ETHIER = Rules().replace(natural_pays="3/2", max_hits="any", peek=True, double="any", split_hands=2)
+_ETHIER = Rules().replace(
+    natural_pays="3/2", max_hits="any", peek=True, double="any", split_hands=2
+)
 
 PRESETS: Mapping[str, Rules] = {
     "snackjack": Rules(),

@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Iterator, Sequence
+from typing import TypeAlias
 
 import numpy as np
 
@@ -11,6 +12,9 @@ from qbj.strategy.moves import NAMED_MOVES
 
 TIE = 1e-12
 """Values this close are tied."""
+
+Candidates: TypeAlias = Sequence[np.ndarray]
+"""The moves that the player picks from."""
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -56,7 +60,7 @@ def plays(
     rows: Sequence[DealPayoffs],
     gammas: np.ndarray,
     thetas: np.ndarray,
-    candidates: Sequence[np.ndarray],
+    candidates: Candidates,
 ) -> Iterator[Play]:
     """Plays each deal with the first of its best `candidates`, at each (γ, θ) given."""
     moves = np.array(candidates)
@@ -73,7 +77,7 @@ def expectation(
     rows: Sequence[DealPayoffs],
     gammas: np.ndarray,
     thetas: np.ndarray,
-    candidates: Sequence[np.ndarray],
+    candidates: Candidates,
 ) -> np.ndarray:
     """Returns the whole round's exact expectation at each (γ, θ) given."""
     return np.asarray(sum(play.share for play in plays(rows, gammas, thetas, candidates)))

@@ -43,5 +43,5 @@ def _derive() -> dict[str, sympy.Expr]:
             amplitude * sympy.conjugate(amplitude) * payoff
             for amplitude, payoff in zip(amplitudes, payoffs, strict=True)
         )
-        expressions[name] = value.subs({gamma: GAMMA, theta: THETA})
+        expressions[name] = sympy.Add(value).subs({gamma: GAMMA, theta: THETA})
     return expressions

@@ -102,6 +102,11 @@ class Grid:
         return np.repeat(self.gammas, len(self.thetas)), np.tile(self.thetas, len(self.gammas))
 
 
+def chunks(points: int, size: int = 2048) -> list[slice]:
+    """Cuts a grid's points into runs, so that memory does not grow with the grid."""
+    return [slice(start, start + size) for start in range(0, points, size)]
+
+
 def pi_fraction(radians: float) -> Fraction | None:
     """Returns `radians / π` if that is a simple fraction."""
     fraction = Fraction(radians / math.pi).limit_denominator(64)

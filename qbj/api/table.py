@@ -1,0 +1,135 @@
+"""`qbj table`: exact payoffs and best moves. This module must not import Cirq."""
+
+import dataclasses
+import math
+from fractions import Fraction
+from typing import Any
+
+from qbj.api.results import Tabular, as_rows
+from qbj.game.deals import DealLike, deal_cases, parse_deal
+from qbj.game.payoffs import DealPayoffs, Value, payoffs
+from qbj.game.rule_files import RulesLike, load_rules
+from qbj.game.rules import Hand, Rules
+from qbj.strategy.moves import MOVE_SETS
+from qbj.strategy.policy import best_actions
+from qbj.strategy.rational import rational_value
+from qbj.support.angles import Angle, parse_angle
+from qbj.support.errors import choice
+
+
+@dataclasses.dataclass(frozen=True)
+class TableRow:
+    """One deal. Payoffs are fractions for small decks, and None for an action not allowed.
+
+    With a peek, they are conditional on the dealer having no natural.
+
+    Attributes:
+        cases: The number of ways to deal it.
+        weight: Its probability.
+        stand: The payoff of the bits 01.
+        hit: The payoff of the bits 11.
+        e00: The payoff if the player stands and the dealer draws nothing.
+        e10: The payoff if the player hits and the dealer draws nothing.
+        best: Every tied best move, or the classical action that beats them all.
+        value: The payoff of `best`.
+    """
+
+    player: Hand
+    up: int
+    cases: int
+    weight: Fraction
+    stand: Value
+    hit: Value
+    e00: Value
+    e10: Value
+    double: Value | None
+    split: Value | None
+    surrender: Value | None
+    best: tuple[str, ...]
+    value: Value
+
+
+@dataclasses.dataclass(frozen=True)
+class Table(Tabular):
+    """The exact game at one (γ, θ).
+
+    Attributes:
+        expectation: The whole round's expectation, over all deals even if one was asked for.
+        exact: The same as a fraction, where it is one.
+    """
+
+    rules: Rules
+    gamma: float
+    theta: float
+    moves: str
+    expectation: float
+    exact: Fraction | None
+    deals: tuple[TableRow, ...]
+
+    def _rows(self) -> list[dict[str, Any]]:
+        return [
+            {key: float(cell) if isinstance(cell, Fraction) else cell for key, cell in row.items()}
+            for row in as_rows(self.deals)
+        ]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "rules": self.rules.to_dict(),
+            "gamma": self.gamma,
+            "theta": self.theta,
+            "moves": self.moves,
+            "expectation": self.expectation,
+            "exact": None if self.exact is None else str(self.exact),
+            "deals": self._rows(),
+        }
+
+
+def table(
+    rules: RulesLike = "snackjack",
+    *,
+    gamma: Angle = math.pi / 2,
+    theta: Angle = math.pi / 2,
+    moves: str = "pauli",
+    deal: DealLike | None = None,
+) -> Table:
+    """Computes every deal's exact payoffs and best moves: the paper's Tables 2 and 3.
+
+    Args:
+        rules: A preset's name, a TOML file or a `Rules`.
+        gamma: The entangling intensity, in radians or as text such as `"pi/4"`.
+        theta: The game parameter.
+        moves: The player's moves: `classical` (I and X) or `pauli` (I, X, Y and Z).
+        deal: List only this deal, such as `"2,3 v A"`.
+    """
+    rules, moves = load_rules(rules), choice("set of moves", moves, MOVE_SETS)
+    gamma, theta = parse_angle(gamma, "gamma"), parse_angle(theta, "theta")
+    wanted = None if deal is None else parse_deal(rules, deal)
+    cases, rows = deal_cases(rules), []
+    total: Value = Fraction(0)
+    for source in payoffs(rules):
+        row = _row(source, cases[source.deal], gamma, theta, moves)
+        total += source.peeked_share + source.played_weight * row.value
+        if wanted in (None, source.deal):
+            rows.append(row)
+    exact = total if isinstance(total, Fraction) else None
+    return Table(rules, gamma, theta, moves, float(total), exact, tuple(rows))
+
+
+def _row(source: DealPayoffs, cases: int, gamma: float, theta: float, moves: str) -> TableRow:
+    best, value = best_actions(source, gamma, theta, MOVE_SETS[moves])
+    exact = rational_value(source, best[0], gamma, theta)
+    return TableRow(
+        player=source.deal.player,
+        up=source.deal.up,
+        cases=cases,
+        weight=source.weight,
+        stand=source.stand,
+        hit=source.hit,
+        e00=source.e00,
+        e10=source.e10,
+        double=source.double,
+        split=source.split,
+        surrender=source.surrender,
+        best=best,
+        value=value if exact is None else exact,
+    )

@@ -1,0 +1,47 @@
+"""`qbj circuit`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+import qbj
+from qbj.cli import options, output
+from qbj.support.angles import parse_angle
+from qbj.support.files import prepare_outputs, write_file
+
+
+def run(
+    deal: options.DealText,
+    strategy: options.Strategy = "best",
+    encoding: options.Encoding = "rank",
+    gamma: options.Gamma = "pi/2",
+    theta: options.Theta = "pi/2",
+    svg: Annotated[Path | None, Option(metavar="FILE", help="Save the diagram.")] = None,
+    qasm: Annotated[Path | None, Option(metavar="FILE", help="Save OpenQASM at (γ, θ).")] = None,
+    rules: options.RulesName = "snackjack",
+    settings: options.Settings = None,
+    seed: options.Seed = None,
+    as_json: options.Json = False,
+) -> None:
+    """Draw or export a deal's logical circuit."""
+    prepare_outputs(svg, qasm)
+    game = options.rules_from(rules, settings)
+    result = qbj.circuit(
+        deal, rules=game, strategy=strategy, encoding=encoding, gamma=gamma, theta=theta
+    )
+    if qasm is not None:
+        from qbj.circuits.export import to_qasm
+
+        angles = {"gamma": parse_angle(gamma), "theta": parse_angle(theta)}
+        write_file(qasm, to_qasm(result.circuit, angles))
+    if svg is not None:
+        from qbj.circuits.diagrams import to_svg
+
+        write_file(svg, to_svg(result.circuit))
+    if as_json:
+        output.print_json(result.to_dict())
+        return
+    from qbj.circuits.diagrams import to_text
+
+    print(f"{to_text(result.circuit)}\n\n{result.qubits} qubits")

@@ -1,0 +1,51 @@
+"""The flags that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from qbj.game.rule_files import load_rules, parse_settings
+from qbj.game.rules import Rules
+
+_ANGLE = "such as 0.3, pi/2 or 90deg."
+_RANGE = "START:STOP:POINTS, or one angle."
+
+RulesName = Annotated[
+    str,
+    Option("--rules", metavar="NAME|FILE", help="snackjack, snackjack-ethier, blackjack or TOML."),
+]
+Settings = Annotated[
+    list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a rule; repeatable.")
+]
+Gamma = Annotated[str, Option("--gamma", metavar="ANGLE", help=f"Entanglement γ, {_ANGLE}")]
+Theta = Annotated[str, Option("--theta", metavar="ANGLE", help=f"Game parameter θ, {_ANGLE}")]
+GammaRange = Annotated[str, Option("--gamma", metavar="RANGE", help=f"γ as {_RANGE}")]
+ThetaRange = Annotated[str, Option("--theta", metavar="RANGE", help=f"θ as {_RANGE}")]
+DealText = Annotated[str, Option("--deal", metavar="DEAL", help='The cards, such as "2,3 v A".')]
+Strategy = Annotated[str, Option("--strategy", metavar="MOVE", help="I, X, Y, Z, H or best.")]
+Encoding = Annotated[str, Option("--encoding", metavar="NAME", help="strategy or rank.")]
+Device = Annotated[
+    str,
+    Option(
+        "--device",
+        metavar="NAME",
+        help="willow_pink, weber, rainbow, line:N, grid:RxC or a file of edges.",
+    ),
+]
+Depolarize = Annotated[
+    float | None,
+    Option("--depolarize", metavar="P", help="The error rate of each CZ on a bare topology."),
+]
+Shots = Annotated[
+    int | None,
+    Option("--shots", metavar="N", help="Shots for each deal and point; by default, exact."),
+]
+Seed = Annotated[int | None, Option("--seed", metavar="N", help="Makes a run repeat exactly.")]
+Plot = Annotated[Path | None, Option("--plot", metavar="FILE", help="Save a PNG, SVG or PDF plot.")]
+Csv = Annotated[Path | None, Option("--csv", metavar="FILE", help="Save the table as CSV.")]
+Json = Annotated[bool, Option("--json", help="Print one JSON document instead of a table.")]
+
+
+def rules_from(name: str, settings: list[str] | None) -> Rules:
+    return load_rules(name, **parse_settings(settings or []))

@@ -1,0 +1,55 @@
+"""`qbj sample`."""
+
+from typing import Annotated
+
+from typer import Option
+
+import qbj
+from qbj.cli import options, output
+from qbj.game.cards import hand_name
+
+
+def run(
+    deal: options.DealText,
+    shots: Annotated[int, Option(metavar="N", help="The number of rounds.")],
+    strategy: options.Strategy = "best",
+    encoding: options.Encoding = "rank",
+    gamma: options.Gamma = "pi/2",
+    theta: options.Theta = "pi/2",
+    rules: options.RulesName = "snackjack",
+    settings: options.Settings = None,
+    csv: options.Csv = None,
+    seed: options.Seed = None,
+    as_json: options.Json = False,
+) -> None:
+    """Play rounds of one deal on its circuit."""
+    output.prepare_files(None, csv)
+    result = qbj.sample(
+        deal,
+        shots=shots,
+        rules=options.rules_from(rules, settings),
+        strategy=strategy,
+        encoding=encoding,
+        gamma=gamma,
+        theta=theta,
+        seed=seed,
+    )
+    output.save_files(result, None, csv)
+    if as_json:
+        output.print_json(result.to_dict())
+        return
+    output.print_table(
+        f"{shots:,} rounds of {result.deal} on {result.qubits} qubits",
+        ["bits", "player", "dealer", "payoff", "count"],
+        (
+            [
+                end.strategy_bits,
+                hand_name(end.player or ()),
+                hand_name(end.dealer or ()),
+                f"{end.payoff:+g}",
+                str(count),
+            ]
+            for end, count in result.outcomes.items()
+        ),
+    )
+    print(f"Mean payoff: {result.mean:+.6f} ± {result.stderr:.6f} (seed {result.seed})")

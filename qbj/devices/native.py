@@ -1,0 +1,93 @@
+"""Writes a circuit in a processor's native gates, merging the one-qubit gates between them."""
+
+import functools
+from collections.abc import Callable
+
+import cirq
+import cirq_google
+import numpy as np
+
+_A, _B = cirq.LineQubit.range(2)
+_HADAMARD = cirq.unitary(cirq.H)
+_IDENTITY = np.eye(2)
+
+_Template = tuple[tuple[tuple[int, ...], np.ndarray | None], ...]
+
+
+class NativeWriter:
+    """Collects operations as `PhasedXZ` gates and each coupler's own two-qubit gate.
+
+    Args:
+        gate_on: Gives the native two-qubit gate of a coupler.
+    """
+
+    def __init__(self, gate_on: Callable[[cirq.Qid, cirq.Qid], cirq.Gate]) -> None:
+        self._gate_on = gate_on
+        self._operations: list[cirq.Operation] = []
+        self._pending: dict[cirq.Qid, np.ndarray] = {}
+
+    def turn(self, qubit: cirq.Qid, matrix: np.ndarray) -> None:
+        self._pending[qubit] = matrix @ self._pending.get(qubit, _IDENTITY)
+
+    def keep(self, op: cirq.Operation) -> None:
+        """Adds a native operation as it is; nothing is merged into it or moved across it."""
+        for qubit in op.qubits:
+            self._flush(qubit, keep_phase=False)
+        self._operations.append(op)
+
+    def cz(self, a: cirq.Qid, b: cirq.Qid, swap: bool = False) -> None:
+        """Adds a CZ, and with `swap` a SWAP as well: the pair costs no more than the SWAP alone."""
+        gate, pair = self._gate_on(a, b), (a, b)
+        for where, matrix in _template(gate, swap):
+            if matrix is not None:
+                self.turn(pair[where[0]], matrix)
+                continue
+            for qubit in pair:
+                self._flush(qubit, keep_phase=gate == cirq.CZ)
+            self._operations.append(gate.on(*pair))
+
+    def cnot(self, control: cirq.Qid, target: cirq.Qid) -> None:
+        self.turn(target, _HADAMARD)
+        self.cz(control, target)
+        self.turn(target, _HADAMARD)
+
+    def finish(self, measured: bool = False) -> list[cirq.Operation]:
+        """Returns the operations. Just before a measurement, Z rotations are dropped."""
+        for qubit in sorted(self._pending):
+            self._flush(qubit, keep_phase=measured)
+        return self._operations
+
+    def _flush(self, qubit: cirq.Qid, keep_phase: bool) -> None:
+        """Emits a qubit's pending gate. With `keep_phase`, a Z rotation stays pending."""
+        matrix = self._pending.get(qubit, _IDENTITY)
+        if abs(matrix[0, 1]) < 1e-9 and (keep_phase or abs(matrix[0, 0] - matrix[1, 1]) < 1e-9):
+            return
+        self._operations.append(cirq.PhasedXZGate.from_matrix(matrix).on(qubit))
+        del self._pending[qubit]
+
+
+@functools.cache
+def _template(gate: cirq.Gate, swap: bool) -> _Template:
+    """Lists CZ, or SWAP · CZ, as one-qubit matrices and uses (None) of a symmetric native gate."""
+    # SWAP · CZ is iSWAP but for phases.
+    wanted, phases = (cirq.ISWAP, [cirq.S(_A) ** -1, cirq.S(_B) ** -1]) if swap else (cirq.CZ, [])
+    tree: cirq.OP_TREE | None
+    if gate == cirq_google.SYC:
+        tree = cirq_google.known_2q_op_to_sycamore_operations(wanted(_A, _B))
+    elif gate != cirq.CZ:
+        tree = cirq.two_qubit_matrix_to_sqrt_iswap_operations(
+            _A, _B, cirq.unitary(wanted), use_sqrt_iswap_inv=gate == cirq.SQRT_ISWAP_INV
+        )
+    elif swap:
+        both = cirq.H.on_each(_A, _B)
+        tree, phases = [both, cirq.CZ(_A, _B), both, cirq.CZ(_A, _B), both], []
+    else:
+        tree = cirq.CZ(_A, _B)
+    return tuple(
+        (
+            tuple((_A, _B).index(q) for q in op.qubits),
+            cirq.unitary(op) if len(op.qubits) == 1 else None,
+        )
+        for op in cirq.flatten_to_ops([tree or [], phases])
+        if op.qubits
+    )

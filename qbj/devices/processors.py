@@ -1,0 +1,176 @@
+"""A processor: its couplers, its native gates and its noise."""
+
+import dataclasses
+import functools
+import hashlib
+import os
+from collections.abc import Collection, Mapping, Sequence
+from typing import TypeAlias
+
+import cirq
+import cirq_google
+import networkx as nx
+from cirq_google.engine import virtual_engine_factory
+
+from qbj.devices import calibration
+from qbj.devices.calibration import Coupler, CouplerErrors, QubitErrors
+from qbj.devices.topologies import parse_topology
+from qbj.support.errors import InputError, probability, shown, unknown
+from qbj.support.files import FilePath
+
+DeviceLike: TypeAlias = FilePath | cirq.Device | cirq.GridDeviceMetadata
+
+GOOGLE_PROCESSORS = ("willow_pink", "weber", "rainbow")
+
+_TWO_QUBIT_GATES = (cirq.CZ, cirq_google.SYC, cirq.SQRT_ISWAP, cirq.SQRT_ISWAP_INV)
+
+
+@dataclasses.dataclass(frozen=True)
+class GateDepolarizing(cirq.NoiseModel):
+    """A two-qubit depolarising channel after each two-qubit gate."""
+
+    p: float
+
+    def noisy_moment(self, moment: cirq.Moment, system_qubits: Sequence[cirq.Qid]) -> cirq.OP_TREE:
+        pairs = [op.qubits for op in moment if len(op.qubits) == 2 and not cirq.is_measurement(op)]
+        channel = cirq.depolarize(self.p, n_qubits=2)
+        return [moment, cirq.Moment(channel.on(*pair) for pair in pairs)] if pairs else moment
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Processor:
+    """Everything that compiling for a device and simulating it need.
+
+    Attributes:
+        device: The Cirq device, or None for a bare topology.
+        noise: Its noise model; `cirq.NO_NOISE` if it has none.
+    """
+
+    name: str
+    qubits: Mapping[cirq.Qid, QubitErrors]
+    couplers: Mapping[Coupler, CouplerErrors]
+    device: cirq.Device | None
+    noise: cirq.NoiseModel
+
+    @functools.cached_property
+    def graph(self) -> nx.Graph:
+        """The largest connected part of the coupling graph."""
+        whole = nx.Graph(sorted(self.couplers))
+        largest = max(nx.connected_components(whole), key=len)
+        return nx.Graph(pair for pair in sorted(self.couplers) if pair[0] in largest)
+
+    @functools.cached_property
+    def fingerprint(self) -> str:
+        """A hash of all that the compiler sees of this processor."""
+        entries = [*sorted(self.qubits.items()), *sorted(self.couplers.items())]
+        return hashlib.sha256(repr(entries).encode()).hexdigest()
+
+    def coupler(self, a: cirq.Qid, b: cirq.Qid) -> CouplerErrors:
+        return self.couplers[min(a, b), max(a, b)]
+
+    def noise_on(self, qubits: Collection[cirq.Qid]) -> cirq.NoiseModel:
+        """Returns a model that acts on `qubits` as `noise` does, and is quicker to apply."""
+        properties = calibration.properties_of(self.noise)
+        if properties is None:
+            return self.noise
+        nearby = calibration.restricted(properties, qubits)
+        return cirq_google.NoiseModelFromGoogleNoiseProperties(nearby)
+
+    def validate(self, circuit: cirq.AbstractCircuit) -> None:
+        """Raises ValueError unless the device accepts every gate and its calibration covers it.
+
+        A device also accepts gates that its noise model silently leaves perfect.
+        """
+        for op in circuit.all_operations():
+            if isinstance(op.gate, cirq.PhasedXZGate | cirq.MeasurementGate):
+                covered = all(qubit in self.qubits for qubit in op.qubits)
+            else:
+                coupler = self.couplers.get((min(op.qubits), max(op.qubits)))
+                covered = coupler is not None and op.gate == coupler.gate
+            if not covered:
+                raise ValueError(f"{op!r} is not a calibrated operation of {self.name}.")
+        if self.device is not None:
+            self.device.validate_circuit(circuit)
+
+
+def load_processor(
+    device: DeviceLike, noise: cirq.NoiseModel | None = None, depolarize: float | None = None
+) -> Processor:
+    """Returns the processor for a name, a topology, a file of edges or a Cirq device.
+
+    Args:
+        device: The device.
+        noise: A model that replaces the device's own.
+        depolarize: The error rate of each two-qubit gate, for a device with no noise of its own.
+    """
+    if noise is not None and not isinstance(noise, cirq.NoiseModel):
+        raise InputError(f"noise must be a cirq.NoiseModel, not {shown(noise)}.")
+    google_name = str(device).strip().lower().replace("-", "_") if isinstance(device, str) else ""
+    if depolarize is not None:
+        if noise is not None or google_name in GOOGLE_PROCESSORS:
+            raise InputError(
+                f"depolarize={shown(depolarize)} is for a device with no noise of its own, "
+                "such as grid:5x5 or line:12."
+            )
+        noise = GateDepolarizing(probability("depolarize", depolarize))
+    if google_name in GOOGLE_PROCESSORS:
+        own = _google_processor(google_name)
+        return own if noise is None else processor_from_device(own.name, own.device, noise)
+    if not isinstance(device, str | os.PathLike):
+        return processor_from_device(type(device).__name__, device, noise or cirq.NO_NOISE)
+    name = os.fspath(device)
+    graph = parse_topology(name)
+    if graph is None:
+        raise unknown("device", name, GOOGLE_PROCESSORS, "line:N, grid:RxC, or a file of edges")
+    return _assemble(name, graph.edges, [cirq.CZ], None, noise or cirq.NO_NOISE)
+
+
+def processor_from_device(name: str, device: object, noise: cirq.NoiseModel) -> Processor:
+    metadata = getattr(device, "metadata", device)
+    if not isinstance(metadata, cirq.GridDeviceMetadata):
+        raise InputError(
+            f"{shown(device)} is not a device. Accepted: a name, or a cirq.Device whose metadata "
+            "is a cirq.GridDeviceMetadata."
+        )
+    gates = [gate for gate in _TWO_QUBIT_GATES if gate in metadata.gateset]
+    if (
+        cirq.PhasedXZGate(x_exponent=0.1, z_exponent=0.2, axis_phase_exponent=0.3)
+        not in metadata.gateset
+    ):
+        gates = []
+    real = device if isinstance(device, cirq.Device) else None
+    return _assemble(name, metadata.qubit_pairs, gates, real, noise)
+
+
+@functools.cache
+def _google_processor(name: str) -> Processor:
+    properties = virtual_engine_factory.load_device_noise_properties(name)
+    device = virtual_engine_factory.create_device_from_processor_id(name)
+    noise = cirq_google.NoiseModelFromGoogleNoiseProperties(properties)
+    return processor_from_device(name, device, noise)
+
+
+def _assemble(
+    name: str,
+    pairs: Collection[Collection[cirq.Qid]],
+    gates: Sequence[cirq.Gate],
+    device: cirq.Device | None,
+    noise: cirq.NoiseModel,
+) -> Processor:
+    properties = calibration.properties_of(noise)
+    couplers = {}
+    for pair in sorted((min(pair), max(pair)) for pair in pairs) if gates else []:
+        if properties is None:
+            couplers[pair] = CouplerErrors(gates[0])
+        elif errors := calibration.coupler_errors(properties, pair, gates):
+            couplers[pair] = errors
+    if not couplers:
+        raise InputError(
+            f"The device {name!r} has no usable coupler. It needs PhasedXZ, and CZ, Sycamore or "
+            "√iSWAP gates that its noise model is calibrated for."
+        )
+    qubits = {
+        qubit: QubitErrors() if properties is None else calibration.qubit_errors(properties, qubit)
+        for qubit in sorted({qubit for pair in couplers for qubit in pair})
+    }
+    return Processor(name, qubits, couplers, device, noise)

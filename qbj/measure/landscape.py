@@ -1,0 +1,63 @@
+"""The ideal expectation over a grid, from the logical circuits."""
+
+from typing import cast
+
+import numpy as np
+
+from qbj.circuits.encodings import Round, build_round, strategy_readout
+from qbj.circuits.ewl import round_parameters
+from qbj.circuits.readout import TableReadout
+from qbj.game.payoffs import payoffs
+from qbj.game.rules import Rules
+from qbj.simulate import backend
+from qbj.simulate.density import as_distribution
+from qbj.simulate.responses import IdealResponse
+from qbj.strategy.policy import Candidates, plays
+from qbj.support.angles import Grid, chunks
+from qbj.support.progress import progress_bar, track
+from qbj.support.seeds import generator
+
+
+def simulate_landscape(
+    rules: Rules,
+    grid: Grid,
+    encoding: str,
+    candidates: Candidates,
+    shots: int | None,
+    seed: int,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Returns the simulated expectation at each point, and its standard error."""
+    rows, circuits = payoffs(rules), _responses(rules, encoding)
+    gammas, thetas = grid.points()
+    mean, variance = np.zeros((2, len(grid)))
+    with progress_bar("Sweeping", len(rows) * len(grid)) as advance:
+        for part in chunks(len(grid)):
+            angles = gammas[part], thetas[part]
+            deals = zip(plays(rows, *angles, candidates), circuits, strict=True)
+            for play, (response, readout) in deals:
+                shares = response.probabilities(round_parameters(*angles, play.moves))
+                if shots is not None:
+                    rng = generator(seed, play.row.deal, part.start)
+                    shares = rng.multinomial(shots, as_distribution(shares)) / shots
+                value = shares @ readout.payoffs
+                mean[part] += play.settled_share + play.round_weight * value
+                if shots is not None:
+                    spread = np.maximum(shares @ readout.payoffs**2 - value**2, 0.0)
+                    variance[part] += play.round_weight**2 * spread / max(shots - 1, 1)
+                advance(len(value))
+    return mean, np.sqrt(variance)
+
+
+def _responses(rules: Rules, encoding: str) -> list[tuple[IdealResponse, TableReadout]]:
+    deals = [row.deal for row in payoffs(rules)]
+    if encoding == "strategy":
+        shared, _ = _response(build_round(rules, deals[0], None, encoding))
+        return [(shared, strategy_readout(rules, deal)) for deal in deals]
+    rounds = [build_round(rules, deal, None, encoding) for deal in deals]
+    backend.require_memory(max(round_.qubits for round_ in rounds))
+    return [_response(round_) for round_ in track(rounds, "Simulating the Hits")]
+
+
+def _response(round_: Round) -> tuple[IdealResponse, TableReadout]:
+    readout = cast(TableReadout, round_.readout)
+    return IdealResponse(round_.circuit, readout.indices), readout

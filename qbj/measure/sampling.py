@@ -1,0 +1,41 @@
+"""Plays rounds of one deal on its logical circuit."""
+
+from collections import Counter
+from typing import cast
+
+import cirq
+import numpy as np
+
+from qbj.circuits.encodings import Round
+from qbj.circuits.readout import Outcome, TableReadout
+from qbj.game.cards import settle
+from qbj.game.dealing import deal_out
+from qbj.game.deals import Deal
+from qbj.game.rules import Rules
+from qbj.simulate import backend
+from qbj.simulate.channels import noisy_operations
+from qbj.simulate.density import as_distribution
+from qbj.support.seeds import generator
+
+
+def sample_outcomes(
+    rules: Rules, deal: Deal, round_: Round, angles: dict[str, float], shots: int, seed: int
+) -> Counter[Outcome]:
+    """Counts how `shots` rounds end. Cards that the circuit does not draw are dealt classically."""
+    rng = generator(seed, deal)
+    readout = cast(TableReadout, round_.readout)
+    resolved = cirq.resolve_parameters(round_.circuit, angles)
+    operations, qubits = noisy_operations(resolved, cirq.NO_NOISE)
+    amplitudes = backend.final_state(cirq.Circuit(operations), qubits)[readout.indices]
+    # One multinomial draw stands for all the shots, so their number costs no memory.
+    counts = rng.multinomial(shots, as_distribution(np.abs(amplitudes.astype(complex)) ** 2))
+
+    outcomes: Counter[Outcome] = Counter()
+    for outcome, count in zip(readout.legal.values(), counts.tolist(), strict=True):
+        bits = outcome.strategy_bits
+        if outcome.player is not None:
+            outcomes[outcome] += count
+        elif count:
+            for hands, rounds in deal_out(rules, deal, bits, count, rng).items():
+                outcomes[Outcome(bits, *hands, float(settle(rules, *hands)))] += rounds
+    return +outcomes

@@ -1,0 +1,54 @@
+"""Runs state vectors on qsim, or on Cirq's simulator where qsim has no build."""
+
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+import cirq
+import numpy as np
+import psutil
+
+from qbj.support.errors import InputError
+from qbj.support.progress import notice_once
+
+try:
+    import qsimcirq
+except ImportError:
+    qsimcirq = None  # type: ignore[assignment]
+
+# The state, Cirq's copy of it, and the result taken from that.
+_COPIES = 3
+
+
+def has_qsim() -> bool:
+    if qsimcirq is None:
+        notice_once("qsim is not installed here, so Cirq and NumPy simulate instead, more slowly.")
+    return qsimcirq is not None
+
+
+def simulator(seed: int | None = None) -> Any:
+    # Both take 32-bit seeds only.
+    short = None if seed is None else seed % 2**31
+    return qsimcirq.QSimSimulator(seed=short) if has_qsim() else cirq.Simulator(seed=short)
+
+
+def require_memory(qubits: int) -> None:
+    """Refuses a state vector that does not fit: qsim would crash the process."""
+    needed, free = _COPIES * 8 * 2**qubits, psutil.virtual_memory().available
+    if needed > free:
+        raise InputError(
+            f"The circuit is too large for memory: simulating {qubits} qubits needs "
+            f"{needed / 2**30:,.1f} GiB, and {free / 2**30:,.1f} GiB is free. "
+            "Use a smaller deck or --encoding strategy."
+        )
+
+
+def final_state(circuit: cirq.Circuit, qubits: Sequence[cirq.Qid]) -> np.ndarray:
+    """Returns the big-endian state that a circuit makes from |0…0⟩, up to a positive factor."""
+    require_memory(len(qubits))
+    idle = [cirq.I(qubit) for qubit in qubits if qubit not in circuit.all_qubits()]
+    result = simulator().simulate(circuit + cirq.Circuit(idle), qubit_order=qubits)
+    with warnings.catch_warnings():
+        # A density matrix run as a state does not have norm 1.
+        warnings.filterwarnings("ignore", message=".*norm.*")
+        return result.final_state_vector

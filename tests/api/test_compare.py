@@ -1,0 +1,105 @@
+import cirq
+import numpy as np
+import pytest
+
+import qbj
+from qbj.devices.processors import load_processor
+from qbj.simulate import density
+from tests import reference
+
+# Six deals, quick to compile.
+TINY = qbj.Rules(deck=(0, 3, 5))
+
+
+@pytest.fixture(scope="module")
+def willow():
+    return qbj.compare()
+
+
+def test_routed_circuits_give_the_ideal_expectation(willow):
+    assert [point.gamma for point in willow.points] == pytest.approx(np.linspace(0, np.pi / 2, 9))
+    for point in willow.points:
+        assert point.ideal == pytest.approx(qbj.table(gamma=point.gamma).expectation, abs=1e-12)
+        assert point.routed == pytest.approx(point.ideal, abs=1e-6)
+        assert point.stderr == 0
+
+
+def test_the_game_survives_on_willow(willow):
+    last = willow.points[-1]
+    assert last.tvd <= 0.15
+    assert last.deal_error <= 0.015
+    assert last.gain == last.mitigated - willow.points[0].mitigated
+
+
+def test_figures_match_a_plain_calculation_deal_by_deal():
+    noise, angles = load_processor("rainbow").noise, {"gamma": 1.2, "theta": 1.0}
+    expected = np.zeros(5)
+    for row in qbj.table(TINY, **angles).deals:
+        compiled = qbj.compile(qbj.Deal(row.player, row.up), rules=TINY, device="rainbow", **angles)
+        circuit = cirq.resolve_parameters(compiled.circuit, angles)
+        noisy, ideal = (density.noisy_distribution(circuit, n) for n in (noise, cirq.NO_NOISE))
+        legal = {int(bits, 2): end.payoff for bits, end in compiled.readout.legal.items()}
+        value, kept = noisy[list(legal)] @ list(legal.values()), noisy[list(legal)].sum()
+        figures = [value, value / kept, abs(noisy - ideal).sum() / 2, 1 - kept]
+        expected += float(row.weight) * np.array([*figures, abs(value / kept - row.value)])
+    (point,) = qbj.compare(TINY, device="rainbow", correct_readout=False, **angles).points
+    found = [point.noisy, point.mitigated, point.tvd, point.discarded, point.deal_error]
+    assert found == pytest.approx(expected, abs=1e-6)
+
+
+def test_with_no_mitigation_mitigated_is_noisy():
+    (point,) = qbj.compare(TINY, gamma=1, correct_readout=False, discard_illegal=False).points
+    assert point.mitigated == pytest.approx(point.noisy) != pytest.approx(point.ideal)
+
+
+def test_a_bare_topology_has_no_noise_unless_asked():
+    (clean,) = qbj.compare(TINY, device="line:7", gamma=1).points
+    assert (clean.noisy, clean.tvd) == pytest.approx((clean.ideal, 0), abs=1e-6)
+
+    # Each of three CZs leaves the two qubits alone with chance 1 − 16p/15, or mixes them fully.
+    (noisy,) = qbj.compare(
+        device="line:2", encoding="strategy", gamma="pi/2", depolarize=0.1
+    ).points
+    survives = (1 - 16 * 0.1 / 15) ** 3
+    mixed = sum(row["cases"] * sum(row["payoffs"]) / 4 for row in reference.PAPER.values()) / 168
+    assert noisy.noisy == pytest.approx(survives * 43 / 420 + (1 - survives) * mixed)
+
+
+def test_two_standard_errors_cover_the_exact_value_95_times_in_100():
+    # Each point has a stream of its own, so 400 all but equal points are 400 independent runs.
+    gammas = np.pi / 2 + np.arange(400) * 1e-9
+    (exact,) = qbj.compare(device="rainbow", gamma="pi/2").points
+    frame = qbj.compare(device="rainbow", gamma=gammas, shots=400, seed=1).to_dataframe()
+    scores = (frame.mitigated - exact.mitigated) / frame.stderr
+    assert 0.925 <= (scores.abs() <= 2).mean() <= 0.98
+    assert scores.std() == pytest.approx(1, abs=0.1)
+
+
+def test_the_quoted_shots_show_the_gain_at_five_standard_errors():
+    arguments = {"encoding": "strategy", "gamma": [0, 0.6]}
+    shots = qbj.compare(**arguments).points[1].shots_for_5_sigma
+    control, point = qbj.compare(shots=1000 * shots, seed=2, **arguments).points
+    sigmas = point.gain / np.hypot(control.stderr, point.stderr) / 1000**0.5
+    assert sigmas == pytest.approx(5, rel=0.03)
+    assert control.shots_for_5_sigma is None
+
+
+def test_a_seed_repeats_a_point_whatever_the_grid():
+    (alone,) = qbj.compare(TINY, gamma=1, shots=100, seed=3).points
+    among = qbj.compare(TINY, gamma=[0.5, 1], shots=100, seed=3).points[1]
+    (other,) = qbj.compare(TINY, gamma=1, shots=100, seed=4).points
+    assert alone.noisy == pytest.approx(among.noisy) != other.noisy
+
+
+def test_large_circuits_fall_back_to_trajectories_and_say_so(monkeypatch, caplog):
+    (exact,) = qbj.compare(TINY, device="rainbow", gamma=1).points
+    monkeypatch.setattr(density, "MAX_DENSITY_QUBITS", 2)
+    (sampled,) = qbj.compare(TINY, device="rainbow", gamma=1, shots=300, seed=5).points
+    assert "300 trajectories" in caplog.text
+    assert abs(sampled.mitigated - exact.mitigated) < 4 * sampled.stderr < 0.2
+
+
+def test_the_plot_shows_three_curves_and_the_classical_line(willow):
+    (axes,) = willow.plot().axes
+    labels = axes.get_legend_handles_labels()[1]
+    assert {"ideal", "noisy", "mitigated", "classical, ideal (-1.67%)"} < set(labels)

@@ -1,0 +1,21 @@
+import ast
+import re
+from pathlib import Path
+
+import qbj
+
+ROOT = Path(__file__).parent.parent
+
+
+def test_type_checkers_and_the_lazy_loader_see_the_same_names():
+    tree = ast.parse(Path(qbj.__file__).read_text(encoding="utf-8"))
+    aliases = (node for node in ast.walk(tree) if isinstance(node, ast.alias))
+    assert sorted(alias.asname for alias in aliases if alias.asname) == qbj.__all__
+    assert all(getattr(qbj, name) is not None for name in qbj.__all__)
+
+
+def test_the_readmes_example_prints_what_it_says(capsys):
+    code = re.search(r"```python\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.DOTALL)[1]
+    exec(code, {})
+    promised = re.findall(r"print\(.*# (.*)", code)
+    assert capsys.readouterr().out.splitlines() == promised != []

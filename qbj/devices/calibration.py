@@ -7,6 +7,8 @@ from typing import Any
 import cirq
 import cirq_google
 
+from qbj.devices.native import native_count
+
 Coupler = tuple[cirq.Qid, cirq.Qid]
 """Two coupled qubits, in sorted order."""
 
@@ -24,9 +26,17 @@ class QubitErrors:
 
 @dataclasses.dataclass(frozen=True)
 class CouplerErrors:
-    """The gate that a coupler does best, with its stochastic and its coherent infidelity."""
+    """A coupler's best gates.
+
+    Attributes:
+        gate: The native gate that makes the best CZ.
+        swap_gate: The one that makes the best CZ with a SWAP.
+        pauli: The stochastic infidelity of `gate`.
+        coherent: Its coherent infidelity.
+    """
 
     gate: cirq.Gate
+    swap_gate: cirq.Gate
     pauli: float = 1e-2
     coherent: float = 0.0
 
@@ -56,15 +66,20 @@ def coupler_errors(
     properties: cirq_google.GoogleNoiseProperties, coupler: Coupler, gates: Sequence[cirq.Gate]
 ) -> CouplerErrors | None:
     """Picks the best of the calibrated `gates`. One with no calibration would look perfect."""
-    options = []
+    errors = {}
     for gate in gates:
         key = cirq.OpIdentifier(type(gate), *coupler)
         if key in properties.gate_pauli_errors:
-            error = cirq.unitary(properties.fsim_errors.get(key, cirq.IdentityGate(2)))
-            coherent = 1 - abs(error.trace() / 4) ** 2
-            pauli = float(properties.gate_pauli_errors[key])
-            options.append(CouplerErrors(gate, pauli, round(float(coherent), 12)))
-    return min(options, key=lambda option: option.pauli + option.coherent, default=None)
+            drift = cirq.unitary(properties.fsim_errors.get(key, cirq.IdentityGate(2)))
+            coherent = round(float(1 - abs(drift.trace() / 4) ** 2), 12)
+            errors[gate] = float(properties.gate_pauli_errors[key]), coherent
+    if not errors:
+        return None
+
+    def best(swap: bool) -> cirq.Gate:
+        return min(errors, key=lambda gate: native_count(gate, swap) * sum(errors[gate]))
+
+    return CouplerErrors(best(False), best(True), *errors[best(False)])
 
 
 def restricted(

@@ -18,6 +18,7 @@ from qbj.devices.cache import cached_text
 from qbj.devices.lowering import lower
 from qbj.devices.placement import place
 from qbj.devices.processors import Processor
+from qbj.devices.shortening import shorten
 from qbj.devices.synthesis import Design, empty_design, qubits_needed, synthesize
 from qbj.game.deals import Deal
 from qbj.game.endings import Ending, endings
@@ -28,7 +29,7 @@ from qbj.support.progress import track
 MAX_COMPILED_ENDINGS = 400
 MAX_COMPILED_QUBITS = 26
 
-_FINALISTS = 12
+_FINALISTS = 8
 # Native gates for each kind of step in `chain_search`. Sycamore and √iSWAP need two for a CZ and
 # no more for a CZ with a SWAP, so their costs are counted in pairs.
 _CZ_COSTS = (1, 2, 2, 3)
@@ -80,7 +81,14 @@ def compile_deals(
     rules: Rules, deals: Sequence[Deal], encoding: str, processor: Processor
 ) -> list[CompiledRound]:
     """Compiles each deal with its move symbolic. Deals of `strategy` share one circuit."""
-    if check_encoding(rules, encoding) == "strategy":
+    encoding = check_encoding(rules, encoding)
+    if encoding == "paper":
+        raise InputError(
+            "A whole round of the paper encoding cannot run on a device: its draws are repeated "
+            "under classical control, which Google's engine lacks. Use --encoding rank or "
+            "strategy, or compile one Hit with `qbj compile --hit --encoding paper`."
+        )
+    if encoding == "strategy":
         circuit, _ = _compiled((), processor)
         return [CompiledRound(circuit, strategy_readout(rules, d), processor.name) for d in deals]
 
@@ -130,11 +138,12 @@ def _build(courses: Sequence[Ending], processor: Processor) -> str:
     if courses:
         uses_cz = any(coupler.gate == cirq.CZ for coupler in processor.couplers.values())
         designs = synthesize(courses, graph, _CZ_COSTS if uses_cz else _ISWAP_COSTS)
+        designs = shorten(designs[:_FINALISTS], graph)
         chances = np.array([float(course.chance) for course in courses]) / 4
     else:
         designs, chances = [empty_design(graph, np.arange(4))], np.full(4, 0.25)
 
-    placed = [_placed(design, chances, processor) for design in designs[:_FINALISTS]]
+    placed = [_placed(design, chances, processor) for design in designs]
     _, design, qubits = min(placed, key=lambda entry: entry[0])
     # The strategy qubits hold the masks 1 and 2, so they are measured first.
     sites = sorted(design.layout, key=design.layout.__getitem__)

@@ -9,7 +9,6 @@ from qbj.circuits.ewl import SYMBOLIC_MOVE
 from qbj.devices.chain_search import BRIDGE, RECODE, WALK
 from qbj.devices.native import NativeWriter
 from qbj.devices.processors import Processor
-from qbj.devices.rotations import chain_rotations
 from qbj.devices.scheduling import put_ahead, schedule_late
 from qbj.devices.synthesis import Design
 from qbj.strategy.symbolic import GAMMA, THETA
@@ -21,7 +20,7 @@ def lower(design: Design, qubits: Mapping[int, cirq.Qid], processor: Processor) 
     writer = _writer(processor)
     for chain in design.chains:
         target = qubits[chain.start]
-        first, *rotations = chain_rotations(chain)
+        first, *rotations = chain.unitaries()
         writer.turn(target, first)
         for step, rotation in zip(chain.steps, rotations, strict=True):
             near = qubits[step.near]
@@ -62,4 +61,6 @@ def _rotation(radians: cirq.TParamVal, axis: float) -> cirq.Gate:
 
 
 def _writer(processor: Processor) -> NativeWriter:
-    return NativeWriter(lambda a, b: processor.coupler(a, b).gate)
+    return NativeWriter(
+        lambda a, b: processor.coupler(a, b).gate, lambda a, b: processor.coupler(a, b).swap_gate
+    )

@@ -11,6 +11,7 @@ _A, _B = cirq.LineQubit.range(2)
 _HADAMARD = cirq.unitary(cirq.H)
 _IDENTITY = np.eye(2)
 
+_GateOn = Callable[[cirq.Qid, cirq.Qid], cirq.Gate]
 _Template = tuple[tuple[tuple[int, ...], np.ndarray | None], ...]
 
 
@@ -19,10 +20,11 @@ class NativeWriter:
 
     Args:
         gate_on: Gives the native two-qubit gate of a coupler.
+        swap_gate_on: Gives the one to use for a CZ with a SWAP, if that differs.
     """
 
-    def __init__(self, gate_on: Callable[[cirq.Qid, cirq.Qid], cirq.Gate]) -> None:
-        self._gate_on = gate_on
+    def __init__(self, gate_on: _GateOn, swap_gate_on: _GateOn | None = None) -> None:
+        self._gate_on, self._swap_gate_on = gate_on, swap_gate_on or gate_on
         self._operations: list[cirq.Operation] = []
         self._pending: dict[cirq.Qid, np.ndarray] = {}
 
@@ -37,7 +39,7 @@ class NativeWriter:
 
     def cz(self, a: cirq.Qid, b: cirq.Qid, swap: bool = False) -> None:
         """Adds a CZ, and with `swap` a SWAP as well: the pair costs no more than the SWAP alone."""
-        gate, pair = self._gate_on(a, b), (a, b)
+        gate, pair = (self._swap_gate_on if swap else self._gate_on)(a, b), (a, b)
         for where, matrix in _template(gate, swap):
             if matrix is not None:
                 self.turn(pair[where[0]], matrix)
@@ -64,6 +66,11 @@ class NativeWriter:
             return
         self._operations.append(cirq.PhasedXZGate.from_matrix(matrix).on(qubit))
         del self._pending[qubit]
+
+
+def native_count(gate: cirq.Gate, swap: bool) -> int:
+    """How many uses of a native gate make a CZ, or with `swap` a CZ and a SWAP."""
+    return sum(matrix is None for _, matrix in _template(gate, swap))
 
 
 @functools.cache

@@ -86,7 +86,7 @@ class Processor:
                 covered = all(qubit in self.qubits for qubit in op.qubits)
             else:
                 coupler = self.couplers.get((min(op.qubits), max(op.qubits)))
-                covered = coupler is not None and op.gate == coupler.gate
+                covered = coupler is not None and op.gate in (coupler.gate, coupler.swap_gate)
             if not covered:
                 raise ValueError(f"{op!r} is not a calibrated operation of {self.name}.")
         if self.device is not None:
@@ -161,7 +161,7 @@ def _assemble(
     couplers = {}
     for pair in sorted((min(pair), max(pair)) for pair in pairs) if gates else []:
         if properties is None:
-            couplers[pair] = CouplerErrors(gates[0])
+            couplers[pair] = CouplerErrors(gates[0], gates[0])
         elif errors := calibration.coupler_errors(properties, pair, gates):
             couplers[pair] = errors
     if not couplers:

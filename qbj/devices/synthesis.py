@@ -35,12 +35,29 @@ class Step(NamedTuple):
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Chain:
-    """How one card qubit is prepared: where it starts, its steps, and the angles it must reach."""
+    """How one card qubit is prepared.
+
+    Attributes:
+        start: The empty site on which it starts.
+        patterns: The values that the earlier bits can take together.
+        angles: The angle from |0⟩ that it must reach on each pattern.
+        rotations: The unitaries before the first step and after each, unless Ry gates will do.
+    """
 
     start: int
     steps: tuple[Step, ...]
     patterns: np.ndarray
     angles: np.ndarray
+    rotations: np.ndarray | None = None
+
+    def unitaries(self) -> np.ndarray:
+        """Returns `rotations`, or the Ry gates that least squares finds."""
+        if self.rotations is not None:
+            return self.rotations
+        parities = np.bitwise_xor.accumulate([0, *(step.mask for step in self.steps)])
+        signs = 1.0 - 2.0 * (np.bitwise_count(self.patterns[:, None] & parities) % 2)
+        halves = np.linalg.lstsq(signs, self.angles, rcond=1e-10)[0] / 2
+        return np.array([[[np.cos(t), -np.sin(t)], [np.sin(t), np.cos(t)]] for t in halves])
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -48,7 +65,7 @@ class Design:
     """A round's card qubits so far.
 
     Attributes:
-        cost: The steps' total cost.
+        cost: The steps' total cost, as the search found them.
         coupler: The sites on which the player's and the dealer's qubit start.
         layout: The mask of bits whose parity each site now holds.
         patterns: The values of all bits on each ending.

@@ -1,0 +1,136 @@
+"""Fits general rotations between a chain's CZs, by Levenberg–Marquardt on the Bloch sphere.
+
+A general rotation has two useful angles where Ry has one, and each control pattern asks for one
+probability. So a chain of general rotations can often do with fewer CZs.
+"""
+
+import numba
+import numpy as np
+
+_EXACT = 1e-24
+_ITERATIONS = 120
+
+_compiled = numba.njit(cache=True, nogil=True)
+
+
+@_compiled
+def fit_rotations(mirrored: np.ndarray, heights: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    """Looks for rotations that take |0⟩ to the wanted height on every pattern.
+
+    Args:
+        mirrored: Whether each CZ acts on each pattern, shape (patterns, CZs).
+        heights: The z coordinate wanted on each pattern.
+        vectors: Rotation vectors to start from, shape (attempts, CZs + 1, 3).
+
+    Returns:
+        3×3 matrices for before the first CZ and after each one; none if every attempt fails.
+    """
+    count = vectors.shape[1]
+    rotations, trial = np.empty((count, 3, 3)), np.empty((count, 3, 3))
+    errors, jacobian = np.empty(3 * len(heights)), np.empty((2 * count, 3 * len(heights)))
+    for start in vectors:
+        for k in range(count):
+            _turn(np.eye(3), start[k, 0], start[k, 1], start[k, 2], rotations[k])
+        rows = _linearize(rotations, mirrored, heights, errors, jacobian)
+        loss, damping = _squares(errors, rows), 0.1
+        earlier = loss
+        for iteration in range(1, _ITERATIONS):
+            step = _damped_step(jacobian, errors, rows, damping * min(1.0, np.sqrt(loss)))
+            for k in range(count):
+                _turn(rotations[k], step[2 * k], step[2 * k + 1], 0.0, trial[k])
+            _linearize(trial, mirrored, heights, errors, jacobian)
+            if _squares(errors, rows) < loss:
+                rotations, trial = trial, rotations
+                loss, damping = _squares(errors, rows), damping / 3
+            else:
+                _linearize(rotations, mirrored, heights, errors, jacobian)
+                damping *= 6
+            if loss < _EXACT:
+                return rotations
+            if iteration % 6 == 0:
+                if loss > 0.7 * earlier:  # Stuck in a local minimum.
+                    break
+                earlier = loss
+    return rotations[:0]
+
+
+@_compiled
+def _linearize(
+    rotations: np.ndarray,
+    mirrored: np.ndarray,
+    heights: np.ndarray,
+    errors: np.ndarray,
+    jacobian: np.ndarray,
+) -> int:
+    """Fills in the errors, and their slopes for a small turn about x or y after each rotation."""
+    count, rows = len(rotations), 0
+    axes, frame = np.empty((2 * count, 3)), np.empty((3, 3))
+    for pattern in range(len(heights)):
+        # `frame` carries a vector from just after rotation k to the end of the chain.
+        for i in range(3):
+            for j in range(3):
+                frame[i, j] = i == j
+        for k in range(count - 1, -1, -1):
+            sign, r = -1.0 if k and mirrored[pattern, k - 1] else 1.0, rotations[k]
+            for i in range(3):
+                a, b, c = frame[i, 0], frame[i, 1], frame[i, 2]
+                axes[2 * k, i], axes[2 * k + 1, i] = a, b
+                frame[i, 0] = sign * (a * r[0, 0] + b * r[1, 0] + c * r[2, 0])
+                frame[i, 1] = sign * (a * r[0, 1] + b * r[1, 1] + c * r[2, 1])
+                frame[i, 2] = a * r[0, 2] + b * r[1, 2] + c * r[2, 2]
+        # At a pole the height is flat, so x and y must be driven to zero as well.
+        for i in range(0 if abs(heights[pattern]) > 1 - 1e-12 else 2, 3):
+            errors[rows] = frame[i, 2] - (heights[pattern] if i == 2 else 0.0)
+            p, q = (i + 1) % 3, (i + 2) % 3
+            for column in range(2 * count):
+                jacobian[column, rows] = (
+                    axes[column, p] * frame[q, 2] - axes[column, q] * frame[p, 2]
+                )
+            rows += 1
+    return rows
+
+
+@numba.njit(cache=True, nogil=True, fastmath=True)
+def _damped_step(jacobian: np.ndarray, errors: np.ndarray, rows: int, damping: float) -> np.ndarray:
+    """Solves (JᵀJ + damping) · step = −Jᵀ · errors by Cholesky; LAPACK is slower at this size."""
+    size = len(jacobian)
+    lower, step = np.empty((size, size)), np.empty(size)
+    for i in range(size):
+        for j in range(i + 1):
+            entry = 0.0
+            for row in range(rows):
+                entry += jacobian[i, row] * jacobian[j, row]
+            for k in range(j):
+                entry -= lower[i, k] * lower[j, k]
+            lower[i, j] = entry / lower[j, j] if j < i else np.sqrt(abs(entry) + damping + 1e-13)
+        entry = 0.0
+        for row in range(rows):
+            entry -= jacobian[i, row] * errors[row]
+        for k in range(i):
+            entry -= lower[i, k] * step[k]
+        step[i] = entry / lower[i, i]
+    for i in range(size - 1, -1, -1):
+        for k in range(i + 1, size):
+            step[i] -= lower[k, i] * step[k]
+        step[i] /= lower[i, i]
+    return step
+
+
+@_compiled
+def _turn(rotation: np.ndarray, x: float, y: float, z: float, out: np.ndarray) -> None:
+    """Follows `rotation` with a turn about (x, y, z), in Cayley's form, which needs no sines."""
+    scale = 1 / (1 + (x * x + y * y + z * z) / 4)
+    for column in range(3):
+        a, b, c = rotation[0, column], rotation[1, column], rotation[2, column]
+        u, v, w = y * c - z * b, z * a - x * c, x * b - y * a
+        out[0, column] = a + scale * (u + (y * w - z * v) / 2)
+        out[1, column] = b + scale * (v + (z * u - x * w) / 2)
+        out[2, column] = c + scale * (w + (x * v - y * u) / 2)
+
+
+@_compiled
+def _squares(errors: np.ndarray, rows: int) -> float:
+    total = 0.0
+    for row in range(rows):
+        total += errors[row] ** 2
+    return total

@@ -16,7 +16,8 @@ from qbj.devices.rotation_fit import fit_rotations
 from qbj.devices.synthesis import Chain, Design, Step
 
 _TRIALS = 400
-_ATTEMPTS = 4
+_ATTEMPTS = 7
+_REAL_ATTEMPTS = 3
 # The search has already found the shortest of the very short chains, and a fit costs the cube of
 # the length.
 _LENGTHS = range(4, 31)
@@ -56,7 +57,7 @@ def _stages(
 
 
 def _walk(chain: Chain, layout: dict[int, int], graph: nx.Graph) -> Chain:
-    rng = np.random.default_rng(0)
+    rng, best = np.random.default_rng(0), chain
     for _ in range(_TRIALS):
         steps = _mutated(chain, layout, graph, rng)
         if steps == chain.steps:
@@ -64,10 +65,18 @@ def _walk(chain: Chain, layout: dict[int, int], graph: nx.Graph) -> Chain:
         masks = np.array([step.mask for step in steps], dtype=np.int64)
         mirrored = np.bitwise_count(chain.patterns[:, None] & masks) % 2 == 1
         starts = rng.normal(scale=2, size=(_ATTEMPTS, len(steps) + 1, 3))
+        starts[:_REAL_ATTEMPTS, :, ::2] = 0  # A fit that starts with Ry gates ends with them.
         rotations = fit_rotations(mirrored, np.cos(chain.angles), starts)
         if len(rotations):
             chain = dataclasses.replace(chain, steps=steps, rotations=_unitaries(rotations))
-    return chain
+            best = min(best, chain, key=_merit)
+    return best
+
+
+def _merit(chain: Chain) -> tuple[int, bool]:
+    """Fewer gates first, then real amplitudes: on those a CZ's phase error is of second order."""
+    gates = sum(3 if step.kind == BRIDGE else 1 for step in chain.steps)
+    return gates, not np.allclose(chain.unitaries().imag, 0)
 
 
 def _mutated(

@@ -1,20 +1,22 @@
-"""`qbj table`: exact payoffs and best moves. This module must not import Cirq."""
+"""`qbj table`: exact payoffs and best moves. Only `TableRow.gate` imports Cirq."""
 
 import dataclasses
 import math
 from fractions import Fraction
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from qbj.api.results import Tabular, as_rows
 from qbj.game.deals import DealLike, deal_cases, parse_deal
 from qbj.game.payoffs import DealPayoffs, Value, payoffs
 from qbj.game.rule_files import RulesLike, load_rules
 from qbj.game.rules import Hand, Rules
-from qbj.strategy.moves import MOVE_SETS
-from qbj.strategy.policy import best_actions
+from qbj.strategy.moves import as_unitary, check_move_set
+from qbj.strategy.policy import best_choices
 from qbj.strategy.rational import rational_value
 from qbj.support.angles import Angle, parse_angle
-from qbj.support.errors import choice
+
+if TYPE_CHECKING:
+    import cirq
 
 
 @dataclasses.dataclass(frozen=True)
@@ -30,8 +32,11 @@ class TableRow:
         hit: The payoff of the bits 11.
         e00: The payoff if the player stands and the dealer draws nothing.
         e10: The payoff if the player hits and the dealer draws nothing.
-        best: Every tied best move, or the classical action that beats them all.
+        best: Every tied best move, or the classical action that beats them all. `su2`
+            stands for a move that beats I, X, Y and Z.
         value: The payoff of `best`.
+        move: The quantum round's best move, as (a, b, c, d) in a·I + i(b·X + c·Y + d·Z). Every
+            function with a `strategy` argument takes it.
     """
 
     player: Hand
@@ -47,6 +52,14 @@ class TableRow:
     surrender: Value | None
     best: tuple[str, ...]
     value: Value
+    move: tuple[float, ...]
+
+    @property
+    def gate(self) -> "cirq.Gate":
+        """`move` as a Cirq gate, up to a phase."""
+        from qbj.circuits.ewl import move_gate
+
+        return move_gate(as_unitary(self.move))
 
 
 @dataclasses.dataclass(frozen=True)
@@ -98,16 +111,20 @@ def table(
         rules: A preset's name, a TOML file or a `Rules`.
         gamma: The entangling intensity, in radians or as text such as `"pi/4"`.
         theta: The game parameter.
-        moves: The player's moves: `classical` (I and X) or `pauli` (I, X, Y and Z).
+        moves: The player's moves: `classical` (I and X), `pauli` (I, X, Y and Z) or `su2` (every
+            one-qubit move).
         deal: List only this deal, such as `"2,3 v A"`.
     """
-    rules, moves = load_rules(rules), choice("set of moves", moves, MOVE_SETS)
+    rules, moves = load_rules(rules), check_move_set(moves)
     gamma, theta = parse_angle(gamma, "gamma"), parse_angle(theta, "theta")
     wanted = None if deal is None else parse_deal(rules, deal)
-    cases, rows = deal_cases(rules), []
+    sources, cases, rows = payoffs(rules), deal_cases(rules), []
     total: Value = Fraction(0)
-    for source in payoffs(rules):
-        row = _row(source, cases[source.deal], gamma, theta, moves)
+    choices = best_choices(sources, gamma, theta, moves)
+    for source, (best, value, move) in zip(sources, choices, strict=True):
+        fraction = rational_value(source, best[0], gamma, theta)
+        worth = value if fraction is None else fraction
+        row = _row(source, cases[source.deal], best, worth, tuple(move.tolist()))
         total += source.peeked_share + source.played_weight * row.value
         if wanted in (None, source.deal):
             rows.append(row)
@@ -115,9 +132,9 @@ def table(
     return Table(rules, gamma, theta, moves, float(total), exact, tuple(rows))
 
 
-def _row(source: DealPayoffs, cases: int, gamma: float, theta: float, moves: str) -> TableRow:
-    best, value = best_actions(source, gamma, theta, MOVE_SETS[moves])
-    exact = rational_value(source, best[0], gamma, theta)
+def _row(
+    source: DealPayoffs, cases: int, best: tuple[str, ...], value: Value, move: tuple[float, ...]
+) -> TableRow:
     return TableRow(
         player=source.deal.player,
         up=source.deal.up,
@@ -131,5 +148,6 @@ def _row(source: DealPayoffs, cases: int, gamma: float, theta: float, moves: str
         split=source.split,
         surrender=source.surrender,
         best=best,
-        value=value if exact is None else exact,
+        value=value,
+        move=move,
     )

@@ -12,7 +12,7 @@ from qbj.support.angles import format_angle
 def run(
     gamma: options.Gamma = "pi/2",
     theta: options.Theta = "pi/2",
-    moves: Annotated[str, Option(metavar="NAME", help="classical or pauli.")] = "pauli",
+    moves: Annotated[str, Option(metavar="NAME", help="classical, pauli or su2.")] = "pauli",
     deal: Annotated[str | None, Option("--deal", metavar="DEAL", help="List one deal.")] = None,
     rules: options.RulesName = "snackjack",
     settings: options.Settings = None,
@@ -30,9 +30,10 @@ def run(
         return
     actions = ["stand", "hit", "e00", "e10", "double", "split", "surrender"]
     actions = [a for a in actions if any(getattr(row, a) is not None for row in result.deals)]
+    shows_moves = result.moves == "su2"
     output.print_table(
         f"Exact payoffs at γ = {format_angle(result.gamma)}, θ = {format_angle(result.theta)}",
-        ["deal", "cases", *actions, "best", "value"],
+        ["deal", "cases", *actions, "best", "value", *(["move a,b,c,d"] if shows_moves else [])],
         (
             [
                 str(qbj.Deal(row.player, row.up)),
@@ -40,6 +41,7 @@ def run(
                 *(output.number(getattr(row, action)) for action in actions),
                 ",".join(row.best),
                 output.number(row.value),
+                *([",".join(f"{part:.6g}" for part in row.move)] if shows_moves else []),
             ]
             for row in result.deals
         ),

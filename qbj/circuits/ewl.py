@@ -23,18 +23,20 @@ SYMBOLIC_MOVE = cirq.PhasedXZGate(
 _NAMED_GATES = {"I": cirq.I, "X": cirq.X, "Y": cirq.Y, "Z": cirq.Z, "H": cirq.H}
 
 
-def entangle(player: cirq.Qid, dealer: cirq.Qid, gamma: Any = GAMMA) -> list[cirq.Operation]:
+def entangle(
+    player: cirq.Qid, dealer: cirq.Qid, gamma: Any = GAMMA, theta: Any = THETA
+) -> list[cirq.Operation]:
     """Returns J of the paper's equation 4; with −γ it is J†.
 
     Ry(θ) turns Z into sin θ · X + cos θ · Z, and the CZs turn X into X ⊗ Z. So the circuit needs
     no sine or cosine, which Cirq's JSON and the Engine's protos could not hold.
     """
     return [
-        cirq.ry(-THETA).on(dealer),
+        cirq.ry(-theta).on(dealer),
         cirq.CZ(player, dealer),
         cirq.rx(gamma).on(player),
         cirq.CZ(player, dealer),
-        cirq.ry(THETA).on(dealer),
+        cirq.ry(theta).on(dealer),
     ]
 
 

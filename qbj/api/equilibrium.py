@@ -1,0 +1,197 @@
+"""`qbj equilibrium`: the game when the dealer moves too."""
+
+import dataclasses
+import math
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from qbj.api.dealer_moves import DealerMoves, read_dealer_moves
+from qbj.api.grids import column, grid_of
+from qbj.api.results import Tabular, as_rows, rules_name
+from qbj.game.cards import card_name, hand_name
+from qbj.game.payoffs import payoffs
+from qbj.game.rule_files import RulesLike, load_rules
+from qbj.game.rules import Hand, Rules
+from qbj.strategy.equilibrium import DEALER_SEES, PLAYER_MOVES, DealerGame, Solution
+from qbj.strategy.su2 import TIE
+from qbj.support.angles import AngleRange, Grid
+from qbj.support.errors import choice, whole_number
+from qbj.support.files import FilePath
+from qbj.support.progress import track
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+MAX_POINTS = 20_000
+
+_SEEN = {"nothing": "nothing", "up": "the up card", "all": "all three cards"}
+
+
+@dataclasses.dataclass(frozen=True)
+class Mix:
+    """How one side chooses when it sees certain cards.
+
+    Attributes:
+        player: The player's cards, or None if they are not seen.
+        up: The dealer's up card, or None if it is not seen.
+        mix: The probability of each action.
+    """
+
+    player: Hand | None
+    up: int | None
+    mix: dict[str, float]
+
+    @property
+    def cards(self) -> str:
+        """The cards seen, such as `2,3 v A`, `v A` or `any`."""
+        if self.up is None:
+            return "any"
+        return f"{hand_name(self.player or ())} v {card_name(self.up)}".strip()
+
+    def __str__(self) -> str:
+        return " + ".join(
+            name if chance == 1 else f"{chance:.4g} {name}"
+            for name, chance in self.mix.items()
+            if chance
+        )
+
+
+@dataclasses.dataclass(frozen=True)
+class EquilibriumPoint:
+    """The game at one (γ, θ). `simulated` is the value on Cirq's circuits, if asked for."""
+
+    gamma: float
+    theta: float
+    value: float
+    exploitability: float
+    simulated: float | None
+
+
+@dataclasses.dataclass(frozen=True)
+class Equilibrium(Tabular):
+    """An equilibrium. Its value is unique; its mixes often are not.
+
+    Over a grid, the fields from `gamma` to `dealer` describe the point that is best for the player.
+    The table holds the mixes for one point, and `points` for a grid.
+
+    Attributes:
+        value: The whole round's expectation when both sides play their mixes.
+        exploitability: The sum of what each side could gain by changing its mix alone.
+        simulated: The same mixes' value on Cirq's circuits, if asked for.
+        player: His mix on each deal.
+        dealer: Her mix for each thing that she may see.
+        points: Every point, ordered by γ and then θ.
+    """
+
+    rules: Rules
+    dealer_moves: tuple[str, ...]
+    dealer_sees: str
+    gamma: float
+    theta: float
+    value: float
+    exploitability: float
+    simulated: float | None
+    player: tuple[Mix, ...]
+    dealer: tuple[Mix, ...]
+    points: tuple[EquilibriumPoint, ...]
+
+    def _rows(self) -> list[dict[str, Any]]:
+        if len(self.points) > 1:
+            return as_rows(self.points)
+        return [
+            {"side": side, "cards": mix.cards, "action": action, "probability": chance}
+            for side, mixes in (("player", self.player), ("dealer", self.dealer))
+            for mix in mixes
+            for action, chance in mix.mix.items()
+        ]
+
+    def to_dict(self) -> dict[str, Any]:
+        tables = {name: as_rows(getattr(self, name)) for name in ("player", "dealer", "points")}
+        return as_rows([self])[0] | {"rules": self.rules.to_dict()} | tables
+
+    def plot(self, path: FilePath | None = None) -> "Figure":
+        """Draws the value over the grid, and saves it if given a path."""
+        from qbj.plots.expectation import expectation_figure
+        from qbj.plots.figures import save_figure
+
+        names = ["value"] if self.simulated is None else ["value", "simulated"]
+        figure = expectation_figure(
+            grid_of(self.points),
+            {name: column(self.points, name) for name in names},
+            f"Quantum {rules_name(self.rules)} in equilibrium\n{describe_dealer(self)}",
+        )
+        return save_figure(figure, path)
+
+
+def describe_dealer(result: Equilibrium) -> str:
+    return f"The dealer has {', '.join(result.dealer_moves)} and sees {_SEEN[result.dealer_sees]}"
+
+
+def equilibrium(
+    rules: RulesLike = "snackjack",
+    *,
+    gamma: AngleRange = math.pi / 2,
+    theta: AngleRange = math.pi / 2,
+    dealer_moves: DealerMoves = "I,Z",
+    dealer_sees: str = "up",
+    simulate: bool = False,
+) -> Equilibrium:
+    """Solves the zero-sum game J†(S ⊗ D)J|01⟩, in which the dealer has moves too.
+
+    The player sees his cards and the up card. He mixes over I, X, Y and Z, and over doubling,
+    splitting and surrendering where the rules allow them.
+
+    Args:
+        rules: A preset's name, a TOML file or a `Rules`.
+        gamma: One angle, or `"START:STOP:POINTS"` or a sequence of angles for a map.
+        theta: The same for θ.
+        dealer_moves: Names such as `"I,Z"`, or a list of names, 2×2 unitaries and one-qubit
+            gates, or a dict that names them.
+        dealer_sees: What she knows as she moves: `nothing`, the `up` card or `all` three cards.
+        simulate: Whether to value the mixes on Cirq's circuits as well.
+    """
+    rules, grid = load_rules(rules), Grid.parse(gamma, theta)
+    whole_number("The number of points in the grid", len(grid), 1, MAX_POINTS)
+    moves = read_dealer_moves(dealer_moves)
+    sees = choice("value of dealer_sees", dealer_sees, DEALER_SEES)
+    game = DealerGame(payoffs(rules), moves, sees)
+    points: list[EquilibriumPoint] = []
+    for angles in track(np.transpose(grid.points()).tolist(), "Solving"):
+        solution = game.solve(*angles)
+        simulated = _simulated(game, solution, *angles) if simulate else None
+        points.append(EquilibriumPoint(*angles, solution.value, solution.exploitability, simulated))
+    highest = max(point.value for point in points)
+    best = next(point for point in points if point.value >= highest - TIE)
+    if best is not points[-1]:
+        solution = game.solve(best.gamma, best.theta)
+    return Equilibrium(
+        rules=rules,
+        dealer_moves=tuple(moves),
+        dealer_sees=sees,
+        **dataclasses.asdict(best),
+        player=tuple(
+            Mix(row.deal.player, row.deal.up, _named(game.actions, mix))
+            for row, mix in zip(game.rows, solution.player, strict=True)
+        ),
+        dealer=tuple(
+            Mix(*known, _named(moves, mix))
+            for known, mix in zip(game.knowledge, solution.dealer, strict=True)
+        ),
+        points=tuple(points),
+    )
+
+
+def _named(names: Iterable[str], chances: np.ndarray) -> dict[str, float]:
+    return dict(zip(names, chances.tolist(), strict=True))
+
+
+def _simulated(game: DealerGame, solution: Solution, gamma: float, theta: float) -> float:
+    from qbj.measure.protocol import simulated_bits
+
+    bits = [
+        [simulated_bits(gamma, theta, (his, hers)) for his in PLAYER_MOVES]
+        for hers in game.dealer_moves.values()
+    ]
+    return game.value(solution.player, solution.dealer, np.array(bits))

@@ -1,0 +1,32 @@
+"""How much entanglement the house can allow before it loses its edge."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import optimize
+
+from qbj.game.payoffs import DealPayoffs
+from qbj.strategy.policy import Candidates, expectation
+from qbj.strategy.su2 import TIE
+
+_SCAN = np.linspace(0, np.pi / 2, 65)
+
+
+def largest_safe_gamma(
+    rows: Sequence[DealPayoffs], theta: float, candidates: Candidates
+) -> float | None:
+    """Returns the γ in [0, π/2] past which the player's expectation first turns positive.
+
+    That is π/2 if it never does, and None if it is positive already in the classical game.
+    """
+
+    def excess(gammas: np.ndarray) -> np.ndarray:
+        return expectation(rows, gammas, np.full(len(gammas), theta), candidates) - TIE
+
+    wins = excess(_SCAN) > 0
+    if wins[0]:
+        return None
+    if not wins.any():
+        return np.pi / 2
+    first = wins.argmax()
+    return optimize.brentq(lambda g: excess(np.array([g]))[0], _SCAN[first - 1], _SCAN[first])

@@ -1,0 +1,143 @@
+"""The zero-sum game in which the dealer moves too, as a linear programme."""
+
+import dataclasses
+from collections.abc import Mapping, Sequence
+from typing import TypeAlias
+
+import numpy as np
+from scipy import optimize, sparse
+
+from qbj.game.payoffs import DealPayoffs
+from qbj.game.rules import Hand
+from qbj.strategy.ewl import blackjack_protocol
+from qbj.strategy.moves import MOVE_SETS, NAMED_MOVES
+
+Knowledge: TypeAlias = tuple[Hand | None, int | None]
+"""The player's cards and the up card, each None if the dealer does not see it."""
+
+DEALER_SEES = ("nothing", "up", "all")
+
+PLAYER_MOVES = np.array([NAMED_MOVES[name] for name in MOVE_SETS["pauli"]])
+
+# HiGHS drops coefficients under 1e-9 and has absolute tolerances, so payoffs are scaled up.
+_SCALE = 1e4
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Solution:
+    """Both sides' mixed strategies.
+
+    Attributes:
+        player: The chance of each action on each deal.
+        dealer: The chance of each move for each thing that she may see.
+        exploitability: What a best reply to her mix earns, less what his mix is sure to earn.
+    """
+
+    player: np.ndarray
+    dealer: np.ndarray
+    value: float
+    exploitability: float
+
+
+class DealerGame:
+    """A rule set, the dealer's moves, and what she knows when she picks one.
+
+    Attributes:
+        actions: The player's four moves, then each classical action that some deal allows.
+        knowledge: Each thing that the dealer may see.
+    """
+
+    def __init__(
+        self, rows: Sequence[DealPayoffs], dealer_moves: Mapping[str, np.ndarray], sees: str
+    ) -> None:
+        self.rows, self.dealer_moves = rows, dealer_moves
+        declines = sorted({name for row in rows for name in row.declines})
+        self.actions = (*MOVE_SETS["pauli"], *declines)
+        seen = [_knowledge(row, sees) for row in rows]
+        self.knowledge = sorted(set(seen)) if sees == "up" else list(dict.fromkeys(seen))
+        numbers = {known: index for index, known in enumerate(self.knowledge)}
+        self._groups = np.array([numbers[known] for known in seen])
+        self._weights = np.array([row.played_weight for row in rows], dtype=float)
+        self._peeked = float(sum(row.peeked_share for row in rows))
+        self._tables = np.array([row.by_bits for row in rows], dtype=float)
+        declined = np.array(
+            [[row.declines.get(name, np.nan) for name in declines] for row in rows], dtype=float
+        )
+        self._allowed = np.hstack([np.full((len(rows), 4), True), ~np.isnan(declined)])
+        self._declined = np.repeat(np.nan_to_num(declined)[..., None], len(dealer_moves), axis=2)
+
+    def solve(self, gamma: float, theta: float) -> Solution:
+        """Finds an equilibrium, and measures from the two mixes alone how far off it is."""
+        protocol = blackjack_protocol(gamma, theta)
+        bits = np.array(
+            [protocol.probabilities(PLAYER_MOVES, d) for d in self.dealer_moves.values()]
+        )
+        payoffs = self._payoffs(bits)
+        player, dealer = self._mixes(payoffs)
+        replies = np.einsum("dam,dm->da", payoffs, dealer[self._groups])
+        ceiling = self._weights @ np.where(self._allowed, replies, -np.inf).max(axis=1)
+        floor = self._against_each_move(player, payoffs).min(axis=1).sum()
+        value = self.value(player, dealer, bits)
+        return Solution(player, dealer, value, max(float(ceiling - floor), 0.0))
+
+    def value(self, player: np.ndarray, dealer: np.ndarray, bits: np.ndarray) -> float:
+        """Returns the whole round's expectation, given the bits' chances by her move, then his."""
+        shares = self._against_each_move(player, self._payoffs(bits))
+        return self._peeked + float((shares * dealer).sum())
+
+    def _payoffs(self, bits: np.ndarray) -> np.ndarray:
+        """The payoff of each deal, action and dealer's move."""
+        return np.hstack([np.einsum("mab,db->dam", bits, self._tables), self._declined])
+
+    def _against_each_move(self, player: np.ndarray, payoffs: np.ndarray) -> np.ndarray:
+        """What the deals behind each thing that she sees add to the expectation, by her move."""
+        shares = np.zeros((len(self.knowledge), len(self.dealer_moves)))
+        np.add.at(shares, self._groups, np.einsum("d,da,dam->dm", self._weights, player, payoffs))
+        return shares
+
+    def _mixes(self, payoffs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Maximises what the player is sure of; the dual solution is the dealer's mix.
+
+        Each thing that she may see is a game of its own, so weights are taken within it: a rare
+        one is then solved as precisely as a common one.
+        """
+        groups, moves = len(self.knowledge), len(self.dealer_moves)
+        deal, action = np.nonzero(self._allowed)
+        columns = np.arange(len(deal))
+        totals = np.bincount(self._groups, self._weights)[self._groups]
+        weights = np.divide(self._weights, totals, out=np.ones(len(totals)), where=totals > 0)
+        earned = sparse.coo_array(
+            (
+                (_SCALE * weights[deal, None] * payoffs[deal, action]).ravel(),
+                (
+                    (self._groups[deal, None] * moves + np.arange(moves)).ravel(),
+                    np.repeat(columns, moves),
+                ),
+            )
+        )
+        result = optimize.linprog(
+            np.repeat([0.0, -1.0], [len(deal), groups]),
+            A_ub=sparse.hstack([-earned, sparse.kron(sparse.eye(groups), np.ones((moves, 1)))]),
+            b_ub=np.zeros(groups * moves),
+            A_eq=sparse.coo_array(
+                (np.ones(len(deal)), (deal, columns)), (len(self.rows), len(deal) + groups)
+            ),
+            b_eq=np.ones(len(self.rows)),
+            bounds=[(0, None)] * len(deal) + [(None, None)] * groups,
+            method="highs-ds",
+            options={"primal_feasibility_tolerance": 1e-9, "dual_feasibility_tolerance": 1e-9},
+        )
+        if not result.success:
+            raise RuntimeError(f"The linear programme was not solved: {result.message}")
+        player = np.zeros(self._allowed.shape)
+        player[deal, action] = result.x[: len(deal)]
+        return _normalized(player), _normalized(-result.ineqlin.marginals.reshape(groups, moves))
+
+
+def _knowledge(row: DealPayoffs, sees: str) -> Knowledge:
+    return row.deal.player if sees == "all" else None, None if sees == "nothing" else row.deal.up
+
+
+def _normalized(mixes: np.ndarray) -> np.ndarray:
+    cleaned = np.where(mixes > 1e-14, mixes, 0.0)
+    return cleaned / cleaned.sum(axis=1, keepdims=True)

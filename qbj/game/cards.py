@@ -35,7 +35,7 @@ def without(shoe: Shoe, cards: Iterable[int]) -> Shoe:
     return tuple(counts)
 
 
-def available(shoe: Shoe) -> Iterator[tuple[int, int]]:
+def available(shoe: Iterable[int]) -> Iterator[tuple[int, int]]:
     """Yields each card that the shoe still holds, with its count."""
     return ((card, count) for card, count in enumerate(shoe, 1) if count)
 
@@ -62,6 +62,18 @@ def is_natural(rules: Rules, hand: Hand) -> bool:
     return sorted(hand) == [1, len(rules.deck)] and total(rules, hand) == rules.target
 
 
+def natural_hole(rules: Rules, up: int) -> int | None:
+    """Returns the hole card that would give the dealer a natural, if there is one."""
+    hole = len(rules.deck) if up == 1 else 1
+    return hole if is_natural(rules, (up, hole)) else None
+
+
+def natural_chance(rules: Rules, seen: Hand, up: int) -> Fraction:
+    """The chance that the hole card makes a natural, given the player's cards."""
+    left, hole = without(rules.shoe, (*seen, up)), natural_hole(rules, up)
+    return Fraction(left[hole - 1], sum(left)) if hole and left[hole - 1] else Fraction(0)
+
+
 def dealer_draws(rules: Rules, hand: Hand) -> bool:
     """Whether the house rule has the dealer take another card."""
     points = total(rules, hand)
@@ -86,11 +98,11 @@ def may_double(rules: Rules, hand: Hand) -> bool:
     return not is_soft(rules, hand) and low <= sum(hand) <= high
 
 
-def settle(rules: Rules, player: Hand, dealer: Hand) -> Fraction:
-    """Returns what the player wins on a bet of 1 with an unsplit hand."""
+def settle(rules: Rules, player: Hand, dealer: Hand, *, split: bool = False) -> Fraction:
+    """Returns what the player wins on a bet of 1. A hand that was `split` is never a natural."""
     if is_bust(rules, player):
         return Fraction(-1)
-    if is_natural(rules, player):
+    if not split and is_natural(rules, player):
         return Fraction(0) if is_natural(rules, dealer) else rules.natural_pays
     if is_natural(rules, dealer):
         return Fraction(-1)

@@ -3,21 +3,26 @@
 import dataclasses
 import functools
 from fractions import Fraction
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
-from qbj.game.cards import is_natural, may_double
+from qbj.game.cards import is_natural, may_double, natural_chance
 from qbj.game.deals import Deal, deal_weights
 from qbj.game.exhaustion import require_enough_cards
+from qbj.game.hand_graphs import pairings
 from qbj.game.recursion import Recursion
 from qbj.game.rules import Rules
-from qbj.support.errors import InputError
+from qbj.game.splits import may_split
+
+if TYPE_CHECKING:
+    from qbj.game.solver import Solver
 
 Value: TypeAlias = Fraction | float
 
 STRATEGY_BITS = ("00", "01", "10", "11")
 """The player's bit, then the dealer's; 1 means "draw"."""
 
-MAX_EXACT_TARGET = 13
+MAX_EXACT_PAIRINGS = 100_000
+"""Up to this size, as `pairings` counts it, a game is solved in fractions."""
 
 
 @dataclasses.dataclass(frozen=True)
@@ -66,39 +71,49 @@ class DealPayoffs:
 
 @functools.lru_cache(maxsize=32)
 def payoffs(rules: Rules) -> tuple[DealPayoffs, ...]:
-    """Computes the payoffs of every deal."""
-    require_enough_cards(rules)
-    if rules.split_hands > 1 or rules.target > MAX_EXACT_TARGET:
-        raise InputError(
-            f"Payoffs are computed for split_hands=1 and a target of at most {MAX_EXACT_TARGET}."
-        )
-    return tuple(_payoffs(rules, deal, weight) for deal, weight in deal_weights(rules).items())
+    """Computes the payoffs of every deal: fractions for a small game, and otherwise floats."""
+    values = _solver(rules)
+    return tuple(_payoffs(rules, values, *deal) for deal in deal_weights(rules).items())
 
 
 def deal_payoffs(rules: Rules, deal: Deal) -> DealPayoffs:
-    return next(row for row in payoffs(rules) if row.deal == deal)
+    return _by_deal(rules)[deal]
 
 
 def hits_again(rules: Rules, hand: tuple[int, ...], up: int, dealer_bit: int) -> bool:
     """Whether a player who has hit, and knows the dealer's bit, does best to hit again."""
-    return _recursion(rules, up).hits_again(hand, dealer_bit)
+    return _solver(rules).hits_again(hand, up, dealer_bit)
 
 
-_recursion = functools.lru_cache(maxsize=32)(Recursion)
+@functools.lru_cache(maxsize=32)
+def _by_deal(rules: Rules) -> dict[Deal, DealPayoffs]:
+    return {row.deal: row for row in payoffs(rules)}
 
 
-def _payoffs(rules: Rules, deal: Deal, weight: Fraction) -> DealPayoffs:
-    values, hand = _recursion(rules, deal.up), deal.player
+@functools.lru_cache(maxsize=4)
+def _solver(rules: Rules) -> "Recursion | Solver":
+    require_enough_cards(rules)
+    if pairings(rules) <= MAX_EXACT_PAIRINGS:
+        return Recursion(rules)
+    from qbj.game.solver import Solver  # Small games do not wait for numba.
+
+    return Solver(rules)
+
+
+def _payoffs(
+    rules: Rules, values: "Recursion | Solver", deal: Deal, weight: Fraction
+) -> DealPayoffs:
+    hand, up = deal.player, deal.up
     return DealPayoffs(
         deal=deal,
         weight=weight,
-        stand=values.stand(hand, 1),
-        hit=values.hit(hand, 1),
-        e00=values.stand(hand, 0),
-        e10=values.hit(hand, 0),
-        double=values.double(hand) if may_double(rules, hand) else None,
-        split=None,
-        surrender=values.surrender(hand) if rules.surrender else None,
-        peeked=values.natural_chance(hand) if rules.peek else Fraction(0),
+        stand=values.stand(hand, up, 1),
+        hit=values.hit(hand, up, 1),
+        e00=values.stand(hand, up, 0),
+        e10=values.hit(hand, up, 0),
+        double=values.double(hand, up) if may_double(rules, hand) else None,
+        split=values.split(hand, up) if may_split(rules, hand) else None,
+        surrender=values.surrender(hand, up) if rules.surrender else None,
+        peeked=natural_chance(rules, hand, up) if rules.peek else Fraction(0),
         peeked_value=0 if is_natural(rules, hand) else -1,
     )

@@ -4,7 +4,7 @@ import numba
 import numpy as np
 
 _LANES = 128
-"""How many shoes meet the dealer's hands at once: enough to vectorise, few enough to stay cached."""
+"""How many hands meet the dealer at once: enough to vectorise, few enough to stay cached."""
 
 
 @numba.njit(cache=True)

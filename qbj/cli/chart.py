@@ -1,0 +1,55 @@
+"""`qbj chart`."""
+
+from typing import Annotated
+
+from rich.console import Console
+from rich.text import Text
+from typer import Option
+
+import qbj
+from qbj.cli import options, output
+from qbj.plots.chart_colors import code_color
+
+
+def run(
+    gamma: options.Gamma = "pi/2",
+    theta: options.Theta = "pi/2",
+    moves: Annotated[str, Option(metavar="NAME", help="classical or pauli.")] = "pauli",
+    rules: options.RulesName = "snackjack",
+    settings: options.Settings = None,
+    plot: options.Plot = None,
+    csv: options.Csv = None,
+    seed: options.Seed = None,
+    as_json: options.Json = False,
+) -> None:
+    """Basic strategy by totals; --gamma 0 gives the classical chart."""
+    output.prepare_files(plot, csv)
+    result = qbj.chart(options.rules_from(rules, settings), gamma=gamma, theta=theta, moves=moves)
+    output.save_files(result, plot, csv)
+    if as_json:
+        output.print_json(result.to_dict())
+    else:
+        _print_chart(result)
+
+
+def _print_chart(chart: "qbj.Chart") -> None:
+    from qbj.strategy.charts import TABLES, blocks, column_names, legend
+
+    console = Console(soft_wrap=True, markup=False, emoji=False, highlight=False)
+    tables, columns = blocks(chart.cells), "".join(f" {up:<3}" for up in column_names(chart.cells))
+    print(chart.title)
+    for name, table in tables.items():
+        if len(tables) > 1:
+            print(f"\n{TABLES[name]}")
+        for kind, block in table.items():
+            console.print(f"\n{kind:>5} {columns}", style="bold")
+            for hand, codes in block.items():
+                console.print(Text.assemble(f"{hand:>5} ", *map(_square, codes)))
+    print()
+    for code, meaning in legend(chart.cells).items():
+        console.print(Text.assemble(_square(code), f" {meaning}"))
+    print(f"\nExpectation: {chart.expectation:+.9f} by this chart, {chart.optimal:+.9f} at best")
+
+
+def _square(code: str) -> Text:
+    return Text(f" {code or '-':<3}", style=f"#000000 on {code_color(code)}" if code else "")

@@ -1,0 +1,200 @@
+"""`qbj casino`: bankrolls over many rounds."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from qbj.api.casino_result import CasinoResult
+from qbj.casino.counting import BetSpread
+from qbj.casino.house import cut_position, read_cards, read_penetration
+from qbj.casino.index_plays import IndexPlay
+from qbj.casino.layout import MOVES
+from qbj.casino.money import Amount, read_money
+from qbj.casino.players import DEFAULT_PLAYERS, Player
+from qbj.casino.seating import Game, Seating, check_table
+from qbj.casino.seats import Host, Seat
+from qbj.casino.sessions import play_sessions, rounds_in_stack
+from qbj.casino.statistics import player_result
+from qbj.casino.strategies import Action, PlayingStrategy
+from qbj.game.deals import Deal
+from qbj.game.rule_files import RulesLike, load_rules
+from qbj.game.rules import Rules
+from qbj.strategy.ewl import bit_probabilities
+from qbj.strategy.moves import NAMED_MOVES
+from qbj.support.angles import Angle, parse_angle
+from qbj.support.errors import InputError, whole_number
+from qbj.support.progress import notice
+from qbj.support.seeds import resolve_seed
+
+if TYPE_CHECKING:
+    import cirq
+
+    from qbj.devices.processors import DeviceLike
+
+__all__ = [
+    "Action",
+    "BetSpread",
+    "CasinoResult",
+    "IndexPlay",
+    "Player",
+    "PlayingStrategy",
+    "play_casino",
+]
+
+DEFAULT_HANDS = 1_000
+MAX_HANDS = 10**12
+MAX_SESSIONS = 100_000
+MAX_WORKERS = 64
+
+_MOVES = np.array([NAMED_MOVES[name] for name in MOVES])
+
+
+def play_casino(
+    rules: RulesLike = "blackjack",
+    *,
+    players: Iterable[Player | str] | Player | str | None = None,
+    hands: int | None = None,
+    bankroll: Amount = 10_000,
+    table_min: Amount = 10,
+    penetration: float = 0.84,
+    fresh_shoe: bool = False,
+    cards: str | Iterable[str | int] | None = None,
+    sessions: int = 1,
+    gamma: Angle = 0.0,
+    theta: Angle = math.pi / 2,
+    device: "DeviceLike | None" = None,
+    noise: "cirq.NoiseModel | None" = None,
+    depolarize: float | None = None,
+    workers: int = 1,
+    verbose: bool = False,
+    seed: int | None = None,
+) -> CasinoResult:
+    """Deals rounds to up to 16 players who share a shoe.
+
+    Args:
+        rules: A preset's name, a TOML file or a `Rules`.
+        players: `Player`s, or specs such as `"basic,spread=1-6"`. By default, nine who range
+            from counters to one who plays at random.
+        hands: The rounds in a session. By default 1,000, or as many as `cards` complete.
+        bankroll: The money that each player starts with.
+        table_min: The minimum bet.
+        penetration: The share of the shoe that is dealt before it is shuffled.
+        fresh_shoe: Whether to shuffle before every round.
+        cards: The first cards to come: each seat's first card, the up card, each seat's second
+            card, the hole card, then draws.
+        sessions: How often to start afresh, for the risk of ruin and the percentile bands.
+        gamma: The table's entanglement; 0 is ordinary blackjack.
+        theta: The game parameter θ.
+        device: A simulated processor whose noisy circuit gives every seat's strategy bits.
+        noise: A noise model in place of the device's own.
+        depolarize: The error rate of each two-qubit gate, on a device with no noise of its own.
+        workers: The threads to deal on. They never change the result.
+        verbose: Whether to print every card, decision and payout.
+        seed: Makes the run repeat exactly.
+
+    Raises:
+        InputError: If an argument is not understood, or the table is too crowded to deal.
+    """
+    rules, seed = load_rules(rules), resolve_seed(seed)
+    hands = None if hands is None else whole_number("hands", hands, 1, MAX_HANDS)
+    sessions = whole_number("sessions", sessions, 1, MAX_SESSIONS)
+    workers = whole_number("workers", workers, 1, MAX_WORKERS)
+    gamma, theta = parse_angle(gamma, "gamma"), parse_angle(theta, "theta")
+    minimum, share = (
+        read_money("The table minimum", table_min, "0.01"),
+        read_penetration(penetration),
+    )
+    host = Host(rules, gamma, theta, read_money("bankroll", bankroll), bool(verbose))
+    stacked = () if cards is None else read_cards(cards)
+    seated = _seated(players, stacked)
+    check_table(rules, len(seated), stacked)
+    if device is None and (noise is not None or depolarize is not None):
+        raise InputError("noise and depolarize need a device, such as line:2.")
+
+    seats = host.seat_all(seated)
+    if device is None:
+        device_name, bits = None, _ideal_bits(seats, gamma, theta)
+    else:
+        device_name, bits = _device_bits(device, noise, depolarize, gamma, theta)
+    cut = cut_position(sum(rules.shoe), None if fresh_shoe else share)
+    seating = Seating(Game(rules, seats, minimum, cut, bits, stacked))
+    hands = _replay_length(seating, seed, hands) if stacked else hands or DEFAULT_HANDS
+    ledger = play_sessions(seating, seed, hands, sessions, workers)
+    return CasinoResult(
+        rules=rules,
+        hands=hands,
+        sessions=sessions,
+        table_min=minimum,
+        penetration=None if fresh_shoe else float(share),
+        gamma=gamma,
+        theta=theta,
+        device=device_name,
+        seed=seed,
+        void_rounds=ledger.voids,
+        players=tuple(player_result(seating, ledger, number) for number in range(len(seats))),
+        trace_rounds=tuple(ledger.marks.tolist()),
+    )
+
+
+def _seated(
+    players: Iterable[Player | str] | Player | str | None, stacked: Sequence[int]
+) -> Sequence[Player | str]:
+    if players is not None:
+        return (
+            [players]
+            if isinstance(players, str) or not isinstance(players, Iterable)
+            else [*players]
+        )
+    if 0 < len(stacked) < 2 * (len(DEFAULT_PLAYERS) + 1):
+        notice("The cards are too few to deal to the nine default players, so one basic sits.")
+        return [Player()]
+    return DEFAULT_PLAYERS
+
+
+def _replay_length(seating: Seating, seed: int, hands: int | None) -> int:
+    """Returns the rounds to play, and says so if the cards to replay do not last that long."""
+    (rounds, used), given = rounds_in_stack(seating, seed), len(seating.game.stacked)
+    if all(ticks < seating.least_ticks for ticks in seating.funds):
+        return hands or 1
+    if hands is None and not rounds:
+        raise InputError(
+            f"The {given} cards to replay run out in the first round. Give each seat's first card, "
+            "the up card, each seat's second card, the hole card and the draws; or give hands, "
+            "to go on with the rest of the shoe."
+        )
+    if hands is None and used < given:
+        notice(f"Only the first {used} of the {given} cards to replay make whole rounds.")
+    if hands is not None and hands > rounds:
+        notice(f"The cards to replay end before round {rounds + 1} does; shuffled cards follow.")
+    return hands or rounds
+
+
+def _ideal_bits(seats: Sequence[Seat], gamma: float, theta: float) -> np.ndarray | None:
+    """I and X commute with J, so the bits need no measuring unless somebody plays Y or Z."""
+    openings = (choices for seat in seats for choices in seat.strategies[0].openings.values())
+    if any(choices[-1] in ("Y", "Z") for choices in openings):
+        return bit_probabilities(gamma, theta, _MOVES)
+    return None
+
+
+def _device_bits(
+    device: "DeviceLike",
+    noise: "cirq.NoiseModel | None",
+    depolarize: float | None,
+    gamma: float,
+    theta: float,
+) -> tuple[str, np.ndarray]:
+    """Returns a device's name, and the chances of the four bits that it reads after each move."""
+    from qbj.circuits.ewl import round_parameters
+    from qbj.devices.compiler import compile_deals
+    from qbj.devices.processors import load_processor
+    from qbj.measure.device_model import DeviceModel
+
+    processor = load_processor(device, noise, depolarize)
+    # Every deal of every game has the same two-qubit circuit.
+    (compiled,) = compile_deals(Rules(), [Deal((2, 3), 3)], "strategy", processor)
+    angles = np.full(len(_MOVES), gamma), np.full(len(_MOVES), theta)
+    observed = DeviceModel(compiled, processor).observe(round_parameters(*angles, _MOVES), None, [])
+    return processor.name, observed.shares[:, np.argsort(observed.strings)]

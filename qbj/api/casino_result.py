@@ -1,0 +1,90 @@
+"""What `qbj casino` reports."""
+
+import dataclasses
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any
+
+from qbj.api.results import Tabular, as_rows, rules_name
+from qbj.casino.statistics import PlayerResult
+from qbj.game.rules import Rules
+from qbj.support.angles import format_angle
+from qbj.support.files import FilePath
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_SERIES = ("by_true_count", "trace", "bands")
+
+
+@dataclasses.dataclass(frozen=True)
+class CasinoResult(Tabular):
+    """How every seat fared, in the order of the seats.
+
+    Attributes:
+        hands: The rounds in a session.
+        penetration: The share of the shoe dealt, or None for a shuffle before every round.
+        device: The simulated processor that gave the strategy bits, if any did.
+        seed: The seed that repeats the run.
+        void_rounds: The rounds that ran out of cards. Each counts as a push.
+        trace_rounds: The numbers of rounds after which each player's `trace` has a point.
+    """
+
+    rules: Rules
+    hands: int
+    sessions: int
+    table_min: Fraction
+    penetration: float | None
+    gamma: float
+    theta: float
+    device: str | None
+    seed: int
+    void_rounds: int
+    players: tuple[PlayerResult, ...]
+    trace_rounds: tuple[int, ...] = dataclasses.field(repr=False)
+
+    def _rows(self) -> list[dict[str, Any]]:
+        return [
+            {name: _plain(value) for name, value in row.items() if name not in _SERIES}
+            for row in as_rows(self.players)
+        ]
+
+    def to_dict(self) -> dict[str, Any]:
+        players = [
+            row
+            | {
+                "by_true_count": [dataclasses.asdict(count) for count in player.by_true_count],
+                "trace": list(player.trace),
+                "bands": {str(share): list(band) for share, band in player.bands.items()},
+            }
+            for row, player in zip(self._rows(), self.players, strict=True)
+        ]
+        fields = {name: _plain(value) for name, value in as_rows([self])[0].items()}
+        return fields | {"rules": self.rules.to_dict(), "players": players}
+
+    def plot(self, path: FilePath | None = None) -> "Figure":
+        """Draws each bankroll over the rounds, and saves the plot if given a path.
+
+        With several sessions it draws the median and the percentile bands.
+        """
+        from qbj.plots.bankrolls import bankroll_figure
+        from qbj.plots.figures import save_figure
+
+        return save_figure(bankroll_figure(self.trace_rounds, self.players, title(self)), path)
+
+
+def title(result: CasinoResult) -> str:
+    parts = [f"{result.hands:,} round{'s' * (result.hands > 1)} of {rules_name(result.rules)}"]
+    if result.sessions > 1:
+        parts.append(f"{result.sessions:,} sessions")
+    if result.gamma:
+        parts.append(f"γ = {format_angle(result.gamma)}, θ = {format_angle(result.theta)}")
+    if result.device:
+        parts.append(f"on a model of {result.device}")
+    return ", ".join(parts)
+
+
+def _plain(value: Any) -> Any:
+    """Writes exact money as a JSON number."""
+    if isinstance(value, Fraction):
+        return int(value) if value.denominator == 1 else float(value)
+    return value

@@ -1,0 +1,1 @@
+"""Shoes, seats, counts, bets and statistics. No Cirq."""

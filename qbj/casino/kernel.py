@@ -1,0 +1,219 @@
+"""The compiled table: bets, the deal, the dealer and the payouts.
+
+A round is played without asking whether the next card is shuffled yet. If it turns out to have
+read past the shuffled cards, more are readied and it is played again, with the same luck. Nothing
+is booked before a round has stayed within them.
+"""
+
+import numpy as np
+from numpy import uint64
+
+from qbj.casino import layout
+from qbj.casino.decisions import note, offer_insurance, play_seat
+from qbj.casino.layout import DEALER, HIT, NATURAL
+from qbj.casino.shoe import Record, compiled, count_at_bet, inlined, more_cards, new_shoe
+
+# The dealer takes this many steps whether or not she has finished. A finished hand stays as it
+# is, and steps that are always taken cost less than a branch that cannot be predicted.
+_DEALER_STEPS = 3
+
+
+@compiled
+def play_rounds(
+    tables: np.ndarray,
+    seats: np.ndarray,
+    hands: np.ndarray,
+    plans: np.ndarray,
+    cards: np.ndarray,
+    tags: np.ndarray,
+    running: np.ndarray,
+    marks: np.ndarray,
+    trace: np.ndarray,
+    log: np.ndarray,
+    last: int,
+) -> None:
+    """Plays on until `last` rounds are done, or every seat is ruined.
+
+    Args:
+        tables: One `layout.TABLE`.
+        seats: A `layout.SEAT` for each seat.
+        hands: A `layout.HAND` for each state.
+        plans: Every seat's packed choices, by plan, state and up card.
+        cards: The shoe, with room for its discards and one more round behind it.
+        tags: Each counting system's tag for each card.
+        running: Room for a running count at each card, for each system.
+        marks: The rounds after which the trace takes a point, then one that never comes.
+        trace: Takes each seat's net at each mark.
+        log: Takes the events of the last round, if the table logs.
+        last: The number of rounds to stop at.
+    """
+    table = tables[0]
+    while table.round < last:
+        table.events = 0
+        if table.position >= table.end:
+            close_shoe(seats)
+            new_shoe(table, cards, tags, running)
+            note(table, log, layout.SHUFFLED, DEALER, 0, 0)
+        note(table, log, layout.OPENED, DEALER, table.round, table.size - table.position)
+        playing = _take_bets(table, seats, running, log)
+        if playing < 0:
+            return
+
+        luck, events = table.luck, table.events
+        while True:
+            end, first_two, final = _deal(table, seats, hands, plans, cards, running, log, playing)
+            if end <= table.ready or not more_cards(table, cards, tags, running):
+                break
+            table.luck, table.events = luck, events
+
+        table.round += 1
+        void = end > table.ready
+        if void:
+            table.voids += 1
+            note(table, log, layout.VOIDED, DEALER, 0, 0)
+        for number in range(len(seats)):
+            if seats[number].bet:
+                won = 0 if void else _pay(table, seats[number], number, log, first_two, final)
+                _book(table, seats[number], won)
+                note(table, log, layout.SETTLED, number, won, seats[number].net)
+        table.position = end
+        if table.round == marks[uint64(table.mark)]:
+            for number in range(len(seats)):
+                trace[table.mark, number] = seats[number].net
+            table.mark += 1
+
+
+@compiled
+def close_shoe(seats: np.ndarray) -> None:
+    """Adds the shoe just played to the sums behind each seat's standard error."""
+    for number in range(len(seats)):
+        seat = seats[number]
+        net, wagered = float(seat.net - seat.shoe_start), float(seat.shoe_wagered)
+        seat.shoe_sums[0] += wagered > 0
+        seat.shoe_sums[1] += net * net
+        seat.shoe_sums[2] += net * wagered
+        seat.shoe_sums[3] += wagered * wagered
+        seat.shoe_start, seat.shoe_wagered = seat.net, 0
+
+
+@inlined
+def _take_bets(table: Record, seats: np.ndarray, running: np.ndarray, log: np.ndarray) -> int:
+    """Returns how many seats bet, or −1 if none ever will again."""
+    playing, solvent = 0, False
+    for number in range(len(seats)):
+        seat = seats[number]
+        seat.count = count_at_bet(table, seat, running)
+        bet, money = seat.bets[seat.count], seat.funds + seat.net
+        if bet * table.chip > money:
+            bet = money // (table.minimum * table.chip) * table.minimum
+        seat.bet = bet
+        playing += bet > 0
+        if money >= table.minimum * table.chip:
+            solvent = True
+            note(table, log, layout.BET, number, bet, np.int64(seat.count))
+    return playing if solvent else -1
+
+
+@inlined
+def _deal(
+    table: Record,
+    seats: np.ndarray,
+    hands: np.ndarray,
+    plans: np.ndarray,
+    cards: np.ndarray,
+    running: np.ndarray,
+    log: np.ndarray,
+    playing: int,
+) -> tuple[int, int, int]:
+    """Plays a round. Returns its end, and the dealer's score on two cards and at the end."""
+    start = table.position
+    hole, position = start + 2 * playing + 1, start + 2 * playing + 2
+    up = cards[uint64(start + playing)]
+    dealer = hands[uint64(layout.UP_CARD + up)].after[cards[uint64(hole)]]
+    first_two = hands[dealer].score
+    peeked = table.peek and first_two == NATURAL
+    if table.logs:
+        _note_deal(table, seats, cards, log, start)
+    offered = table.insurance and up == 1
+
+    place, draws = start, playing == 0  # With nobody in, she plays alone, so the count moves.
+    for number in range(len(seats)):
+        seat = seats[number]
+        seat.insured = 0
+        if offered and seat.bet:
+            offer_insurance(table, seat, number, running, log, hole)
+    for number in range(len(seats)):
+        seat = seats[number]
+        if seat.bet:
+            card = cards[uint64(place)]
+            state = hands[uint64(layout.FIRST_CARD + card)].after[
+                cards[uint64(place + playing + 1)]
+            ]
+            place += 1
+            if peeked:
+                seat.hands, seat.stakes[0], seat.scores[0] = 1, seat.bet, hands[state].score
+                seat.stopped = False
+            else:
+                position, live = play_seat(
+                    table, seat, number, hands, plans, cards, running, log,
+                    card, state, up, position, hole,
+                )  # fmt: skip
+                draws |= live
+
+    note(table, log, layout.REVEALED, DEALER, cards[uint64(hole)], 0)
+    drawn = 0
+    for step in range(_DEALER_STEPS):
+        drawn += hands[dealer].legal >> HIT
+        dealer = hands[dealer].after[cards[uint64(position + step)]]
+    while hands[dealer].legal >> HIT:
+        dealer = hands[dealer].after[cards[uint64(position + drawn)]]
+        drawn += 1
+    drawn *= draws
+    if table.logs:
+        for place in range(position, position + drawn):
+            note(table, log, layout.DEALT, DEALER, cards[place], 0)
+    # Unless she drew, every hand is settled whatever her total: only a natural matters.
+    return position + drawn, first_two, hands[dealer].score
+
+
+@inlined
+def _note_deal(
+    table: Record, seats: np.ndarray, cards: np.ndarray, log: np.ndarray, place: int
+) -> None:
+    for _ in range(2):
+        for number in range(len(seats)):
+            if seats[number].bet:
+                note(table, log, layout.DEALT, number, cards[place], 0)
+                place += 1
+        note(table, log, layout.DEALT, DEALER, cards[place], 0)
+        place += 1
+
+
+@inlined
+def _pay(
+    table: Record, seat: Record, number: int, log: np.ndarray, first_two: int, final: int
+) -> int:
+    """Returns the ticks that a seat wins on its hands and its insurance."""
+    dealer = uint64(first_two if seat.stopped else final)
+    won = 0
+    for hand in range(seat.hands):
+        payout = seat.stakes[hand] * table.payoffs[seat.scores[hand], dealer]
+        note(table, log, layout.PAID, number, payout, np.int64(hand))
+        won += payout
+    if seat.insured:
+        payout = 2 * seat.insured if first_two == NATURAL else -seat.insured
+        note(table, log, layout.PAID, number, payout, -1)
+        won += payout
+    return won
+
+
+@inlined
+def _book(table: Record, seat: Record, won: int) -> None:
+    seat.net += won
+    seat.shoe_wagered += seat.bet
+    seat.tallies[seat.count, 0] += 1
+    seat.tallies[seat.count, 1] += seat.bet
+    seat.tallies[seat.count, 2] += won
+    seat.squares[seat.count] += float(won) * float(won)
+    if seat.net < seat.lowest:
+        seat.lowest, seat.lowest_round = seat.net, table.round

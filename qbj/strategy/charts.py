@@ -56,10 +56,15 @@ def chart_cells(
     rules: Rules, strategy: TotalStrategy, possible: Sequence[Cell]
 ) -> tuple[ChartCell, ...]:
     """Lists what `strategy` does in the cells that are `possible`, in the tables that apply."""
-    tables, hits_again = {"opening": strategy.openings}, rules.max_hits != 1
-    if hits_again or rules.split_hands > 1 or not strategy.openings:
-        tables["play"] = strategy.actions
-    if hits_again and strategy.openings:
+    tables = {"opening": strategy.openings} if strategy.openings else {"play": strategy.actions}
+    hits_again = rules.max_hits != 1
+    if strategy.openings and (hits_again or rules.split_hands > 1):
+        # Only the first decision can be to surrender.
+        tables["play"] = {
+            cell: tuple(action for action in choices if action != "surrender")
+            for cell, choices in strategy.actions.items()
+        }
+    if strategy.openings and hits_again:
         tables["stopped"] = {
             cell: ("hit" if cell in strategy.hits_if_stopped else "stand",)
             for cell in possible

@@ -52,7 +52,8 @@ class Block:
         self._trace = np.zeros((len(marks), len(funds)), dtype=np.int64)
         self._log = np.empty((layout.MAX_EVENTS if self._table["logs"][0] else 0, 4), np.int64)
         self._arguments = (
-            *(self._table, self.seats, seating.hands, seating.plans, self.cards, seating.tags),
+            *(self._table, self.seats, seating.hands, seating.plans, seating.automaton),
+            *(self.cards, seating.tags),
             np.zeros(len(seating.tags) * seating.room, dtype=np.int32),
             np.append(np.asarray(marks, dtype=np.int64), -1),
             *(self._trace, self._log),
@@ -61,13 +62,17 @@ class Block:
     def play(self, rounds: int) -> bool:
         """Plays on to `rounds` rounds in all. Returns False if every seat is ruined before."""
         play_rounds(*self._arguments, rounds)
-        return self._table["round"][0] == rounds
+        return self.rounds == rounds
 
     def close(self) -> "Block":
         """Ends the last shoe, and completes the trace of a block that ended in ruin."""
         close_shoe(self.seats)
         self._trace[self._table["mark"][0] :] = self.seats["net"]
         return self
+
+    @property
+    def rounds(self) -> int:
+        return int(self._table["round"][0])
 
     @property
     def position(self) -> int:

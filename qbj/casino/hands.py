@@ -15,7 +15,7 @@ from qbj.casino.layout import ACTIONS, MOVES
 from qbj.game import cards
 from qbj.game.rules import MAX_RANKS, Hand, Rules
 from qbj.game.splits import may_split, most_hands, split_hand_actions
-from qbj.strategy.totals import Choices, TotalStrategy, cell_of
+from qbj.strategy.cells import Choices, TotalStrategy, cell_of
 
 
 class State(NamedTuple):
@@ -77,7 +77,8 @@ def hand_tables(rules: Rules) -> HandTables:
     for own, (role, hand) in enumerate(states):  # The list grows as states are found.
         legal = legal_actions(rules, role, hand)
         after = [own] * layout.HAND["after"].shape[0]
-        if len(hand) == 1 or "hit" in legal or (role != "dealer" and len(hand) == 2):
+        takes_card = len(hand) == 1 or "hit" in legal or (role != "dealer" and len(hand) == 2)
+        if takes_card and hand[-1] in ranks:
             for card in ranks:
                 after[card] = number(role, cards.with_card(hand, card))
         stopped = number("stopped", hand) if role == "dealt" and len(hand) == 2 else own

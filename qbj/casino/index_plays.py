@@ -11,7 +11,7 @@ from qbj.casino.rows import read_rows, read_up_card, row_name
 from qbj.casino.strategies import Action, total_row
 from qbj.game.cards import card_name
 from qbj.game.rules import Rules
-from qbj.strategy.totals import Cell, Choices, TotalStrategy
+from qbj.strategy.cells import Cell, Choices, TotalStrategy
 from qbj.support.errors import InputError, choice, shown
 
 _ACTIONS = ("stand", "hit", "double", "split", "surrender")

@@ -24,6 +24,7 @@ def play_rounds(
     seats: np.ndarray,
     hands: np.ndarray,
     plans: np.ndarray,
+    automaton: np.ndarray,
     cards: np.ndarray,
     tags: np.ndarray,
     running: np.ndarray,
@@ -39,6 +40,7 @@ def play_rounds(
         seats: A `layout.SEAT` for each seat.
         hands: A `layout.HAND` for each state.
         plans: Every seat's packed choices, by plan, state and up card.
+        automaton: The `heads_up.round_automaton` of a lone seat, or nothing.
         cards: The shoe, with room for its discards and one more round behind it.
         tags: Each counting system's tag for each card.
         running: Room for a running count at each card, for each system.
@@ -54,6 +56,10 @@ def play_rounds(
             close_shoe(seats)
             new_shoe(table, cards, tags, running)
             note(table, log, layout.SHUFFLED, DEALER, 0, 0)
+        if len(automaton) and seats[0].funds + seats[0].net >= seats[0].most:
+            _play_heads_up(table, seats, automaton, cards, running, marks, trace, last)
+            if table.position >= table.end or table.round == last:
+                continue
         note(table, log, layout.OPENED, DEALER, table.round, table.size - table.position)
         playing = _take_bets(table, seats, running, log)
         if playing < 0:
@@ -77,10 +83,7 @@ def play_rounds(
                 _book(table, seats[number], won)
                 note(table, log, layout.SETTLED, number, won, seats[number].net)
         table.position = end
-        if table.round == marks[uint64(table.mark)]:
-            for number in range(len(seats)):
-                trace[table.mark, number] = seats[number].net
-            table.mark += 1
+        _mark(table, seats, marks, trace)
 
 
 @compiled
@@ -94,6 +97,46 @@ def close_shoe(seats: np.ndarray) -> None:
         seat.shoe_sums[2] += net * wagered
         seat.shoe_sums[3] += wagered * wagered
         seat.shoe_start, seat.shoe_wagered = seat.net, 0
+
+
+@inlined
+def _play_heads_up(
+    table: Record,
+    seats: np.ndarray,
+    automaton: np.ndarray,
+    cards: np.ndarray,
+    running: np.ndarray,
+    marks: np.ndarray,
+    trace: np.ndarray,
+    last: int,
+) -> None:
+    """Plays a lone seat's rounds up to the first that is unusual, or that needs a shuffle."""
+    seat, start = seats[0], table.position
+    state, rounds = uint64(0), 0
+    for read in range(min(table.ready - start, layout.STRETCH)):
+        state = uint64(automaton[state + uint64(cards[uint64(start + read)])])
+        if state == layout.UNUSUAL:
+            break
+        table.endings[uint64(rounds)] = (read + 1 << 16) + np.int64(state)
+        rounds += state < layout.UNUSUAL
+    for number in range(min(rounds, last - table.round)):
+        if table.position >= table.end or seat.funds + seat.net < seat.most:
+            return
+        ending = table.endings[uint64(number)]
+        seat.count = count_at_bet(table, seat, running)
+        seat.bet = seat.bets[seat.count]
+        table.round += 1
+        table.position = start + np.int64(ending >> 16)
+        _book(table, seat, seat.bet * table.wins[uint64(ending & 0xFFFF)])
+        _mark(table, seats, marks, trace)
+
+
+@inlined
+def _mark(table: Record, seats: np.ndarray, marks: np.ndarray, trace: np.ndarray) -> None:
+    if table.round == marks[uint64(table.mark)]:
+        for number in range(len(seats)):
+            trace[table.mark, number] = seats[number].net
+        table.mark += 1
 
 
 @inlined

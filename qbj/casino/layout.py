@@ -32,6 +32,13 @@ FIRST_CARD, SPLIT_CARD, UP_CARD = -1, MAX_RANKS - 1, 2 * MAX_RANKS - 1
 
 MAX_ROUND_CARDS = (MAX_SEATS * MAX_SPLIT_HANDS + 1) * (MAX_TARGET + 2)
 
+# The states of `heads_up.round_automaton` are multiples of ROW. A round ends in one of the first
+# eight, which are enough for every payoff of an unsplit hand.
+ROW = MAX_RANKS
+UNUSUAL = 8 * ROW
+STRETCH = 512
+"""The most cards that the automaton reads before its rounds are booked."""
+
 # What the kernel logs, as rows of (event, seat, first value, second value).
 SHUFFLED, OPENED, BET, DEALT, INSURED, CHOSE, MEASURED, REVEALED, PAID, SETTLED, VOIDED = range(11)
 DEALER = -1
@@ -70,6 +77,8 @@ TABLE = np.dtype(
         ("shuffles", "u8"),  # the random stream of the cards
         ("luck", "u8"),  # the random stream of mistakes and measurements
         ("bits", "f8", (len(MOVES), 3)),  # each move's cumulative chances of 00, 01 and 10
+        ("wins", "i4", UNUSUAL),  # ticks for a chip, by the state that ends a heads-up round
+        ("endings", "u4", STRETCH + 1),  # such states, each plus 2¹⁶ times the cards read by then
         ("payoffs", "i4", (SURRENDERED + 1, 64)),  # ticks for a chip, by the two scores
     ],
     align=True,
@@ -82,6 +91,7 @@ SEAT = np.dtype(
         ("per_deck", "f8"),  # turns a running count for each unseen card into a true count
         ("tag_scale", "f8"),  # what made its tags whole numbers
         ("mistakes", "f8"),
+        ("most", "i8"),  # the ticks that it could stake in one round
         ("deviates", "?"),  # whether its plan depends on the count
         ("plain", "?"),  # whether every decision is a look-up in its one plan
         # The round in play.

@@ -66,7 +66,8 @@ class Narrator:
         match event:
             case layout.BET:
                 bet = f"bets {self._money(first * self._seating.money.chip)}"
-                return f"  {name} {bet if first else 'sits out'} at a true count of {COUNTS[second]:+d}"
+                count = f"{COUNTS[second]:+d}" if COUNTS[second] else "0"
+                return f"  {name} {bet if first else 'sits out'} at a true count of {count}"
             case layout.DEALT:
                 hands[second].append(first)
                 held = f": {self._described(hands[second], len(hands) > 1)}"

@@ -3,7 +3,7 @@
 import re
 from typing import TypeAlias
 
-from qbj.game.cards import card_name, is_soft, parse_card, total
+from qbj.game.cards import hand_name, is_soft, parse_card, total
 from qbj.game.rules import Rules
 from qbj.support.errors import InputError, shown
 
@@ -24,11 +24,7 @@ def read_up_card(card: str | int) -> int:
 
 def row_name(row: Row) -> str:
     kind, number = row
-    return (
-        f"the pair {card_name(number)},{card_name(number)}"
-        if kind == "pair"
-        else f"{kind} {number}"
-    )
+    return f"the pair {hand_name((number, number))}" if kind == "pair" else f"{kind} {number}"
 
 
 def all_rows(rules: Rules, kind: str) -> list[Row]:

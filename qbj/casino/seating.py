@@ -9,6 +9,7 @@ import numpy as np
 
 from qbj.casino import layout
 from qbj.casino.hands import hand_tables, payoff_table
+from qbj.casino.heads_up import round_automaton
 from qbj.casino.money import Denominations
 from qbj.casino.seats import Seat
 from qbj.game.cards import card_name, without
@@ -74,7 +75,6 @@ class Seating:
         room: The length of the array of cards.
         funds: Each seat's ticks at the start of a session.
         least_ticks: The table minimum; a seat with less is ruined.
-        most_ticks: What each seat could stake in one round, at most.
     """
 
     def __init__(self, game: Game) -> None:
@@ -98,9 +98,10 @@ class Seating:
         self.funds = [seat.bankroll // self.money.tick for seat in seats]
         self.least_ticks = self.money.minimum * self.money.chip
         most_bets = 2 * rules.split_hands + 1  # Every hand doubled, and insurance.
-        self.most_ticks = [
+        self.seats["most"] = [
             int(max(1, *seat.bets.values()) * most_bets * self.least_ticks) for seat in seats
         ]
+        self.automaton = self._automaton()
 
     def cards(self, stacked: Sequence[int]) -> np.ndarray:
         """Returns the shoe, with `stacked` first and the rest in order."""
@@ -132,6 +133,14 @@ class Seating:
         for name, value in values.items():
             table[name] = value
         return table
+
+    def _automaton(self) -> np.ndarray:
+        """Returns the automaton of a lone seat that always bets, or an empty one."""
+        automaton = None
+        if len(self.seats) == 1 and self.seats[0]["plain"] and self.seats[0]["bets"].all():
+            plan, ranks = self.plans.reshape(-1, layout.UP_CARDS), len(self.game.rules.deck)
+            automaton = round_automaton(self.table[0], self.hands, plan, ranks)
+        return np.zeros(0, dtype=np.uint16) if automaton is None else automaton
 
     def _add_counts(self) -> np.ndarray:
         """Gives each seat its counting system, and returns the systems' tags as whole numbers."""

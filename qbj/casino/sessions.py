@@ -60,11 +60,11 @@ def play_sessions(seating: Seating, seed: int, hands: int, sessions: int, worker
         blocks = ((task, play(task, ledger.funds(task.session))) for task in tasks)
     else:
         blocks = _in_parallel(seating, ledger, tasks, play, workers)
-    with show_progress(False) if narrates else contextlib.nullcontext():
-        with progress_bar("Dealing", hands * sessions) as advance:
-            for task, block in blocks:
-                ledger.book(task.session, task.start, task.points, block)
-                advance(task.rounds)
+    without_bar = show_progress(False) if narrates else contextlib.nullcontext()
+    with without_bar, progress_bar("Dealing", hands * sessions) as advance:
+        for task, block in blocks:
+            ledger.book(task.session, task.start, task.points, block)
+            advance(task.rounds)
     return ledger
 
 
@@ -104,10 +104,9 @@ def _in_parallel(
 
     def confirmed(task: _Task, future: Future[Block]) -> tuple[_Task, Block]:
         block, funds = future.result(), ledger.funds(task.session)
-        seats = zip(
-            block.funds, funds, block.seats["lowest"].tolist(), seating.most_ticks, strict=True
-        )
-        holds = all(real == supposed or real + low >= most for supposed, real, low, most in seats)
+        needed = (block.seats["most"] - block.seats["lowest"]).tolist()
+        seats = zip(block.funds, funds, needed, strict=True)
+        holds = all(real == supposed or real >= need for supposed, real, need in seats)
         return task, block if holds else play(task, funds)
 
     # The kernel releases the interpreter lock, so threads share the cores.

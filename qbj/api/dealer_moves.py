@@ -11,7 +11,7 @@ from qbj.support.errors import InputError, choice, shown
 
 DealerMoves: TypeAlias = str | Iterable[MoveLike] | Mapping[str, MoveLike]
 
-MAX_DEALER_MOVES = 64
+MAX_DEALER_MOVES = 16
 
 
 def read_dealer_moves(moves: DealerMoves) -> dict[str, np.ndarray]:

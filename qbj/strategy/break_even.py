@@ -20,13 +20,15 @@ def largest_safe_gamma(
     That is π/2 if it never does, and None if it is positive already in the classical game.
     """
 
-    def excess(gammas: np.ndarray) -> np.ndarray:
-        return expectation(rows, gammas, np.full(len(gammas), theta), candidates) - TIE
+    def value(gammas: np.ndarray) -> np.ndarray:
+        return expectation(rows, gammas, np.full(len(gammas), theta), candidates)
 
-    wins = excess(_SCAN) > 0
-    if wins[0]:
+    scanned = value(_SCAN)
+    if scanned[0] > TIE:
         return None
-    if not wins.any():
+    if scanned.max() <= TIE:
         return np.pi / 2
-    first = wins.argmax()
-    return optimize.brentq(lambda g: excess(np.array([g]))[0], _SCAN[first - 1], _SCAN[first])
+    first = np.argmax(scanned > TIE)
+    # A fair game can stay at 0 over a range of γ; the limit is where that range ends.
+    level = TIE if scanned[first - 1] > -TIE else 0.0
+    return optimize.brentq(lambda g: value(np.array([g]))[0] - level, *_SCAN[first - 1 : first + 1])

@@ -1,16 +1,16 @@
-"""The zero-sum game in which the dealer moves too, as a linear programme."""
+"""The zero-sum game in which the dealer moves too."""
 
 import dataclasses
 from collections.abc import Mapping, Sequence
 from typing import TypeAlias
 
 import numpy as np
-from scipy import optimize, sparse
 
 from qbj.game.payoffs import DealPayoffs
 from qbj.game.rules import Hand
 from qbj.strategy.ewl import blackjack_protocol
 from qbj.strategy.moves import MOVE_SETS, NAMED_MOVES
+from qbj.strategy.zero_sum import solve_zero_sum
 
 Knowledge: TypeAlias = tuple[Hand | None, int | None]
 """The player's cards and the up card, each None if the dealer does not see it."""
@@ -18,9 +18,6 @@ Knowledge: TypeAlias = tuple[Hand | None, int | None]
 DEALER_SEES = ("nothing", "up", "all")
 
 PLAYER_MOVES = np.array([NAMED_MOVES[name] for name in MOVE_SETS["pauli"]])
-
-# HiGHS drops coefficients under 1e-9 and has absolute tolerances, so payoffs are scaled up.
-_SCALE = 1e4
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -96,48 +93,17 @@ class DealerGame:
         return shares
 
     def _mixes(self, payoffs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Maximises what the player is sure of; the dual solution is the dealer's mix.
-
-        Each thing that she may see is a game of its own, so weights are taken within it: a rare
-        one is then solved as precisely as a common one.
-        """
-        groups, moves = len(self.knowledge), len(self.dealer_moves)
-        deal, action = np.nonzero(self._allowed)
-        columns = np.arange(len(deal))
-        totals = np.bincount(self._groups, self._weights)[self._groups]
-        weights = np.divide(self._weights, totals, out=np.ones(len(totals)), where=totals > 0)
-        earned = sparse.coo_array(
-            (
-                (_SCALE * weights[deal, None] * payoffs[deal, action]).ravel(),
-                (
-                    (self._groups[deal, None] * moves + np.arange(moves)).ravel(),
-                    np.repeat(columns, moves),
-                ),
-            )
-        )
-        result = optimize.linprog(
-            np.repeat([0.0, -1.0], [len(deal), groups]),
-            A_ub=sparse.hstack([-earned, sparse.kron(sparse.eye(groups), np.ones((moves, 1)))]),
-            b_ub=np.zeros(groups * moves),
-            A_eq=sparse.coo_array(
-                (np.ones(len(deal)), (deal, columns)), (len(self.rows), len(deal) + groups)
-            ),
-            b_eq=np.ones(len(self.rows)),
-            bounds=[(0, None)] * len(deal) + [(None, None)] * groups,
-            method="highs-ds",
-            options={"primal_feasibility_tolerance": 1e-9, "dual_feasibility_tolerance": 1e-9},
-        )
-        if not result.success:
-            raise RuntimeError(f"The linear programme was not solved: {result.message}")
-        player = np.zeros(self._allowed.shape)
-        player[deal, action] = result.x[: len(deal)]
-        return _normalized(player), _normalized(-result.ineqlin.marginals.reshape(groups, moves))
+        """Solves the deals behind each thing that she may see as a game of their own."""
+        player, dealer = np.zeros(self._allowed.shape), []
+        payoffs = np.where(self._allowed[..., None], payoffs, -np.inf)
+        for group in range(len(self.knowledge)):
+            deals = self._groups == group
+            # If a peek always ends these deals, any weights will do.
+            weights = self._weights[deals] if self._weights[deals].any() else np.ones(deals.sum())
+            player[deals], mix = solve_zero_sum(payoffs[deals], weights / weights.sum())
+            dealer.append(mix)
+        return player, np.array(dealer)
 
 
 def _knowledge(row: DealPayoffs, sees: str) -> Knowledge:
     return row.deal.player if sees == "all" else None, None if sees == "nothing" else row.deal.up
-
-
-def _normalized(mixes: np.ndarray) -> np.ndarray:
-    cleaned = np.where(mixes > 1e-14, mixes, 0.0)
-    return cleaned / cleaned.sum(axis=1, keepdims=True)

@@ -6,6 +6,8 @@ import cirq
 import numpy as np
 
 from qbj.circuits.protocol import QUBITS, blackjack_circuit
+from qbj.strategy.moves import NAMED_MOVES
+from qbj.strategy.policy import Play, replayed
 
 
 def simulated_bits(
@@ -20,3 +22,13 @@ def simulated_bits(
         blackjack_circuit(gamma, theta, moves, channels), qubit_order=QUBITS
     )
     return result.final_density_matrix.diagonal().real
+
+
+def simulated_expectation(
+    plays: Sequence[Play], gamma: float, theta: float, channels: Sequence[cirq.Gate]
+) -> float:
+    """Returns the whole round's expectation at one point, running each distinct move once."""
+    moves, which = np.unique([play.moves[0] for play in plays], axis=0, return_inverse=True)
+    bits = [simulated_bits(gamma, theta, (move, NAMED_MOVES["I"]), channels) for move in moves]
+    shares = (replayed(play, bits[index]).share for play, index in zip(plays, which, strict=True))
+    return float(sum(share[0] for share in shares))

@@ -1,0 +1,22 @@
+"""The player's edge under three kinds of decoherence, when he adapts and when he does not."""
+
+import pandas as pd
+
+import qbj
+from experiments._study import Findings, run
+
+CHANNELS = ("dephasing", "depolarizing", "amplitude-damping")
+
+
+def study(quick: bool) -> Findings:
+    strengths = f"0:1:{3 if quick else 41}"
+    results = {name: qbj.decoherence(channel=name, p=strengths, simulate=True) for name in CHANNELS}
+    table = pd.concat({name: result.to_dataframe() for name, result in results.items()})
+    return Findings(
+        figures={name: result.plot() for name, result in results.items()},
+        tables={"decoherence": table.reset_index(level=0, names="channel").drop(columns="p2")},
+    )
+
+
+if __name__ == "__main__":
+    run(study)

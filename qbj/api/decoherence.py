@@ -1,0 +1,174 @@
+"""`qbj decoherence`: the game with a noisy channel on both strategy qubits."""
+
+import dataclasses
+import functools
+import math
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeAlias
+
+import cirq
+import numpy as np
+from matplotlib.figure import Figure
+
+from qbj.api.grids import column
+from qbj.api.results import Tabular, as_rows, rules_name
+from qbj.api.table import table
+from qbj.circuits.channels import CHANNELS, ChannelLike, channel_gate, channel_name, kraus_operators
+from qbj.game.payoffs import payoffs
+from qbj.game.rule_files import RulesLike, load_rules
+from qbj.game.rules import Rules
+from qbj.measure.protocol import simulated_expectation
+from qbj.plots.decoherence import decoherence_figure
+from qbj.plots.figures import save_figure
+from qbj.strategy.ewl import blackjack_protocol
+from qbj.strategy.moves import check_move_set
+from qbj.strategy.policy import Play, best_plays, move_set, replayed
+from qbj.support.angles import Angle, format_angle, parse_angle
+from qbj.support.errors import InputError, probability, shown, whole_number
+from qbj.support.files import FilePath
+from qbj.support.progress import track
+
+Strengths: TypeAlias = float | str | Iterable[float]
+
+MAX_POINTS = 10_001
+
+
+@dataclasses.dataclass(frozen=True)
+class DecoherencePoint:
+    """The whole round's expectation at one strength of the noise.
+
+    Attributes:
+        p: The strength after J, or None for a channel that has no parameter.
+        p2: The strength after the moves.
+        adapted: The expectation of a player who knows the noise.
+        unadapted: That of one who chooses as if there were none.
+        adapted_simulated: `adapted` on Cirq's circuits, if asked for.
+        unadapted_simulated: `unadapted` on Cirq's circuits, if asked for.
+    """
+
+    p: float | None
+    p2: float | None
+    adapted: float
+    unadapted: float
+    adapted_simulated: float | None = None
+    unadapted_simulated: float | None = None
+
+
+@dataclasses.dataclass(frozen=True)
+class Decoherence(Tabular):
+    """The game under one kind of channel.
+
+    Attributes:
+        channel: The channel's name, or `custom`.
+        classical: The expectation of the classical game, without noise.
+    """
+
+    rules: Rules
+    gamma: float
+    theta: float
+    moves: str
+    channel: str
+    classical: float
+    points: tuple[DecoherencePoint, ...]
+
+    def _rows(self) -> list[dict[str, Any]]:
+        return as_rows(self.points)
+
+    def to_dict(self) -> dict[str, Any]:
+        return as_rows([self])[0] | {"rules": self.rules.to_dict(), "points": self._rows()}
+
+    def plot(self, path: FilePath | None = None) -> Figure:
+        """Draws both players' expectations against p, and saves them if given a path."""
+        figure = decoherence_figure(
+            None if self.points[0].p is None else column(self.points, "p"),
+            column(self.points, "adapted"),
+            column(self.points, "unadapted"),
+            self.classical,
+            f"Quantum {rules_name(self.rules)} under {self.channel} noise, "
+            f"γ = {format_angle(self.gamma)}, θ = {format_angle(self.theta)}",
+        )
+        return save_figure(figure, path)
+
+
+def decoherence(
+    rules: RulesLike = "snackjack",
+    *,
+    channel: str | Callable[[float], ChannelLike] | ChannelLike = "dephasing",
+    p: Strengths | None = None,
+    p2: float | str | None = None,
+    gamma: Angle = math.pi / 2,
+    theta: Angle = math.pi / 2,
+    moves: str = "pauli",
+    simulate: bool = False,
+) -> Decoherence:
+    """Applies a channel to both strategy qubits, after J and again after the moves.
+
+    Args:
+        rules: A preset's name, a TOML file or a `Rules`.
+        channel: `dephasing` is `cirq.phase_flip(p / 2)`, `depolarizing` is `cirq.depolarize(p)`,
+            and `amplitude-damping` is `cirq.amplitude_damp(p)`. Your own is a one-qubit Cirq
+            channel, a list of Kraus operators, or a function from p to either.
+        p: One probability, a sequence, or `"START:STOP:POINTS"`; by default `"0:1:11"`.
+        p2: The probability after the moves, if it is not to be p.
+        gamma: The entangling intensity.
+        theta: The game parameter.
+        moves: The player's moves: `classical`, `pauli` or `su2`.
+        simulate: Whether to run each move's circuit on Cirq's simulator as well.
+    """
+    rules, moves = load_rules(rules), check_move_set(moves)
+    gamma, theta = parse_angle(gamma, "gamma"), parse_angle(theta, "theta")
+    name, settings = _read_noise(channel, p, p2)
+    play = functools.partial(best_plays, payoffs(rules), candidates=move_set(moves))
+    ideal = list(play(blackjack_protocol([gamma], [theta])))
+    ideal_moves = np.concatenate([choice.moves for choice in ideal])
+    points = []
+    for strengths, gates in track(settings, "Decohering"):
+        noise = kraus_operators(gates[0]), kraus_operators(gates[1])
+        protocol = blackjack_protocol([gamma], [theta], noise)
+        bits = protocol.probabilities(ideal_moves)
+        players = list(play(protocol)), list(map(replayed, ideal, bits[:, None]))
+        values = [_expectation(player) for player in players]
+        if simulate:
+            values += [simulated_expectation(player, gamma, theta, gates) for player in players]
+        points.append(DecoherencePoint(*strengths, *values))
+    classical = table(rules, moves="classical").expectation
+    return Decoherence(rules, gamma, theta, moves, name, classical, tuple(points))
+
+
+def _expectation(plays: Sequence[Play]) -> float:
+    return float(sum(play.share[0] for play in plays))
+
+
+def _read_noise(
+    channel: Any, p: Strengths | None, p2: float | str | None
+) -> tuple[str, list[tuple[tuple[float | None, float | None], list[cirq.Gate]]]]:
+    """Returns the channel's name, and each point's two strengths and two channels."""
+    name = channel_name(channel) if isinstance(channel, str) else "custom"
+    family = CHANNELS.get(name, channel)
+    # Gates are callable too: calling one puts it on qubits.
+    if callable(family) and not isinstance(family, cirq.Gate):
+        late = None if p2 is None else probability("p2", p2)
+        pairs = [(early, early if late is None else late) for early in _read_strengths(p)]
+        return name, [(pair, [channel_gate(family(each)) for each in pair]) for pair in pairs]
+    gate = channel_gate(channel)
+    if p is not None or p2 is not None:
+        raise InputError(
+            f"The channel {shown(channel)} has a fixed strength, so p and p2 do not apply. "
+            "Leave them out, or pass a function of p such as cirq.bit_flip."
+        )
+    return name, [((None, None), [gate, gate])]
+
+
+def _read_strengths(p: Strengths | None) -> list[float]:
+    p = "0:1:11" if p is None else np.ravel(p).tolist() if isinstance(p, np.ndarray) else p
+    if isinstance(p, str) and ":" in p:
+        parts = p.split(":")
+        if len(parts) != 3:
+            raise InputError(f"p {shown(p)} is not a range. Write START:STOP:POINTS, as in 0:1:11.")
+        start, stop = (probability(f"In p {shown(p)}, each end", end) for end in parts[:2])
+        count = whole_number(f"In p {shown(p)}, POINTS", parts[2], 1 + (start != stop), MAX_POINTS)
+        # Rounding turns 0.30000000000000004 into the 0.3 that was meant.
+        p = [float(f"{value:.15g}") for value in np.linspace(start, stop, count)]
+    values = [p] if isinstance(p, str) or not isinstance(p, Iterable) else list(p)
+    whole_number("The number of values of p", len(values), 1, MAX_POINTS)
+    return sorted({probability("p", value) for value in values})

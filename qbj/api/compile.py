@@ -32,8 +32,8 @@ def compile(
         device: `willow_pink`, `weber`, `rainbow`, `line:N`, `grid:RxC`, a file of edges, or a
             Cirq device with `cirq.GridDeviceMetadata`.
         rules: A preset's name, a TOML file or a `Rules`.
-        strategy: `I`, `X`, `Y`, `Z`, `H`, `best`, a 2×2 unitary or a one-qubit gate.
-        encoding: `rank` or `strategy`.
+        strategy: `I`, `X`, `Y`, `Z`, `H`, `best`, `su2`, a 2×2 unitary or a one-qubit gate.
+        encoding: `rank` or `strategy`. For `paper`, see `compile_hit`.
         gamma: Where `best` is judged.
         theta: Where `best` is judged.
         noise: A Google noise model whose calibration guides the placement, in place of the

@@ -57,6 +57,7 @@ def sample(
     encoding: str = "rank",
     gamma: Angle = math.pi / 2,
     theta: Angle = math.pi / 2,
+    ewl: bool = True,
     seed: int | None = None,
 ) -> Sample:
     """Plays the quantum round of one deal on its ideal circuit, after any peek.
@@ -65,17 +66,19 @@ def sample(
         deal: The three cards that the player sees, such as `"2,3 v A"`.
         shots: The number of rounds.
         rules: A preset's name, a TOML file or a `Rules`.
-        strategy: `I`, `X`, `Y`, `Z`, `H`, `best`, a 2×2 unitary or a one-qubit gate.
+        strategy: `I`, `X`, `Y`, `Z`, `H`, `best`, `su2`, a 2×2 unitary or a one-qubit gate.
         encoding: With `strategy`, the cards are dealt classically once the bits are measured.
+            `paper` runs on the sparse simulator, and takes at most 10⁸ shots.
         gamma: The entangling intensity.
         theta: The game parameter.
+        ewl: False leaves out J and J†, as in the paper's Figure 2; `best` is then judged at γ = 0.
         seed: Makes the run repeat exactly.
     """
     rules, shots, seed = load_rules(rules), check_shots(shots), resolve_seed(seed)
     deal = parse_deal(rules, deal)
     angles = {"gamma": parse_angle(gamma, "gamma"), "theta": parse_angle(theta, "theta")}
     round_ = circuit(
-        deal, rules=rules, strategy=strategy, encoding=encoding, gamma=gamma, theta=theta
+        deal, rules=rules, strategy=strategy, encoding=encoding, gamma=gamma, theta=theta, ewl=ewl
     )
     counts = dict(sorted(sample_outcomes(rules, deal, round_, angles, shots, seed).items()))
     mean = sum(outcome.payoff * count for outcome, count in counts.items()) / shots

@@ -83,9 +83,9 @@ def sweep(
         rules: A preset's name, a TOML file or a `Rules`.
         gamma: `"START:STOP:POINTS"`, one angle or a sequence of angles.
         theta: The same for θ.
-        strategy: `best` at each deal and point, or one move for all of them.
+        strategy: `best` or `su2` at each deal and point, or one move for all of them.
         encoding: The circuits to simulate.
-        shots: Shots for each deal and point; None reads the amplitudes.
+        shots: Shots for each deal and point; None reads the amplitudes. `paper` needs shots.
         seed: Makes a run with shots repeat exactly.
     """
     rules, grid, seed = load_rules(rules), Grid.parse(gamma, theta), resolve_seed(seed)

@@ -8,7 +8,8 @@ from typing import Any
 import cirq
 import numpy as np
 
-from qbj.circuits.ewl import DEALER, PLAYER, ewl_circuit
+from qbj.circuits.ewl import DEALER, PLAYER, SYMBOLIC_MOVE, ewl_circuit, move_gate
+from qbj.circuits.paper import PaperReadout, paper_cards, paper_circuit
 from qbj.circuits.rank_hit import RankHit
 from qbj.circuits.readout import KEY, Outcome, Readout, TableReadout
 from qbj.circuits.serialization import with_stock_gates
@@ -19,7 +20,7 @@ from qbj.game.payoffs import STRATEGY_BITS, deal_payoffs
 from qbj.game.rules import Rules
 from qbj.support.errors import choice
 
-ENCODINGS = ("strategy", "rank")
+ENCODINGS = ("strategy", "rank", "paper")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Round:
     """One deal as a circuit in the symbols `gamma` and `theta`.
 
     Attributes:
-        circuit: An ordinary Cirq circuit that ends with one measurement.
+        circuit: An ordinary Cirq circuit whose last operation measures the key `round`.
         readout: Turns that measurement into hands and payoffs.
     """
 
@@ -50,13 +51,23 @@ def check_encoding(rules: Rules, encoding: str) -> str:
     encoding = choice("encoding", encoding, ENCODINGS)
     if encoding != "strategy":
         require_paper_round(rules, encoding)
+    if encoding == "paper":
+        paper_cards(rules)
     return encoding
 
 
-def build_round(rules: Rules, deal: Deal, move: np.ndarray | None, encoding: str) -> Round:
+def build_round(
+    rules: Rules, deal: Deal, move: np.ndarray | None, encoding: str, *, ewl: bool = True
+) -> Round:
     """Builds a deal's logical circuit. With `move=None`, the move stays symbolic too."""
     encoding = check_encoding(rules, encoding)
-    circuit = ewl_circuit(move, PLAYER, DEALER)
+    if ewl:
+        circuit = ewl_circuit(move, PLAYER, DEALER)
+    else:
+        gate = SYMBOLIC_MOVE if move is None else move_gate(move)
+        circuit = cirq.Circuit.from_moments(cirq.X(DEALER), gate.on(PLAYER))
+    if encoding == "paper":
+        return Round(paper_circuit(rules, deal, circuit), PaperReadout(rules, deal))
     if encoding == "strategy":
         circuit.append(cirq.Moment(cirq.measure(PLAYER, DEALER, key=KEY)))
         return Round(circuit, strategy_readout(rules, deal))

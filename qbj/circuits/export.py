@@ -6,10 +6,16 @@ from collections.abc import Iterator, Mapping, Sequence
 import cirq
 
 from qbj.circuits.serialization import with_stock_gates
+from qbj.support.errors import InputError
 
 
 def to_qasm(circuit: cirq.Circuit, angles: Mapping[str, float]) -> str:
     """Returns OpenQASM 2, which has no symbols, at the given γ and θ."""
+    if not circuit.are_all_measurements_terminal():
+        raise InputError(
+            "The paper encoding cannot be written as OpenQASM 2, which has no loops: a draw is "
+            "repeated until it finds a card. Use --json, or --qasm with --encoding rank."
+        )
     resolved = with_stock_gates(cirq.resolve_parameters(circuit, dict(angles)))
     return cirq.qasm(cirq.Circuit(map(_with_toffolis, resolved.all_operations())))
 

@@ -1,5 +1,7 @@
 """`qbj circuit`."""
 
+import shutil
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -10,6 +12,10 @@ from qbj.cli import options, output
 from qbj.support.angles import parse_angle
 from qbj.support.files import prepare_outputs, write_file
 
+Ewl = Annotated[
+    bool, Option("--ewl/--no-ewl", help="--no-ewl leaves out J and J†: the paper's Figure 2.")
+]
+
 
 def run(
     deal: options.DealText,
@@ -17,6 +23,7 @@ def run(
     encoding: options.Encoding = "rank",
     gamma: options.Gamma = "pi/2",
     theta: options.Theta = "pi/2",
+    ewl: Ewl = True,
     svg: Annotated[Path | None, Option(metavar="FILE", help="Save the diagram.")] = None,
     qasm: Annotated[Path | None, Option(metavar="FILE", help="Save OpenQASM at (γ, θ).")] = None,
     rules: options.RulesName = "snackjack",
@@ -28,7 +35,7 @@ def run(
     prepare_outputs(svg, qasm)
     game = options.rules_from(rules, settings)
     result = qbj.circuit(
-        deal, rules=game, strategy=strategy, encoding=encoding, gamma=gamma, theta=theta
+        deal, rules=game, strategy=strategy, encoding=encoding, gamma=gamma, theta=theta, ewl=ewl
     )
     if qasm is not None:
         from qbj.circuits.export import to_qasm
@@ -38,10 +45,11 @@ def run(
     if svg is not None:
         from qbj.circuits.diagrams import to_svg
 
-        write_file(svg, to_svg(result.circuit))
+        write_file(svg, to_svg(result))
     if as_json:
         output.print_json(result.to_dict())
         return
     from qbj.circuits.diagrams import to_text
 
-    print(f"{to_text(result.circuit)}\n\n{result.qubits} qubits")
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else None
+    print(f"{to_text(result, width)}\n\n{result.qubits} qubits")

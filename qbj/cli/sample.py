@@ -6,6 +6,7 @@ from typer import Option
 
 import qbj
 from qbj.cli import options, output
+from qbj.cli.circuit import Ewl
 from qbj.game.cards import hand_name
 
 
@@ -16,6 +17,7 @@ def run(
     encoding: options.Encoding = "rank",
     gamma: options.Gamma = "pi/2",
     theta: options.Theta = "pi/2",
+    ewl: Ewl = True,
     rules: options.RulesName = "snackjack",
     settings: options.Settings = None,
     csv: options.Csv = None,
@@ -32,6 +34,7 @@ def run(
         encoding=encoding,
         gamma=gamma,
         theta=theta,
+        ewl=ewl,
         seed=seed,
     )
     output.save_files(result, None, csv)

@@ -9,11 +9,13 @@ from qbj.circuits.ewl import round_parameters
 from qbj.circuits.readout import TableReadout
 from qbj.game.payoffs import payoffs
 from qbj.game.rules import Rules
+from qbj.measure.paper_rounds import check_rounds, payoff_sums
 from qbj.simulate import backend
 from qbj.simulate.density import as_distribution
 from qbj.simulate.responses import IdealResponse
 from qbj.strategy.policy import Candidates, plays
 from qbj.support.angles import Grid, chunks
+from qbj.support.errors import InputError
 from qbj.support.progress import progress_bar, track
 from qbj.support.seeds import generator
 
@@ -27,7 +29,15 @@ def simulate_landscape(
     seed: int,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Returns the simulated expectation at each point, and its standard error."""
-    rows, circuits = payoffs(rules), _responses(rules, encoding)
+    rows = payoffs(rules)
+    if encoding == "paper":
+        if shots is None:
+            raise InputError(
+                "The paper encoding measures during play, so it has no final amplitudes to read. "
+                "Give --shots, such as 1000, or use --encoding rank."
+            )
+        check_rounds(shots * len(rows) * len(grid))
+    circuits = _responses(rules, encoding)
     gammas, thetas = grid.points()
     mean, variance = np.zeros((2, len(grid)))
     with progress_bar("Sweeping", len(rows) * len(grid)) as advance:
@@ -36,22 +46,28 @@ def simulate_landscape(
             deals = zip(plays(rows, *angles, candidates), circuits, strict=True)
             for play, (response, readout) in deals:
                 shares = response.probabilities(round_parameters(*angles, play.moves))
-                if shots is not None:
+                if shots is None:
+                    value = shares @ readout.payoffs
+                else:
                     rng = generator(seed, play.row.deal, part.start)
-                    shares = rng.multinomial(shots, as_distribution(shares)) / shots
-                value = shares @ readout.payoffs
-                mean[part] += play.settled_share + play.round_weight * value
-                if shots is not None:
-                    spread = np.maximum(shares @ readout.payoffs**2 - value**2, 0.0)
+                    counts = rng.multinomial(shots, as_distribution(shares))
+                    if encoding == "paper":
+                        total, squares = payoff_sums(rules, play.row.deal, counts, rng)
+                    else:
+                        total, squares = counts @ readout.payoffs, counts @ readout.payoffs**2
+                    value = total / shots
+                    spread = np.maximum(squares / shots - value**2, 0.0)
                     variance[part] += play.round_weight**2 * spread / max(shots - 1, 1)
+                mean[part] += play.settled_share + play.round_weight * value
                 advance(len(value))
     return mean, np.sqrt(variance)
 
 
 def _responses(rules: Rules, encoding: str) -> list[tuple[IdealResponse, TableReadout]]:
+    """For `paper`, they cover the strategy qubits alone: the sparse simulator draws the cards."""
     deals = [row.deal for row in payoffs(rules)]
-    if encoding == "strategy":
-        shared, _ = _response(build_round(rules, deals[0], None, encoding))
+    if encoding != "rank":
+        shared, _ = _response(build_round(rules, deals[0], None, "strategy"))
         return [(shared, strategy_readout(rules, deal)) for deal in deals]
     rounds = [build_round(rules, deal, None, encoding) for deal in deals]
     backend.require_memory(max(round_.qubits for round_ in rounds))

@@ -7,14 +7,17 @@ import cirq
 import numpy as np
 
 from qbj.circuits.encodings import Round
+from qbj.circuits.paper import PaperReadout
 from qbj.circuits.readout import Outcome, TableReadout
 from qbj.game.cards import settle
 from qbj.game.dealing import deal_out
 from qbj.game.deals import Deal
 from qbj.game.rules import Rules
+from qbj.measure.paper_rounds import play_rounds
 from qbj.simulate import backend
 from qbj.simulate.channels import noisy_operations
 from qbj.simulate.density import as_distribution
+from qbj.simulate.sparse import SparseSimulator
 from qbj.support.seeds import generator
 
 
@@ -23,6 +26,8 @@ def sample_outcomes(
 ) -> Counter[Outcome]:
     """Counts how `shots` rounds end. Cards that the circuit does not draw are dealt classically."""
     rng = generator(seed, deal)
+    if isinstance(round_.readout, PaperReadout):
+        return play_rounds(round_, angles, shots, SparseSimulator(seed=rng))
     readout = cast(TableReadout, round_.readout)
     resolved = cirq.resolve_parameters(round_.circuit, angles)
     operations, qubits = noisy_operations(resolved, cirq.NO_NOISE)

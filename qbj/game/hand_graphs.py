@@ -10,7 +10,7 @@ from qbj.game.cards import available, is_natural
 from qbj.game.rules import MAX_TARGET, Hand, Rules
 from qbj.support.errors import InputError
 
-MAX_PAIRINGS = 10_000_000_000
+MAX_PAIRINGS = 5_000_000_000
 """The most pairs of a player's hand and a dealer's hand that the solver takes on."""
 
 NO_HAND = -1
@@ -132,7 +132,8 @@ def _grow(rules: Rules, first: Hand, takes: Callable[[np.ndarray], np.ndarray]) 
     one_card = np.eye(len(shoe), dtype=np.int8)
     place_values = (MAX_TARGET + 2) ** np.arange(len(shoe), dtype=np.int64)
     counts = one_card[[card - 1 for card in first]].sum(axis=0, keepdims=True, dtype=np.int8)
-    parents, last_ranks, orders = np.zeros(1, int), np.zeros(1, int), np.ones(1)
+    parents, last_ranks = np.zeros((2, 1), dtype=int)
+    orders: np.ndarray = np.ones(1)
     levels, start = [], 0
     while len(counts):
         sources, ranks = np.nonzero(takes(counts) & (counts < shoe))

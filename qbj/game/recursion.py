@@ -102,15 +102,16 @@ class Recursion:
         return value
 
     def _split(self, card: int, up: int, limit: int) -> Fraction:
-        value, gone, matches = Fraction(0), (card,), Fraction(1)
+        gone: Hand = (card,)
+        value, matches = Fraction(0), Fraction(1)
         for coefficients in split_terms(limit):
-            draws = dict(self._draws((card,), up, gone))
+            draws: dict[Hand, Fraction] = dict(self._draws((card,), up, gone))
             for hand, chance in draws.items():
                 played = self._split_hand(hand, up, gone, self._split_action(card, hand, up))
                 value += coefficients[hand == (card, card)] * matches * chance * played
             if (card, card) not in draws:
                 break
-            gone, matches = (*gone, card), matches * draws[card, card]  # type: ignore[assignment]
+            gone, matches = (*gone, card), matches * draws[card, card]
         return value
 
     def _split_action(self, card: int, hand: Hand, up: int) -> str:

@@ -16,7 +16,7 @@ _DECIMALS = 14
 
 
 class Solver:
-    """The value of any hand against any up card: `Recursion`, on compiled kernels."""
+    """The value of each action on any two cards: `Recursion`, on compiled kernels."""
 
     def __init__(self, rules: Rules) -> None:
         values = hand_values(rules)

@@ -1,5 +1,6 @@
 """The strategy chart as an image."""
 
+import functools
 from collections.abc import Mapping, Sequence
 
 from matplotlib.axes import Axes
@@ -36,10 +37,10 @@ def chart_figure(cells: Sequence[ChartCell], title: str) -> Figure:
 
 def _draw_table(axes: Axes, table: Mapping[str, Block], columns: Sequence[str]) -> None:
     def write(line: float, texts: Sequence[str], weight: str) -> None:
-        style = {"va": "center", "fontsize": 8, "in_layout": False}
-        axes.text(-0.15, line + 0.5, texts[0], ha="right", weight=weight, **style)
+        label = functools.partial(axes.text, va="center", size=8, weight=weight, in_layout=False)
+        label(-0.15, line + 0.5, texts[0], ha="right")
         for column, text in enumerate(texts[1:]):
-            axes.text(column + 0.5, line + 0.5, text, ha="center", weight=weight, **style)
+            label(column + 0.5, line + 0.5, text, ha="center")
 
     line, squares = 0.0, []
     for kind, block in table.items():

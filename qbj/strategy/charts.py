@@ -59,9 +59,9 @@ def chart_cells(
     tables = {"opening": strategy.openings} if strategy.openings else {"play": strategy.actions}
     hits_again = rules.max_hits != 1
     if strategy.openings and (hits_again or rules.split_hands > 1):
-        # Only the first decision can be to surrender.
+        openings_only = {"surrender"} if rules.das else {"surrender", "double"}
         tables["play"] = {
-            cell: tuple(action for action in choices if action != "surrender")
+            cell: tuple(action for action in choices if action not in openings_only)
             for cell, choices in strategy.actions.items()
         }
     if strategy.openings and hits_again:

@@ -56,7 +56,7 @@ class TotalGame:
             for deal, weight in deal_weights(rules).items()
             if rules.peek and is_natural(rules, deal.player)
         )
-        return float(returned @ rules.shoe / sum(rules.shoe) + tied - 1)
+        return float(returned @ rules.shoe) / sum(rules.shoe) + float(tied) - 1
 
     def improved(self, strategy: TotalStrategy) -> TotalStrategy:
         """Gives each cell its best choices, if the other cells are played by `strategy`."""

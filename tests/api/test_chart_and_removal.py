@@ -140,3 +140,8 @@ def test_circuits_play_the_52_card_game():
     (point,) = qbj.compare("blackjack", gamma=1, encoding="strategy").points
     assert [swept.simulated, point.ideal, point.routed] == pytest.approx([exact] * 3, abs=1e-6)
     assert 0 < point.tvd < 0.1
+
+
+def test_later_play_doubles_only_where_split_hands_may():
+    cells = qbj.chart("snackjack-ethier").cells
+    assert {cell.table for cell in cells if "double" in cell.choices} == {"opening"}

@@ -158,7 +158,8 @@ def equilibrium(
     sees = choice("value of dealer_sees", dealer_sees, DEALER_SEES)
     game = DealerGame(payoffs(rules), moves, sees)
     points: list[EquilibriumPoint] = []
-    for angles in track(np.transpose(grid.points()).tolist(), "Solving"):
+    pairs: list[tuple[float, float]] = np.transpose(grid.points()).tolist()
+    for angles in track(pairs, "Solving"):
         solution = game.solve(*angles)
         simulated = _simulated(game, solution, *angles) if simulate else None
         points.append(EquilibriumPoint(*angles, solution.value, solution.exploitability, simulated))

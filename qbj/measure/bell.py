@@ -33,10 +33,11 @@ class DevicePair:
 
     def __init__(self, processor: Processor) -> None:
         self._processor = processor
-        first = dict(zip((ALICE, BOB), next(iter(processor.graph.edges)), strict=True))
+        a, b = next(iter(processor.graph.edges))
+        first: dict[cirq.Qid, cirq.Qid] = {ALICE: a, BOB: b}
         trial = self._native((1.0, 0.0), (1.0, 0.0), first)
         _, moved = place(trial, dict.fromkeys(first.values(), 0.5), processor)
-        self.qubits: dict[cirq.Qid, cirq.Qid] = {name: moved[at] for name, at in first.items()}
+        self.qubits = {name: moved[at] for name, at in first.items()}
         self._noise = processor.noise_on(self.qubits.values())
 
     def circuit(self, alice: Direction, bob: Direction) -> cirq.Circuit:

@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from qbj.game.payoffs import DealPayoffs
-from qbj.strategy.ewl import Protocol, bit_probabilities, blackjack_protocol
+from qbj.strategy.ewl import Protocol, blackjack_protocol
 from qbj.strategy.moves import ANY_MOVE, MOVE_SETS, NAMED_MOVES, su2_matrix
 from qbj.strategy.su2 import TIE, best_coefficients
 
@@ -99,18 +99,6 @@ def expectation(
     return np.asarray(sum(play.share for play in plays(rows, gammas, thetas, candidates)))
 
 
-def best_actions(
-    row: DealPayoffs, gamma: float, theta: float, names: Sequence[str]
-) -> tuple[tuple[str, ...], float]:
-    """Returns every tied best move, or the classical actions that beat them, and the value."""
-    bits = bit_probabilities(gamma, theta, np.array([NAMED_MOVES[name] for name in names]))
-    values = dict(zip(names, (bits @ np.array(row.by_bits, dtype=float)).tolist(), strict=True))
-    if _best_decline(row) > max(values.values()) + TIE:
-        values = {name: float(value) for name, value in row.declines.items()}
-    best = max(values.values())
-    return tuple(name for name, value in values.items() if value >= best - TIE), best
-
-
 def best_choices(
     rows: Sequence[DealPayoffs], gamma: float, theta: float, moves: str
 ) -> Iterator[tuple[tuple[str, ...], float, np.ndarray]]:
@@ -118,7 +106,8 @@ def best_choices(
 
     The action `su2` stands for a move that beats all of I, X, Y and Z.
     """
-    forms, names = blackjack_protocol(gamma, theta).forms(), MOVE_SETS.get(moves, "IXYZ")
+    forms = blackjack_protocol(gamma, theta).forms()
+    names = MOVE_SETS["pauli" if moves == ANY_MOVE else moves]
     for row in rows:
         table = np.array(row.by_bits, dtype=float)
         form = np.tensordot(table, forms, 1)

@@ -42,7 +42,7 @@ def solve_zero_sum(payoffs: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray
                 break
             column = tableau[:, 1:] @ plan_costs
         # Ties are everywhere; breaking them lexicographically rules out cycling.
-        row = min(np.flatnonzero(column > 0), key=lambda r: tuple(tableau[r] / column[r]))
+        row = min((*tableau[r] / column[r], r) for r in range(moves) if column[r] > 0)[-1]
         pivoted = tableau[row] / column[row]
         tableau = tableau - np.outer(column, pivoted)
         tableau[row] = pivoted

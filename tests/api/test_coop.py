@@ -131,6 +131,15 @@ def test_other_rules_and_dimensions(game, rules, dimensions):
     assert_the_strategies_pay_what_is_claimed(result)
 
 
+def test_an_optimum_that_the_pair_cannot_reach_is_announced(monkeypatch, caplog):
+    # No game is known to need four dimensions, so the pair is given two instead.
+    for module in ("qbj.strategy.one_bit", "qbj.api.coop"):
+        monkeypatch.setattr(f"{module}.PAIR_DIMENSIONS", 2)
+    result = qbj.coop(7, 6, "2,3,5,5,6,7,9,10")
+    assert "needs 3 dimensions" in caplog.text
+    assert result.classical < result.circuit < result.hyperbit - 1e-10
+
+
 @settings(max_examples=20)
 @given(st.integers(0, 1000), st.integers(1, 3))
 def test_a_bell_pair_measures_the_dot_product(seed, dimensions):

@@ -28,6 +28,14 @@ def test_the_player_breaks_even_at_each_limit(rules):
         assert below < 0 < above
 
 
+def test_an_exactly_fair_game_allows_no_entanglement():
+    low, high = (qbj.table(qbj.Rules(natural_pays=n), moves="classical").exact for n in (1, 2))
+    rules = qbj.Rules(natural_pays=1 - low / (high - low))
+    house = qbj.house_rules(rules, dealer_moves="I")
+    assert house.classical == 0
+    assert house.max_gamma == pytest.approx(0, abs=1e-4)
+
+
 def test_a_house_that_is_safe_at_any_gamma(cli):
     assert qbj.house_rules(theta=0).max_gamma == math.pi / 2
     assert "any, since" in cli.text("house-rules", "--theta", "0")

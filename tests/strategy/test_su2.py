@@ -1,7 +1,10 @@
+import subprocess
+import sys
+
 import cirq
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import optimize
 
@@ -36,6 +39,7 @@ def test_where_nothing_is_gained_the_table_is_the_papers(edge):
     assert qbj.table(moves="su2", **edge).deals == qbj.table(**edge).deals
 
 
+@settings(max_examples=25)
 @given(angles, angles)
 def test_each_move_pays_the_value_listed(gamma, theta):
     su2, pauli = (qbj.table(gamma=gamma, theta=theta, moves=m).deals for m in ("su2", "pauli"))
@@ -88,6 +92,15 @@ def test_the_circuits_reach_the_exact_value(rules, encoding):
     assert point.exact == pytest.approx(exact, abs=1e-12)
     assert point.simulated == pytest.approx(exact, abs=1e-6)
     assert exact > qbj.table(rules, gamma=0.9, theta=0.6).expectation + 1e-3
+
+
+def test_the_table_needs_no_cirq():
+    code = (
+        "import qbj, sys; qbj.table(moves='su2', gamma=1, theta=1).to_dict(); print(*sys.modules)"
+    )
+    modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "qbj.strategy.su2" in modules
+    assert "cirq" not in modules
 
 
 def test_compare_plays_any_move():

@@ -12,6 +12,8 @@ from matplotlib.figure import Figure
 
 import qbj
 
+PROCESSORS = ("willow_pink", "weber", "rainbow")
+
 
 @dataclasses.dataclass(frozen=True)
 class Findings:

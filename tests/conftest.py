@@ -18,6 +18,14 @@ def compile_cache(tmp_path_factory):
     os.environ.setdefault("QBJ_CACHE_DIR", str(shared / "cache"))
 
 
+@pytest.fixture(autouse=True)
+def no_real_engine(monkeypatch):
+    """No test may build the real Quantum Engine, which would look for credentials."""
+    monkeypatch.setattr(
+        "qbj.devices.engine.build_engine", lambda project: pytest.fail("built the real engine")
+    )
+
+
 class Command:
     """Runs `qbj` in this process."""
 

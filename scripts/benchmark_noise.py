@@ -1,0 +1,106 @@
+"""Times the exact noise simulator and the grid shortcuts against plain ways, in one run.
+
+    .venv/bin/python scripts/benchmark_noise.py [--skip-gates] [--skip-speed]
+
+It also prints gate counts beside Cirq's default pipeline, and Qiskit and pytket if installed.
+"""
+
+import argparse
+import resource
+import sys
+import time
+from collections.abc import Callable
+from typing import TypeVar
+
+import cirq
+import numpy as np
+from other_compilers import print_gate_counts
+
+import qbj
+from qbj.devices.processors import load_processor
+from qbj.simulate import backend
+from qbj.simulate.density import noisy_distribution
+
+T = TypeVar("T")
+
+ANGLES = {"gamma": np.pi / 2, "theta": np.pi / 2}
+GRID = {"gamma": "0:pi/2:33", "theta": "0:pi/2:33"}
+WILLOW = load_processor("willow_pink")
+DEALS = [qbj.Deal(row.player, row.up) for row in qbj.table().deals]
+
+
+def timed(work: Callable[[], T]) -> tuple[float, T]:
+    start = time.perf_counter()
+    result = work()
+    return time.perf_counter() - start, result
+
+
+def exact(circuit: cirq.Circuit) -> np.ndarray:
+    """The exact noisy distribution, building the noise model and adding the noise included."""
+    return noisy_distribution(circuit, WILLOW.noise_on(circuit.all_qubits()))
+
+
+def noisy_grid() -> None:
+    qbj.compare(gamma=0)  # Fills the cache of compiled circuits.
+    circuits = [cirq.resolve_parameters(qbj.compile(deal).circuit, ANGLES) for deal in DEALS]
+    direct, _ = timed(lambda: [exact(circuit) for circuit in circuits])
+    grid, _ = timed(lambda: qbj.compare(**GRID))
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    peak *= 1 if sys.platform == "darwin" else 1024
+    print(
+        f"Noisy 33×33 grid: {grid:.2f} s, {grid / direct:.1f}× one direct simulation of every deal "
+        f"({direct:.2f} s); peak memory {peak / 2**20:.0f} MB"
+    )
+
+
+def ideal_grid() -> None:
+    ours, _ = timed(lambda: qbj.sweep(**GRID))
+    circuits = [qbj.circuit(deal).circuit[:-1] for deal in DEALS]
+    sweep = cirq.Linspace("gamma", 0, np.pi / 2, 33) * cirq.Points("theta", [1.0])
+    row, _ = timed(lambda: [backend.simulator().simulate_sweep(c, sweep) for c in circuits])
+    print(
+        f"Ideal 33×33 grid: {ours:.2f} s, {33 * row / ours:.0f}× faster than simulate_sweep "
+        f"({33 * row:.0f} s, extrapolated from one row)"
+    )
+
+
+def one_round() -> None:
+    # Snackjack compiles to nine qubits at most, so the ten-qubit round is from a larger deck.
+    compiled = qbj.compile("3,3 v 2", rules=qbj.Rules(deck=(3, 3, 4)))
+    circuit = cirq.resolve_parameters(compiled.circuit, ANGLES)
+    ours, found = timed(lambda: exact(circuit))
+    print(f"One round, {compiled.qubits} qubits and {compiled.two_qubit_gates} CZs: {ours:.2f} s")
+
+    def by_cirq() -> np.ndarray:
+        noisy, order = circuit.with_noise(WILLOW.noise), circuit[-1].operations[0].qubits
+        result = cirq.DensityMatrixSimulator().simulate(noisy[:-1], qubit_order=order)
+        return result.final_density_matrix.diagonal().real
+
+    plain, expected = timed(by_cirq)
+    print(
+        f"  {plain / ours:.0f}× faster than cirq.DensityMatrixSimulator ({plain:.0f} s); "
+        f"largest difference {abs(found - expected).max():.0e}"
+    )
+    noisy = circuit.with_noise(WILLOW.noise)
+    # The difference of two runs leaves out qsim's fixed cost, which must not be extrapolated.
+    few, many = (
+        timed(lambda shots=shots: backend.simulator(1).run(noisy, repetitions=shots))[0]
+        for shots in (100, 2_100)
+    )
+    sampled = (many - few) / 2_000 * 100_000
+    print(
+        f"  {sampled / ours:.0f}× faster than 100,000 trajectories ({sampled:.0f} s, extrapolated)"
+    )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--skip-speed", action="store_true")
+    parser.add_argument("--skip-gates", action="store_true")
+    options = parser.parse_args()
+    if not options.skip_speed:
+        noisy_grid()
+        ideal_grid()
+        one_round()
+    if not options.skip_gates:
+        print_gate_counts(WILLOW)

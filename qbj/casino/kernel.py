@@ -80,7 +80,7 @@ def play_rounds(
         for number in range(len(seats)):
             if seats[number].bet:
                 won = 0 if void else _pay(table, seats[number], number, log, first_two, final)
-                _book(table, seats[number], won)
+                _book(table, seats[number], seats[number].count, seats[number].bet, won)
                 note(table, log, layout.SETTLED, number, won, seats[number].net)
         table.position = end
         _mark(table, seats, marks, trace)
@@ -119,15 +119,20 @@ def _play_heads_up(
             break
         table.endings[uint64(rounds)] = (read + 1 << 16) + np.int64(state)
         rounds += state < layout.UNUSUAL
-    for number in range(min(rounds, last - table.round)):
+    # The counts get a loop of their own, where their slow divisions overlap.
+    position, rounds = start, min(rounds, last - table.round)
+    for number in range(rounds):
+        table.counts[number] = count_at_bet(table, seat, running, position)
+        position = start + np.int64(table.endings[number] >> 16)
+    for number in range(rounds):
         if table.position >= table.end or seat.funds + seat.net < seat.most:
             return
-        ending = table.endings[uint64(number)]
-        seat.count = count_at_bet(table, seat, running)
-        seat.bet = seat.bets[seat.count]
+        ending, count = table.endings[number], table.counts[number]
+        bet = seat.bets[count]
+        won = bet * table.wins[uint64(ending & 0xFFFF)]
         table.round += 1
         table.position = start + np.int64(ending >> 16)
-        _book(table, seat, seat.bet * table.wins[uint64(ending & 0xFFFF)])
+        _book(table, seat, count, bet, won)
         _mark(table, seats, marks, trace)
 
 
@@ -145,7 +150,7 @@ def _take_bets(table: Record, seats: np.ndarray, running: np.ndarray, log: np.nd
     playing, solvent = 0, False
     for number in range(len(seats)):
         seat = seats[number]
-        seat.count = count_at_bet(table, seat, running)
+        seat.count = count_at_bet(table, seat, running, table.position)
         bet, money = seat.bets[seat.count], seat.funds + seat.net
         if bet * table.chip > money:
             bet = money // (table.minimum * table.chip) * table.minimum
@@ -251,12 +256,12 @@ def _pay(
 
 
 @inlined
-def _book(table: Record, seat: Record, won: int) -> None:
+def _book(table: Record, seat: Record, count: int, bet: int, won: int) -> None:
     seat.net += won
-    seat.shoe_wagered += seat.bet
-    seat.tallies[seat.count, 0] += 1
-    seat.tallies[seat.count, 1] += seat.bet
-    seat.tallies[seat.count, 2] += won
-    seat.squares[seat.count] += float(won) * float(won)
+    seat.shoe_wagered += bet
+    seat.tallies[count, 0] += 1
+    seat.tallies[count, 1] += bet
+    seat.tallies[count, 2] += won
+    seat.squares[count] += float(won) * float(won)
     if seat.net < seat.lowest:
         seat.lowest, seat.lowest_round = seat.net, table.round

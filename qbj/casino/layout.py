@@ -36,8 +36,9 @@ MAX_ROUND_CARDS = (MAX_SEATS * MAX_SPLIT_HANDS + 1) * (MAX_TARGET + 2)
 # eight, which are enough for every payoff of an unsplit hand.
 ROW = MAX_RANKS
 UNUSUAL = 8 * ROW
+
 STRETCH = 512
-"""The most cards that the automaton reads before its rounds are booked."""
+"""The most cards that are shuffled, or read by the automaton, in one go."""
 
 # What the kernel logs, as rows of (event, seat, first value, second value).
 SHUFFLED, OPENED, BET, DEALT, INSURED, CHOSE, MEASURED, REVEALED, PAID, SETTLED, VOIDED = range(11)
@@ -79,6 +80,8 @@ TABLE = np.dtype(
         ("bits", "f8", (len(MOVES), 3)),  # each move's cumulative chances of 00, 01 and 10
         ("wins", "i4", UNUSUAL),  # ticks for a chip, by the state that ends a heads-up round
         ("endings", "u4", STRETCH + 1),  # such states, each plus 2¹⁶ times the cards read by then
+        ("counts", "u1", STRETCH),  # the true count at the start of each of those rounds
+        ("picks", "u4", STRETCH),  # how far ahead each card to be shuffled comes from
         ("payoffs", "i4", (SURRENDERED + 1, 64)),  # ticks for a chip, by the two scores
     ],
     align=True,

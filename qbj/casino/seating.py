@@ -106,7 +106,7 @@ class Seating:
     def cards(self, stacked: Sequence[int]) -> np.ndarray:
         """Returns the shoe, with `stacked` first and the rest in order."""
         rest = without(self.game.rules.shoe, stacked)
-        cards = np.ones(self.room, dtype=np.uint8)
+        cards = np.ones(self.room, dtype=np.uint32)
         cards[: len(stacked)] = stacked
         cards[len(stacked) : self.size] = np.repeat(np.arange(1, len(rest) + 1), rest)
         return cards

@@ -10,7 +10,7 @@ import numba
 import numpy as np
 from numpy import uint64
 
-from qbj.casino.layout import MAX_COUNT
+from qbj.casino.layout import MAX_COUNT, STRETCH
 
 Record: TypeAlias = Any
 """One element of an array whose type is in `layout`."""
@@ -20,7 +20,7 @@ compiled = numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
 inlined = numba.njit(error_model="numpy", _nrt=False, forceinline=True)
 
 _GOLDEN = uint64(0x9E3779B97F4A7C15)
-_LOW_HALF = uint64(0xFFFFFFFF)
+_HALF, _LOW_HALF = uint64(32), uint64(0xFFFFFFFF)
 
 
 @inlined
@@ -39,24 +39,23 @@ def chance(table: Record) -> float:
 
 
 @inlined
-def _swap(cards: np.ndarray, place: int, stop: int, random: uint64) -> None:
-    """One step of Fisher and Yates's shuffle, from 32 random bits."""
-    here = uint64(place)
-    there = here + (random * uint64(stop - place) >> uint64(32))
-    cards[here], cards[there] = cards[there], cards[here]
-
-
-@inlined
 def _shuffle(table: Record, cards: np.ndarray, start: int, end: int, stop: int) -> None:
-    """Fills `cards[start:end]` at random from `cards[start:stop]`."""
-    state, place = table.shuffles, start
-    while place < end:
-        state += _GOLDEN
-        random = _mix(state)
-        _swap(cards, place, stop, random >> uint64(32))
-        if place + 1 < end:
-            _swap(cards, place + 1, stop, random & _LOW_HALF)
-        place += 2
+    """Fills `cards[start:end]` at random from `cards[start:stop]`, as Fisher and Yates do.
+
+    The places are picked before any card moves, so that no swap waits for the generator.
+    """
+    state = table.shuffles
+    for first in range(start, end, STRETCH):
+        length = min(end - first, STRETCH)
+        for pair in range((length + 1) // 2):
+            state += _GOLDEN
+            random, left = _mix(state), uint64(stop - first - 2 * pair)
+            table.picks[2 * pair] = (random >> _HALF) * left >> _HALF
+            table.picks[2 * pair + 1] = (random & _LOW_HALF) * (left - uint64(1)) >> _HALF
+        for step in range(length):
+            here = uint64(first + step)
+            there = here + table.picks[step]
+            cards[here], cards[there] = cards[there], cards[here]
     table.shuffles = state
 
 
@@ -101,15 +100,16 @@ def more_cards(table: Record, cards: np.ndarray, tags: np.ndarray, running: np.n
 @inlined
 def _count_index(seat: Record, count: int, unseen: int) -> uint64:
     # The quotient of two exact doubles is a whole number only where it should be.
-    floored = np.int64(np.floor(count * seat.per_deck / (unseen * seat.tag_scale)))
-    return uint64(min(max(floored, -MAX_COUNT), MAX_COUNT) + MAX_COUNT)
+    divisor = unseen * seat.tag_scale
+    index = (count * seat.per_deck + MAX_COUNT * divisor) / divisor
+    return uint64(np.int32(min(max(index, 0.0), 2.0 * MAX_COUNT)))
 
 
 @inlined
-def count_at_bet(table: Record, seat: Record, running: np.ndarray) -> uint64:
+def count_at_bet(table: Record, seat: Record, running: np.ndarray, position: int) -> uint64:
     """Returns the floored true count between rounds, as an index into `layout.COUNTS`."""
-    count = running[uint64(seat.system + table.position)]
-    return _count_index(seat, count, table.size - table.position)
+    count = running[uint64(seat.system + position)]
+    return _count_index(seat, count, table.size - position)
 
 
 @inlined

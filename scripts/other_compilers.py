@@ -36,7 +36,9 @@ def plain_gates(circuit: cirq.Circuit) -> Iterator[tuple[str, float, list[int]]]
         if isinstance(op, cirq.ControlledOperation):
             (values,), gate = op.control_values.expand(), op.sub_operation.gate
             flips = [("x", 0.0, [wire]) for wire, bit in zip(on, values, strict=False) if not bit]
-        name = {cirq.Rx: "rx", cirq.Ry: "ry"}.get(type(gate), str(gate).lower())
+        name = {cirq.Rx: "rx", cirq.Ry: "ry", cirq.IdentityGate: "id"}.get(
+            type(gate), str(gate).lower()
+        )
         yield from [*flips, (name, math.pi * getattr(gate, "exponent", 0.0), on), *flips]
 
 
@@ -65,7 +67,7 @@ def by_pytket(circuit: cirq.Circuit, graph: nx.Graph) -> int:
     from pytket import Circuit, OpType, passes
     from pytket.architecture import Architecture
 
-    kinds = {"x": "X", "y": "Y", "z": "Z", "i": "noop", "cz": "CZ", "rx": "Rx", "ry": "CnRy"}
+    kinds = {"x": "X", "y": "Y", "z": "Z", "id": "noop", "cz": "CZ", "rx": "Rx", "ry": "CnRy"}
     theirs = Circuit(len(circuit.all_qubits()))
     for name, angle, wires in plain_gates(circuit):
         theirs.add_gate(

@@ -1,85 +1,41 @@
-"""`qbj compare`: the game on a device model, beside the ideal one."""
+"""`qbj compare`: the game on a device, beside the ideal one."""
 
-import dataclasses
+import contextlib
 import math
+import tempfile
 from typing import Any
 
 import cirq
-from matplotlib.figure import Figure
 
-from qbj.api.grids import column, grid_of
+from qbj.api.comparison import Comparison, from_summary
 from qbj.api.moves import candidate_moves
-from qbj.api.results import Tabular, as_rows, rules_name
 from qbj.api.table import table
 from qbj.circuits.encodings import check_encoding
-from qbj.devices.compiler import compile_deals
-from qbj.devices.processors import DeviceLike, load_processor
-from qbj.game.deals import deal_weights
-from qbj.game.payoffs import payoffs
+from qbj.circuits.ewl import move_gate, move_matrix
+from qbj.devices import engine
+from qbj.devices.compiler import CompiledRound, compile_deals
+from qbj.devices.processors import DeviceLike, Processor, load_processor
+from qbj.game.deals import Deal, deal_weights
 from qbj.game.rule_files import RulesLike, load_rules
 from qbj.game.rules import Rules
-from qbj.measure.comparison import compare_on_model
+from qbj.measure.comparison import compare_in_memory
 from qbj.measure.estimates import Mitigation
-from qbj.measure.totals import ComparePoint
-from qbj.plots.expectation import expectation_figure
-from qbj.plots.figures import save_figure
+from qbj.measure.plan import Plan, build_setups
+from qbj.measure.workers import Workers, open_workers
+from qbj.records.analysis import RecordedRun
+from qbj.records.collector import Collector
+from qbj.records.store import Store, point_key
 from qbj.strategy.moves import MoveLike
 from qbj.support.angles import AngleRange, Grid
-from qbj.support.files import FilePath
+from qbj.support.errors import InputError, shown
+from qbj.support.files import FilePath, prepare_folder
 from qbj.support.seeds import check_shots, resolve_seed
-
-
-@dataclasses.dataclass(frozen=True)
-class Comparison(Tabular):
-    """A device beside the ideal game, over a grid ordered by γ and then θ.
-
-    Attributes:
-        shots: The shots for each deal and point, or None for exact probabilities.
-        seed: The seed that repeats the run, or None if nothing was sampled.
-        two_qubit_gates: The mean over the deals, weighted by how often each is dealt.
-        max_two_qubit_gates: The count for the worst deal.
-        classical: The exact expectation of the classical game.
-    """
-
-    rules: Rules
-    device: str
-    encoding: str
-    shots: int | None
-    seed: int | None
-    two_qubit_gates: float
-    max_two_qubit_gates: int
-    classical: float
-    points: tuple[ComparePoint, ...]
-
-    def _rows(self) -> list[dict[str, Any]]:
-        return as_rows(self.points)
-
-    def to_dict(self) -> dict[str, Any]:
-        fields = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
-        return fields | {"rules": self.rules.to_dict(), "points": self._rows()}
-
-    def plot(self, path: FilePath | None = None) -> Figure:
-        """Draws the ideal, noisy and mitigated values, and saves them if given a path."""
-        grid = grid_of(self.points)
-        levels = {f"classical, ideal ({self.classical:+.2%})": self.classical}
-        if len(grid.thetas) == 1:
-            control = self.points[0].control
-            levels[f"classical, same noise, mitigated ({control:+.2%})"] = control
-        figure = expectation_figure(
-            grid,
-            {name: column(self.points, name) for name in ("ideal", "noisy", "mitigated")},
-            f"Quantum {rules_name(self.rules)} on a model of {self.device}, "
-            f"{self.encoding} encoding",
-            errors={"mitigated": column(self.points, "stderr")},
-            levels=levels,
-        )
-        return save_figure(figure, path)
 
 
 def compare(
     rules: RulesLike = "snackjack",
     *,
-    device: DeviceLike = "willow_pink",
+    device: DeviceLike | None = None,
     gamma: AngleRange = "0:pi/2:9",
     theta: AngleRange = math.pi / 2,
     strategy: MoveLike = "best",
@@ -90,16 +46,24 @@ def compare(
     depolarize: float | None = None,
     correct_readout: bool = True,
     discard_illegal: bool = True,
+    extrapolate: bool = False,
+    out: FilePath | None = None,
+    workers: int = 1,
+    scheduler: str | None = None,
+    sampler: cirq.Sampler | None = None,
+    sampler_name: str | None = None,
+    project: str | None = None,
+    processor: str | None = None,
 ) -> Comparison:
-    """Plays every deal with its ideal best move, on a simulated device and ideally.
+    """Plays every deal with its ideal best move, on a device and ideally.
 
     Args:
         rules: A preset's name, a TOML file or a `Rules`.
-        device: `willow_pink`, `weber`, `rainbow`, `line:N`, `grid:RxC`, a file of edges, or a
-            Cirq device with `cirq.GridDeviceMetadata`.
+        device: `willow_pink` (the default), `weber`, `rainbow`, `line:N`, `grid:RxC`, a file of
+            edges, or a Cirq device with `cirq.GridDeviceMetadata`.
         gamma: `"START:STOP:POINTS"`, one angle or a sequence of angles.
         theta: The same for θ.
-        strategy: `best` at each deal and point, or one move for all of them.
+        strategy: `best` or `su2` at each deal and point, or one move for all of them.
         encoding: `rank` or `strategy`.
         shots: Shots for each deal and point; None gives exact noisy probabilities.
         seed: Makes a run with shots repeat exactly.
@@ -107,25 +71,106 @@ def compare(
         depolarize: The error rate of each two-qubit gate, on a device with no noise of its own.
         correct_readout: Whether `mitigated` undoes each qubit's calibrated readout error.
         discard_illegal: Whether `mitigated` leaves out shots whose cards are impossible.
+        extrapolate: Whether to run each circuit with its two-qubit gates tripled as well, and
+            extrapolate `mitigated` to zero noise.
+        out: A folder of records. Only what it lacks is computed, and all its shots are used.
+        workers: The number of local processes.
+        scheduler: The address of a Dask scheduler, such as `tcp://127.0.0.1:8786`.
+        sampler: Runs the circuits in place of the noise model, which then serves only as the
+            calibration. Needs `shots`.
+        sampler_name: Tells samplers apart in the records; by default, the sampler's class.
+        project: A Google Cloud project, to run on its Quantum Engine. Needs `shots`.
+        processor: That engine's processor, whose own device and calibration are used.
     """
     rules, grid, seed = load_rules(rules), Grid.parse(gamma, theta), resolve_seed(seed)
     encoding, candidates = check_encoding(rules, encoding), candidate_moves(strategy)
     shots = None if shots is None else check_shots(shots)
-    processor, weights = load_processor(device, noise, depolarize), deal_weights(rules)
-    rounds = compile_deals(rules, list(weights), encoding, processor)
-    mitigation = Mitigation(correct_readout, discard_illegal)
-    points = compare_on_model(
-        payoffs(rules), rounds, processor, grid, candidates, mitigation, shots, seed
-    )
-    gates = [compiled.two_qubit_gates for compiled in rounds]
-    return Comparison(
-        rules=rules,
-        device=processor.name,
-        encoding=encoding,
-        shots=shots,
-        seed=seed if shots or any(point.stderr for point in points) else None,
-        two_qubit_gates=float(sum(w * n for w, n in zip(weights.values(), gates, strict=True))),
-        max_two_qubit_gates=max(gates),
-        classical=table(rules, moves="classical").expectation,
-        points=points,
-    )
+    on_engine = project is not None or processor is not None
+    if on_engine or sampler is not None:
+        _check_sampling(sampler, shots, parallel=workers != 1 or scheduler is not None)
+    if on_engine:
+        if not (project and processor) or any(
+            x is not None for x in (device, noise, depolarize, sampler)
+        ):
+            raise InputError(
+                "The Quantum Engine needs both a project and a processor, and takes its device "
+                "and noise from that processor: leave out device, noise, depolarize and sampler."
+            )
+        chip, sampler = engine.engine_processor(project, processor)
+        name: str | None = sampler_name or f"the Quantum Engine of {project}"
+    else:
+        chip = load_processor("willow_pink" if device is None else device, noise, depolarize)
+        name = None if sampler is None else sampler_name or type(sampler).__name__
+
+    with contextlib.ExitStack() as stack:
+        if out is None and sampler is not None:
+            out = stack.enter_context(tempfile.TemporaryDirectory())
+        pool = stack.enter_context(open_workers(workers, scheduler))
+        store = None if out is None else Store(prepare_folder(out))
+        deals = list(deal_weights(rules))
+        rounds = dict(zip(deals, compile_deals(rules, deals, encoding, chip), strict=True))
+        setups = build_setups(rules, rounds, chip, extrapolate, name)
+        plan = Plan(rules, setups, candidates, grid, shots, seed)
+        summary = _summary(rules, rounds, chip, encoding, strategy) | {
+            "sampler": name,
+            "extrapolated": bool(extrapolate),
+        }
+        mitigation = Mitigation(correct_readout, discard_illegal)
+        if store is None:
+            points = compare_in_memory(plan, mitigation, pool)
+            computed = len(plan.every_setup) * len(plan.points[0])
+            found = {"points": points, "shots": shots, "computed": computed}
+        else:
+            found = _through_records(plan, summary, store, sampler, mitigation, pool)
+    drew = found["computed"] and not sampler and any(s.shots(shots) for s in plan.every_setup)
+    return from_summary(summary, seed=seed if drew else None, **found)
+
+
+def _check_sampling(sampler: object, shots: int | None, parallel: bool) -> None:
+    if sampler is not None and not isinstance(sampler, cirq.Sampler):
+        raise InputError(f"sampler must be a cirq.Sampler, not {shown(sampler)}.")
+    if shots is None:
+        raise InputError("A sampler or an engine gives no exact probabilities. Give --shots N.")
+    if parallel:
+        raise InputError(
+            "A sampler or an engine runs from this process alone, since copies of a seeded sampler "
+            "would repeat each other's shots. Leave out workers and scheduler."
+        )
+
+
+def _summary(
+    rules: Rules,
+    rounds: dict[Deal, CompiledRound],
+    chip: Processor,
+    encoding: str,
+    strategy: MoveLike,
+) -> dict[str, Any]:
+    """Returns the fields of a `Comparison` that hold for all its points."""
+    gates = {deal: compiled.two_qubit_gates for deal, compiled in rounds.items()}
+    move = strategy.strip() if isinstance(strategy, str) else str(move_gate(move_matrix(strategy)))
+    return {
+        "rules": rules.to_dict(),
+        "device": chip.name,
+        "noise": chip.noise_name,
+        "encoding": encoding,
+        "strategy": move.upper() if len(move) == 1 else move.lower(),
+        "two_qubit_gates": float(sum(w * gates[deal] for deal, w in deal_weights(rules).items())),
+        "max_two_qubit_gates": max(gates.values()),
+        "classical": table(rules, moves="classical").expectation,
+    }
+
+
+def _through_records(
+    plan: Plan,
+    summary: dict[str, Any],
+    store: Store,
+    sampler: cirq.Sampler | None,
+    mitigation: Mitigation,
+    workers: Workers,
+) -> dict[str, Any]:
+    collector = Collector(plan, summary, store, sampler)
+    computed = collector.collect(workers)
+    run = RecordedRun(store, collector.run_id, exact=plan.shots is None)
+    wanted = set(map(point_key, *plan.grid.points()))
+    shots = plan.shots and min(run.shots[key] or 0 for key in wanted)
+    return {"points": run.points(wanted, mitigation), "shots": shots, "computed": computed}

@@ -36,7 +36,7 @@ class Tabular(abc.ABC):
             [" ".join(map(str, cell)) if isinstance(cell, list) else cell for cell in row.values()]
             for row in rows
         )
-        write_csv(path, list(rows[0]), cells)
+        write_csv(path, list(rows[0]) if rows else [], cells)
 
 
 def as_rows(items: Sequence[Any]) -> list[dict[str, Any]]:

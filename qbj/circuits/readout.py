@@ -107,6 +107,21 @@ class TableReadout(Readout):
         which = [int(outcome.strategy_bits, 2) for outcome in self.legal.values()]
         return bit_chances[..., which] * [self.chances[bits] for bits in self.legal]
 
+    @classmethod
+    def from_dict(cls, fields: Mapping[str, Any]) -> "TableReadout":
+        """Reads what `to_dict` returns."""
+        (first, second), table = fields["strategy_bits"], fields["readout"]
+        legal = {
+            bits: Outcome(
+                bits[first] + bits[second],
+                row["player"] and tuple(row["player"]),
+                row["dealer"] and tuple(row["dealer"]),
+                row["payoff"],
+            )
+            for bits, row in table.items()
+        }
+        return cls((first, second), legal, {bits: row["chance"] for bits, row in table.items()})
+
     def to_dict(self) -> dict[str, Any]:
         """Returns the `strategy_bits` and `readout` fields of `qbj compile --json`."""
         return {

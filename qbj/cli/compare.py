@@ -1,5 +1,6 @@
 """`qbj compare`."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -7,18 +8,29 @@ from typer import Option
 import qbj
 from qbj.cli import options, output
 from qbj.support.angles import format_angle
+from qbj.support.progress import notice
 
 
 def run(
-    device: options.Device = "willow_pink",
+    device: Annotated[
+        str | None, Option(metavar="NAME", help=f"{options.DEVICES}  [default: willow_pink]")
+    ] = None,
     gamma: options.GammaRange = "0:pi/2:9",
     theta: options.ThetaRange = "pi/2",
     strategy: options.Strategy = "best",
     encoding: options.Encoding = "rank",
     shots: options.Shots = None,
     depolarize: options.Depolarize = None,
-    correct_readout: Annotated[bool, Option(help="Undo calibrated readout error.")] = True,
-    discard_illegal: Annotated[bool, Option(help="Leave out impossible hands.")] = True,
+    correct_readout: options.CorrectReadout = True,
+    discard_illegal: options.DiscardIllegal = True,
+    extrapolate: Annotated[
+        bool, Option("--extrapolate", help="Extrapolate to zero noise; twice the circuits.")
+    ] = False,
+    out: Annotated[Path | None, Option(metavar="DIR", help="Keep and reuse records here.")] = None,
+    workers: Annotated[int, Option(metavar="N", help="Local processes.")] = 1,
+    scheduler: Annotated[str | None, Option(metavar="tcp://HOST:PORT", help="Use Dask.")] = None,
+    project: Annotated[str | None, Option(metavar="ID", help="Use Google's engine.")] = None,
+    processor: Annotated[str | None, Option(metavar="ID", help="The engine's processor.")] = None,
     rules: options.RulesName = "snackjack",
     settings: options.Settings = None,
     plot: options.Plot = None,
@@ -41,7 +53,17 @@ def run(
         depolarize=depolarize,
         correct_readout=correct_readout,
         discard_illegal=discard_illegal,
+        extrapolate=extrapolate,
+        out=out,
+        workers=workers,
+        scheduler=scheduler,
+        project=project,
+        processor=processor,
     )
+    if out is not None:
+        notice(f"Computed {result.computed:,} tasks; the records are in {out}")
+    if result.seed is not None and seed is None:
+        notice(f"The seed was {result.seed}")
     output.save_files(result, plot, csv)
     if as_json:
         output.print_json(result.to_dict())
@@ -50,22 +72,15 @@ def run(
 
 
 def print_comparison(result: "qbj.Comparison") -> None:
-    signed = ["ideal", "routed", "noisy", "mitigated"]
-    unsigned = ["stderr", "tvd", "discarded", "deal_error"]
+    from qbj.api.comparison import text_rows
+
+    header, *rows = text_rows(result)
+    shots = f"; {result.shots:,} shots" if result.shots else ""
     output.print_table(
-        f"A model of {result.device}, {result.encoding} encoding: {result.two_qubit_gates:.1f} "
-        f"two-qubit gates on average, {result.max_two_qubit_gates} at most",
-        ["γ", "θ", *signed, *unsigned, "gain"],
-        (
-            [
-                format_angle(point.gamma),
-                format_angle(point.theta),
-                *(f"{getattr(point, name):+.4f}" for name in signed),
-                *(f"{getattr(point, name):.4f}" for name in unsigned),
-                f"{point.gain:+.4f}",
-            ]
-            for point in result.points
-        ),
+        f"{result.title}\n{result.two_qubit_gates:.1f} two-qubit gates on average, "
+        f"{result.max_two_qubit_gates} at most{shots}",
+        header,
+        rows,
     )
     best = max(result.points, key=lambda point: point.gain)
     print(f"Control, the classical game (γ = 0) under the same noise: {best.control:+.4f}")
@@ -74,6 +89,6 @@ def print_comparison(result: "qbj.Comparison") -> None:
     else:
         print(
             f"Largest gain over it: {best.gain:+.4f} at γ = {format_angle(best.gamma)}, "
-            f"θ = {format_angle(best.theta)}; {best.shots_for_5_sigma:,} shots a deal show it at "
-            "five standard errors."
+            f"θ = {format_angle(best.theta)}; shots a deal that show it at five standard "
+            f"errors: {best.shots_for_5_sigma:,}"
         )

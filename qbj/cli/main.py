@@ -7,7 +7,22 @@ from typing import Annotated
 
 import typer
 
-from qbj.cli import circuit, compare, compile, sample, sweep, table
+from qbj.cli import (
+    casino,
+    chart,
+    circuit,
+    compare,
+    compile,
+    coop,
+    decoherence,
+    equilibrium,
+    house_rules,
+    removal,
+    report,
+    sample,
+    sweep,
+    table,
+)
 from qbj.support.errors import InputError
 from qbj.support.progress import show_progress
 from qbj.support.version import VERSION
@@ -24,6 +39,14 @@ app.command("sample")(sample.run)
 app.command("sweep")(sweep.run)
 app.command("compile")(compile.run)
 app.command("compare")(compare.run)
+app.command("report")(report.run)
+app.command("chart")(chart.run)
+app.command("removal")(removal.run)
+app.command("equilibrium")(equilibrium.run)
+app.command("house-rules")(house_rules.run)
+app.command("decoherence")(decoherence.run)
+app.command("coop")(coop.run)
+app.command("casino")(casino.run)
 
 
 def _print_version(wanted: bool) -> None:

@@ -23,20 +23,21 @@ Theta = Annotated[str, Option("--theta", metavar="ANGLE", help=f"Game parameter 
 GammaRange = Annotated[str, Option("--gamma", metavar="RANGE", help=f"γ as {_RANGE}")]
 ThetaRange = Annotated[str, Option("--theta", metavar="RANGE", help=f"θ as {_RANGE}")]
 DealText = Annotated[str, Option("--deal", metavar="DEAL", help='The cards, such as "2,3 v A".')]
-Strategy = Annotated[str, Option("--strategy", metavar="MOVE", help="I, X, Y, Z, H or best.")]
-Encoding = Annotated[str, Option("--encoding", metavar="NAME", help="strategy or rank.")]
-Device = Annotated[
+Strategy = Annotated[
     str,
     Option(
-        "--device",
-        metavar="NAME",
-        help="willow_pink, weber, rainbow, line:N, grid:RxC or a file of edges.",
+        "--strategy", metavar="MOVE", help="I, X, Y, Z, H, best, or su2 for the best of all moves."
     ),
 ]
+Encoding = Annotated[str, Option("--encoding", metavar="NAME", help="strategy, rank or paper.")]
+DEVICES = "willow_pink, weber, rainbow, line:N, grid:RxC or a file of edges."
+Device = Annotated[str, Option("--device", metavar="NAME", help=DEVICES)]
 Depolarize = Annotated[
     float | None,
     Option("--depolarize", metavar="P", help="The error rate of each CZ on a bare topology."),
 ]
+CorrectReadout = Annotated[bool, Option(help="Undo calibrated readout error.")]
+DiscardIllegal = Annotated[bool, Option(help="Leave out impossible hands.")]
 Shots = Annotated[
     int | None,
     Option("--shots", metavar="N", help="Shots for each deal and point; by default, exact."),

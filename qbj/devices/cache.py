@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import hashlib
 import importlib.metadata
 import os
 from collections.abc import Callable
@@ -12,6 +11,7 @@ import platformdirs
 
 from qbj.support.errors import InputError
 from qbj.support.files import write_file
+from qbj.support.hashing import content_id
 from qbj.support.progress import notice_once
 from qbj.support.version import VERSION
 
@@ -22,15 +22,15 @@ def cache_folder() -> Path:
 
 def cached_text(content: str, build: Callable[[], str]) -> str:
     """Returns the text stored for `content`, building it if it is missing or damaged."""
-    key = _digest(_compiler_version() + content)
+    key = content_id(_compiler_version() + content)
     path = cache_folder() / "compiled" / key
     with contextlib.suppress(OSError, UnicodeDecodeError):
         checksum, _, text = path.read_bytes().decode().partition("\n")
-        if checksum == _digest(key + text):
+        if checksum == content_id(key + text):
             return text
     text = build()
     try:
-        write_file(path, f"{_digest(key + text)}\n{text}")
+        write_file(path, f"{content_id(key + text)}\n{text}")
     except InputError:
         notice_once(
             f"Compiled circuits are not being kept: {cache_folder()} cannot be written. "
@@ -44,8 +44,4 @@ def _compiler_version() -> str:
     """Covers the compiler's source too, so that an edited checkout reads no stale entry."""
     sources = sorted(Path(__file__).parent.glob("*.py"))
     parts = [VERSION, importlib.metadata.version("cirq-core")]
-    return _digest("".join(parts + [source.read_text(encoding="utf-8") for source in sources]))
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()
+    return content_id("".join(parts + [source.read_text(encoding="utf-8") for source in sources]))

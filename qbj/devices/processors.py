@@ -2,7 +2,6 @@
 
 import dataclasses
 import functools
-import hashlib
 import os
 from collections.abc import Collection, Mapping, Sequence
 from typing import TypeAlias
@@ -17,6 +16,7 @@ from qbj.devices.calibration import Coupler, CouplerErrors, QubitErrors
 from qbj.devices.topologies import parse_topology
 from qbj.support.errors import InputError, probability, shown, unknown
 from qbj.support.files import FilePath
+from qbj.support.hashing import content_id
 
 DeviceLike: TypeAlias = FilePath | cirq.Device | cirq.GridDeviceMetadata
 
@@ -63,7 +63,16 @@ class Processor:
     def fingerprint(self) -> str:
         """A hash of all that the compiler sees of this processor."""
         entries = [*sorted(self.qubits.items()), *sorted(self.couplers.items())]
-        return hashlib.sha256(repr(entries).encode()).hexdigest()
+        return content_id(repr(entries))
+
+    @property
+    def noise_name(self) -> str:
+        """Says in a few words where the noise comes from."""
+        if isinstance(self.noise, GateDepolarizing):
+            return f"depolarize {self.noise.p:g}"
+        if calibration.properties_of(self.noise) is not None:
+            return "calibration"
+        return "none" if self.noise is cirq.NO_NOISE else type(self.noise).__name__
 
     def coupler(self, a: cirq.Qid, b: cirq.Qid) -> CouplerErrors:
         return self.couplers[min(a, b), max(a, b)]
@@ -132,14 +141,16 @@ def processor_from_device(name: str, device: object, noise: cirq.NoiseModel) -> 
             f"{shown(device)} is not a device. Accepted: a name, or a cirq.Device whose metadata "
             "is a cirq.GridDeviceMetadata."
         )
-    gates = [gate for gate in _TWO_QUBIT_GATES if gate in metadata.gateset]
-    if (
-        cirq.PhasedXZGate(x_exponent=0.1, z_exponent=0.2, axis_phase_exponent=0.3)
-        not in metadata.gateset
-    ):
-        gates = []
     real = device if isinstance(device, cirq.Device) else None
-    return _assemble(name, metadata.qubit_pairs, gates, real, noise)
+    return _assemble(name, metadata.qubit_pairs, native_gates(metadata), real, noise)
+
+
+def native_gates(metadata: cirq.GridDeviceMetadata) -> list[cirq.Gate]:
+    """Returns the two-qubit gates that both the device and the compiler can use."""
+    turn = cirq.PhasedXZGate(x_exponent=0.1, z_exponent=0.2, axis_phase_exponent=0.3)
+    return [
+        gate for gate in _TWO_QUBIT_GATES if gate in metadata.gateset and turn in metadata.gateset
+    ]
 
 
 @functools.cache
@@ -162,6 +173,8 @@ def _assemble(
     for pair in sorted((min(pair), max(pair)) for pair in pairs) if gates else []:
         if properties is None:
             couplers[pair] = CouplerErrors(gates[0], gates[0])
+        elif not all(qubit in properties.t1_ns for qubit in pair):
+            continue
         elif errors := calibration.coupler_errors(properties, pair, gates):
             couplers[pair] = errors
     if not couplers:

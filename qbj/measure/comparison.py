@@ -1,52 +1,71 @@
-"""Plays every deal on a simulated device, over a grid."""
+"""Runs a plan on the device's noise model, keeping nothing but the totals."""
 
-from collections.abc import Sequence
+import functools
+from collections.abc import Callable, Iterator, Sequence
 
-from qbj.circuits.ewl import round_parameters
-from qbj.devices.compiler import CompiledRound
-from qbj.devices.processors import Processor
-from qbj.game.payoffs import DealPayoffs
+import numpy as np
+
+from qbj.circuits.readout import TableReadout
 from qbj.measure.device_model import DeviceModel
-from qbj.measure.estimates import Mitigation, estimate
-from qbj.measure.totals import ComparePoint, Totals, with_control
-from qbj.strategy.policy import Candidates, plays
-from qbj.support.angles import Grid, chunks
+from qbj.measure.estimates import Estimate, Mitigation, combined, estimate
+from qbj.measure.plan import Plan, prepare_models
+from qbj.measure.totals import ComparePoint, Totals
+from qbj.measure.workers import Workers
+from qbj.simulate.head import Parameters
+from qbj.strategy.policy import Play
 from qbj.support.progress import progress_bar
-from qbj.support.seeds import derive_seed
+
+_Found = tuple[np.ndarray, Estimate]
 
 
-def compare_on_model(
-    rows: Sequence[DealPayoffs],
-    rounds: Sequence[CompiledRound],
-    processor: Processor,
-    grid: Grid,
-    candidates: Candidates,
-    mitigation: Mitigation,
-    shots: int | None,
-    seed: int,
+def compare_in_memory(
+    plan: Plan, mitigation: Mitigation, workers: Workers
 ) -> tuple[ComparePoint, ...]:
-    """Returns the figures at each point, each deal playing the best of `candidates`."""
-    gammas, thetas = with_control(grid).points()
-    totals = Totals(gammas, thetas)
-    models: dict[int, DeviceModel] = {}
-    with progress_bar(f"Simulating {processor.name}", len(rows) * len(gammas)) as advance:
-        for part in chunks(len(gammas)):
-            angles = gammas[part], thetas[part]
-            for play, compiled in zip(plays(rows, *angles, candidates), rounds, strict=True):
-                if id(compiled.circuit) not in models:
-                    models[id(compiled.circuit)] = DeviceModel(compiled, processor)
-                model, readout = models[id(compiled.circuit)], compiled.readout
-                parameters = round_parameters(*angles, play.moves)
-                sampled = zip(*angles, strict=True) if shots or not model.is_exact else ()
-                seeds = [derive_seed(seed, play.row.deal, *point) for point in sampled]
-                observed = model.observe(parameters, shots, seeds)
-                totals.add(
-                    part,
-                    play.round_weight,
-                    play.settled_share,
-                    play.round_value,
-                    model.routed(parameters) @ readout.payoffs,
-                    estimate(readout, model.misreads, observed, play.bits, mitigation),
+    ready = prepare_models(plan.every_setup, workers)
+    # Trajectories are slow enough to be worth a job for each point.
+    size = 2048 if all(model.is_exact for model in ready) else 1
+
+    def jobs() -> Iterator[tuple[tuple[slice, Play], Callable[[], _Found]]]:
+        for part, played in plan.parts(size):
+            for (play, parameters), setups in zip(played, plan.setups, strict=True):
+                shots = setups[0].shots(plan.shots)
+                runs = [
+                    (
+                        ready[s.model],
+                        [t.stream(plan.seed, shots) for t in s.tasks(parameters)] if shots else [],
+                    )
+                    for s in setups
+                ]
+                job = functools.partial(
+                    _evaluate, runs, setups[0].readout, parameters, shots, play.bits, mitigation
                 )
-                advance(len(angles[0]))
-    return totals.points(control_too=0 in grid.gammas)
+                yield (part, play), job
+
+    totals = Totals(*plan.points)
+    with progress_bar("Playing the deals", len(plan.setups) * len(plan.points[0])) as advance:
+        for (part, play), found in workers.run(jobs()):
+            totals.add(part, play.round_weight, play.settled_share, play.round_value, *found)
+            advance(len(play.bits))
+    return totals.points(plan.asked)
+
+
+def _evaluate(
+    runs: Sequence[tuple[DeviceModel, Sequence[int]]],
+    readout: TableReadout,
+    parameters: Parameters,
+    shots: int | None,
+    bit_chances: np.ndarray,
+    mitigation: Mitigation,
+) -> _Found:
+    """Returns one deal's routed value and its figures under noise, from its models and seeds."""
+    estimates = [
+        estimate(
+            readout,
+            model.misreads,
+            model.observe(parameters, shots, seeds),
+            bit_chances,
+            mitigation,
+        )
+        for model, seeds in runs
+    ]
+    return runs[0][0].routed(parameters) @ readout.payoffs, combined(estimates)

@@ -11,10 +11,11 @@ from qbj.devices.compiler import CompiledRound
 from qbj.devices.processors import GateDepolarizing, Processor
 from qbj.measure.estimates import Observed, readout_errors
 from qbj.simulate import density
+from qbj.simulate.channels import fuse, noisy_operations
 from qbj.simulate.head import Parameters
 from qbj.simulate.responses import IdealResponse, NoisyResponse, resolvers
 from qbj.simulate.trajectories import trajectory_counts
-from qbj.support.progress import notice_once
+from qbj.support.hashing import content_id
 
 DEFAULT_TRAJECTORIES = 1_000
 
@@ -25,60 +26,85 @@ _ANGLE_BLIND = (cirq_google.NoiseModelFromGoogleNoiseProperties, GateDepolarizin
 class DeviceModel:
     """Runs one compiled circuit, with and without a processor's noise, at any points.
 
+    It can be pickled, along with whatever it has simulated so far.
+
     Attributes:
         circuit: The circuit, with the move symbolic.
+        qubits: Its number of qubits.
         misreads: Each measured qubit's readout errors.
+        is_exact: Whether exact probabilities are within reach.
     """
 
     def __init__(self, compiled: CompiledRound, processor: Processor) -> None:
-        self.circuit = compiled.circuit
-        self._legal, self._qubits = compiled.readout.indices, compiled.qubits
+        self.circuit, self.qubits = compiled.circuit, compiled.qubits
+        self._legal = compiled.readout.indices
+        self._noiseless = processor.noise is cirq.NO_NOISE
         self._noise = processor.noise_on(self.circuit.all_qubits())
         self.misreads = readout_errors(self.circuit, self._noise)
+        self.is_exact = self._noiseless or self.qubits <= density.MAX_DENSITY_QUBITS
+        self._ideal: IdealResponse | None = None
+        self._noisy: NoisyResponse | None = None
 
-    @property
-    def is_exact(self) -> bool:
-        """Whether exact probabilities are within reach."""
-        return self._noise is cirq.NO_NOISE or self._qubits <= density.MAX_DENSITY_QUBITS
+    @functools.cached_property
+    def circuit_json(self) -> str:
+        return cirq.to_json(self.circuit, indent=None)
+
+    @functools.cached_property
+    def circuit_id(self) -> str:
+        return content_id(self.circuit_json)
+
+    @functools.cached_property
+    def noise_id(self) -> str:
+        """A hash of what the noise does to this circuit, which works for any noise model."""
+        probe = cirq.resolve_parameters(self.circuit, resolvers(self._probes())[-1])
+        blocks = fuse(noisy_operations(probe, self._noise)[0])
+        entries = (np.rint(np.array([b.matrix.real, b.matrix.imag]) * 1e9) for b in blocks)
+        return content_id([entry.astype(int).tolist() for entry in entries])
+
+    def prepared(self) -> "DeviceModel":
+        """Does the simulations that all points share, and returns this model."""
+        if self.is_exact and not self._noiseless:
+            self._noisy_response()
+        self._ideal_response()
+        return self
 
     def routed(self, parameters: Parameters) -> np.ndarray:
         """Returns the noiseless probability of each legal string at each point."""
-        return self._ideal.probabilities(parameters)
+        return self._ideal_response().probabilities(parameters)
 
     def observe(self, parameters: Parameters, shots: int | None, seeds: Sequence[int]) -> Observed:
         """Returns exact probabilities, or the shares of `shots` shots from each point's seed."""
         if not self.is_exact:
             return self._trajectories(parameters, shots or DEFAULT_TRAJECTORIES, seeds)
-        if self._noise is cirq.NO_NOISE:
+        if self._noiseless:
             strings, chances = self._legal, density.as_distribution(self.routed(parameters))
         else:
-            strings, chances = np.arange(2**self._qubits), self._noisy.probabilities(parameters)
+            strings = np.arange(2**self.qubits)
+            chances = self._noisy_response().probabilities(parameters)
         if shots is not None:
             rows = zip(map(np.random.default_rng, seeds), chances, strict=True)
             chances = np.array([rng.multinomial(shots, row) for rng, row in rows]) / shots
         return Observed(strings, chances, np.full(len(chances), shots or np.inf))
 
-    @functools.cached_property
-    def _ideal(self) -> IdealResponse:
-        return IdealResponse(self.circuit, self._legal)
+    def _ideal_response(self) -> IdealResponse:
+        self._ideal = self._ideal or IdealResponse(self.circuit, self._legal)
+        return self._ideal
 
-    @functools.cached_property
-    def _noisy(self) -> NoisyResponse:
-        response = NoisyResponse(self.circuit, self._noise)
-        if type(self._noise) not in _ANGLE_BLIND:
-            names = sorted(cirq.parameter_names(self.circuit))
-            response.confirm({name: np.array([0.0, 0.7 + i / 9]) for i, name in enumerate(names)})
-        return response
+    def _noisy_response(self) -> NoisyResponse:
+        if self._noisy is None:
+            self._noisy = NoisyResponse(self.circuit, self._noise)
+            if type(self._noise) not in _ANGLE_BLIND:
+                self._noisy.confirm(self._probes())
+        return self._noisy
+
+    def _probes(self) -> Parameters:
+        """The point where every symbol is 0, and one where none has a special value."""
+        names = sorted(cirq.parameter_names(self.circuit))
+        return {name: np.array([0.0, 0.7 + index / 9]) for index, name in enumerate(names)}
 
     def _trajectories(self, parameters: Parameters, shots: int, seeds: Sequence[int]) -> Observed:
-        notice_once(
-            f"Circuits over {density.MAX_DENSITY_QUBITS} qubits are too large for exact noise, so "
-            f"they are sampled with {shots:,} trajectories for each point; --shots sets the number."
-        )
         circuits = (cirq.resolve_parameters(self.circuit, point) for point in resolvers(parameters))
-        return Observed.from_counts(
-            [
-                trajectory_counts(circuit, self._noise, shots, seed)
-                for circuit, seed in zip(circuits, seeds, strict=True)
-            ]
+        runs = zip(circuits, seeds, strict=True)
+        return Observed.from_weights(
+            [trajectory_counts(circuit, self._noise, shots, seed) for circuit, seed in runs]
         )

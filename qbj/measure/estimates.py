@@ -7,6 +7,7 @@ import cirq
 import numpy as np
 
 from qbj.circuits.readout import TableReadout
+from qbj.devices.folding import FOLD
 from qbj.simulate.channels import fuse, noisy_operations
 
 
@@ -25,11 +26,13 @@ class Observed:
     shots: np.ndarray
 
     @classmethod
-    def from_counts(cls, points: Sequence[Mapping[str, int]]) -> "Observed":
-        seen = sorted({bits for counts in points for bits in counts})
-        table = np.array([[counts.get(bits, 0) for bits in seen] for counts in points], dtype=float)
-        shots = table.sum(axis=1)
-        return cls(np.array([int(bits, 2) for bits in seen]), table / shots[:, None], shots)
+    def from_weights(cls, points: Sequence[Mapping[str, float]], exact: bool = False) -> "Observed":
+        """Takes each point's counts of bit strings or, if `exact`, their probabilities."""
+        seen = sorted({bits for weights in points for bits in weights})
+        table = np.array([[weights.get(bits, 0) for bits in seen] for weights in points], float)
+        sums = table.sum(axis=1)
+        shots = np.full(len(table), np.inf) if exact else sums
+        return cls(np.array([int(bits, 2) for bits in seen]), table / sums[:, None], shots)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -105,6 +108,21 @@ def estimate(
     shot_variance = np.maximum(spread, 0.0) * scale**2
     variance = shot_variance / np.maximum(observed.shots - 1, 1)
     return Estimate(legal @ readout.payoffs, mitigated, shot_variance, variance, tvd, discarded)
+
+
+def combined(estimates: Sequence[Estimate]) -> Estimate:
+    """Returns a circuit's estimate, extrapolated to zero noise if its folded twin's follows it."""
+    if len(estimates) == 1:
+        return estimates[0]
+    plain, folded = estimates
+    # The straight line through the noise levels 1 and FOLD, taken at 0.
+    near, far = FOLD / (FOLD - 1), -1 / (FOLD - 1)
+    return dataclasses.replace(
+        plain,
+        mitigated=near * plain.mitigated + far * folded.mitigated,
+        shot_variance=near**2 * plain.shot_variance + far**2 * folded.shot_variance,
+        variance=near**2 * plain.variance + far**2 * folded.variance,
+    )
 
 
 def _unmixing(wanted: np.ndarray, read: np.ndarray, misreads: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ import dataclasses
 import numpy as np
 
 from qbj.measure.estimates import Estimate
-from qbj.support.angles import Grid
+from qbj.support.hashing import steady
 
 _SIGMAS = 5
 # Single precision leaves about this much in an expectation; a smaller gain is no gain.
@@ -46,11 +46,6 @@ class ComparePoint:
     shots_for_5_sigma: int | None
 
 
-def with_control(grid: Grid) -> Grid:
-    """Adds γ = 0, the classical game, to a grid."""
-    return Grid(np.union1d(grid.gammas, [0.0]), grid.thetas)
-
-
 class Totals:
     """Running sums over the deals.
 
@@ -89,17 +84,16 @@ class Totals:
             [settled + weight * values, weight * errors, weight**2 * variances]
         )
 
-    def points(self, control_too: bool = True) -> tuple[ComparePoint, ...]:
-        """Returns the points; those with γ = 0 are left out unless `control_too`."""
+    def points(self, wanted: np.ndarray) -> tuple[ComparePoint, ...]:
+        """Returns the points where `wanted` is true."""
         ideal, routed, noisy, mitigated, tvd, discarded, error, variance, per_shot = self._sums
-        classical = {self._thetas[i]: i for i in np.flatnonzero(self._gammas == 0)}
-        control = [classical[theta] for theta in self._thetas]
+        classical = {steady(self._thetas[i]): i for i in np.flatnonzero(abs(self._gammas) < 1e-12)}
+        control = [classical[steady(theta)] for theta in self._thetas]
         gain = mitigated - mitigated[control]
         shots = _SIGMAS**2 * (per_shot + per_shot[control]) / np.maximum(gain, _NO_GAIN) ** 2
         columns = [self._gammas, self._thetas, ideal, routed, noisy, mitigated, np.sqrt(variance)]
-        columns += [tvd, discarded, error, mitigated[control], gain]
-        return tuple(
-            ComparePoint(*row, max(1, int(np.ceil(needed))) if row[-1] > _NO_GAIN else None)  # type: ignore[call-arg]
-            for row, needed in zip(np.array(columns).T.tolist(), shots, strict=True)
-            if control_too or row[0] != 0
-        )
+        columns += [tvd, discarded, error, mitigated[control], gain, np.ceil(shots).clip(1)]
+        rows = np.array(columns).T[wanted].tolist()
+        for row in rows:
+            row[-1] = int(row[-1]) if row[-2] > _NO_GAIN else None
+        return tuple(ComparePoint(*row) for row in rows)

@@ -1,10 +1,12 @@
 """The player's expectation along one angle, or as a map over both."""
 
-from collections.abc import Mapping
+import functools
+from collections.abc import Callable, Mapping
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import CenteredNorm
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import CenteredNorm, Normalize
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import PercentFormatter
@@ -35,9 +37,21 @@ def expectation_figure(
         figure = new_figure()
         _draw_curves(figure.add_subplot(), grid, series, errors or {}, levels or {})
     else:
-        figure = new_figure(1.6 + 4.2 * len(series), 4.8)
-        _draw_maps(figure, grid, series)
-    figure.suptitle(plain(title))
+        figure = _maps(grid.gammas, grid.thetas, series, functools.partial(_draw_map, grid))
+    figure.suptitle(plain(title), wrap=True)
+    return figure
+
+
+def scattered_figure(
+    gammas: np.ndarray, thetas: np.ndarray, series: Mapping[str, np.ndarray], title: str
+) -> Figure:
+    """Draws each series as coloured dots, for points that do not fill a grid."""
+
+    def dots(axes: Axes, values: np.ndarray, norm: Normalize) -> ScalarMappable:
+        return axes.scatter(gammas, thetas, c=values, cmap="RdBu", norm=norm, edgecolors="0.3")
+
+    figure = _maps(gammas, thetas, series, dots)
+    figure.suptitle(plain(title), wrap=True)
     return figure
 
 
@@ -74,24 +88,34 @@ def _draw_curves(
     axes.legend()
 
 
-def _draw_maps(figure: Figure, grid: Grid, series: Mapping[str, np.ndarray]) -> None:
+def _maps(
+    gammas: np.ndarray,
+    thetas: np.ndarray,
+    series: Mapping[str, np.ndarray],
+    draw: Callable[[Axes, np.ndarray, Normalize], ScalarMappable],
+) -> Figure:
+    """Lays out a panel over (γ, θ) for each series, with one colour scale that is white at 0."""
+    figure = new_figure(1.6 + 4.2 * len(series), 4.8)
     panels = figure.subplots(1, len(series), sharey=True, squeeze=False)[0]
     low = min(values.min() for values in series.values())
     high = max(values.max() for values in series.values())
     norm = CenteredNorm(halfrange=max(-low, high, 1e-6))
     for axes, (name, values) in zip(panels, series.items(), strict=True):
-        heights = values.reshape(len(grid.gammas), len(grid.thetas)).T
-        mesh = axes.pcolormesh(
-            grid.gammas, grid.thetas, heights, cmap="RdBu", norm=norm, shading="gouraud",
-            rasterized=True,
-        )  # fmt: skip
-        if heights.min() < 0 < heights.max():
-            axes.contour(grid.gammas, grid.thetas, heights, levels=[0], colors="black")
-            axes.legend([Line2D([], [], color="black")], ["break-even"], loc="lower left")
+        colours = draw(axes, values, norm)
         axes.set(title=plain(name), xlabel="entanglement γ")
-        angle_ticks(axes.xaxis, grid.gammas)
-        angle_ticks(axes.yaxis, grid.thetas)
+        angle_ticks(axes.xaxis, gammas)
+        angle_ticks(axes.yaxis, thetas)
     panels[0].set_ylabel("game parameter θ")
-    bar = figure.colorbar(mesh, ax=panels, label="player's expectation")
+    bar = figure.colorbar(colours, ax=panels, label="player's expectation")
     bar.ax.set_ylim(min(low, 0) - 1e-9, max(high, 0) + 1e-9)
     bar.ax.yaxis.set_major_formatter(PercentFormatter(1.0))
+    return figure
+
+
+def _draw_map(grid: Grid, axes: Axes, values: np.ndarray, norm: Normalize) -> ScalarMappable:
+    surface = grid.gammas, grid.thetas, values.reshape(len(grid.gammas), len(grid.thetas)).T
+    mesh = axes.pcolormesh(*surface, cmap="RdBu", norm=norm, shading="gouraud", rasterized=True)
+    if values.min() < 0 < values.max():
+        axes.contour(*surface, levels=[0], colors="black")
+        axes.legend([Line2D([], [], color="black")], ["break-even"], loc="lower left")
+    return mesh

@@ -24,7 +24,7 @@ def read_text(path: FilePath, kind: str) -> str:
         with open(name, "rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
     except (OSError, ValueError) as error:
-        raise InputError(f"Cannot read the {kind} {name!r}: {_cause(error)}.") from None
+        raise InputError(f"Cannot read the {kind} {name!r}: {cause_of(error)}.") from None
     if len(data) > MAX_FILE_BYTES:
         raise InputError(f"The {kind} {name!r} is over 1 MB, the largest size accepted.")
     is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
@@ -44,7 +44,7 @@ def prepare_folder(path: FilePath) -> Path:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
     except (OSError, ValueError) as error:
-        cause = "it is a file" if isinstance(error, FileExistsError) else _cause(error)
+        cause = "it is a file" if isinstance(error, FileExistsError) else cause_of(error)
         raise InputError(
             f"Cannot write to the folder {str(folder)!r}: {cause}. Choose a writable folder."
         ) from None
@@ -73,7 +73,7 @@ def write_file(path: FilePath, content: str | bytes) -> None:
         partial.write_bytes(data)
         partial.replace(target)
     except OSError as error:
-        raise InputError(f"Cannot write {os.fspath(path)!r}: {_cause(error)}.") from None
+        raise InputError(f"Cannot write {os.fspath(path)!r}: {cause_of(error)}.") from None
     finally:
         partial.unlink(missing_ok=True)
 
@@ -92,5 +92,6 @@ def _inert(cell: object) -> object:
     return f"'{cell}" if is_formula else cell
 
 
-def _cause(error: Exception) -> str:
+def cause_of(error: Exception) -> str:
+    """Returns an error's reason without its number or file name."""
     return (getattr(error, "strerror", None) or str(error)).lower()

@@ -95,7 +95,7 @@ def test_large_circuits_fall_back_to_trajectories_and_say_so(monkeypatch, caplog
     (exact,) = qbj.compare(TINY, device="rainbow", gamma=1).points
     monkeypatch.setattr(density, "MAX_DENSITY_QUBITS", 2)
     (sampled,) = qbj.compare(TINY, device="rainbow", gamma=1, shots=300, seed=5).points
-    assert "300 trajectories" in caplog.text
+    assert "sampled by trajectories" in caplog.text
     assert abs(sampled.mitigated - exact.mitigated) < 4 * sampled.stderr < 0.2
 
 
@@ -103,3 +103,26 @@ def test_the_plot_shows_three_curves_and_the_classical_line(willow):
     (axes,) = willow.plot().axes
     labels = axes.get_legend_handles_labels()[1]
     assert {"ideal", "noisy", "mitigated", "classical, ideal (-1.67%)"} < set(labels)
+
+
+def test_extrapolating_to_zero_noise_lowers_the_deal_error(willow):
+    (point,) = qbj.compare(gamma="pi/2", extrapolate=True).points
+    assert point.noisy == pytest.approx(willow.points[-1].noisy, abs=1e-7)
+    assert point.deal_error < 0.7 * willow.points[-1].deal_error
+
+
+def test_extrapolation_is_the_straight_line_through_one_and_three_times_the_noise():
+    arguments = {"device": "line:2", "encoding": "strategy", "gamma": "pi/2", "extrapolate": True}
+    (point,) = qbj.compare(depolarize=0.01, **arguments).points
+    kept = 1.5 * (1 - 16 * 0.01 / 15) ** 3 - 0.5 * (1 - 16 * 0.01 / 15) ** 9
+    mixed = sum(row["cases"] * sum(row["payoffs"]) / 4 for row in reference.PAPER.values()) / 168
+    assert point.mitigated == pytest.approx(kept * 43 / 420 + (1 - kept) * mixed)
+
+
+def test_extrapolated_standard_errors_are_honest():
+    arguments = {"device": "weber", "encoding": "strategy", "extrapolate": True}
+    (exact,) = qbj.compare(gamma=1, **arguments).points
+    frame = qbj.compare(
+        gamma=1 + np.arange(400) * 1e-9, shots=200, seed=6, **arguments
+    ).to_dataframe()
+    assert ((frame.mitigated - exact.mitigated) / frame.stderr).std() == pytest.approx(1, abs=0.1)

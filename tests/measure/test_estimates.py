@@ -41,6 +41,6 @@ def test_figures_match_dense_arithmetic(correct, discard):
 
 
 def test_a_deal_whose_every_shot_is_illegal_is_void():
-    readout, observed = qbj.circuit("A,3 v A").readout, Observed.from_counts([{"000000": 2}])
+    readout, observed = qbj.circuit("A,3 v A").readout, Observed.from_weights([{"000000": 2}])
     found = estimate(readout, np.zeros((6, 2)), observed, BITS, Mitigation())
     assert (found.mitigated, found.discarded, found.variance) == ([0], [1], [0])

@@ -1,0 +1,30 @@
+"""`qbj report`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import qbj
+from qbj.cli import options, output
+from qbj.cli.compare import print_comparison
+from qbj.support.progress import notice
+
+
+def run(
+    folder: Annotated[Path, Argument(metavar="DIR", help="Records from `qbj compare --out`.")],
+    out: Annotated[Path | None, Option(metavar="DIR", help="Write the report elsewhere.")] = None,
+    correct_readout: options.CorrectReadout = True,
+    discard_illegal: options.DiscardIllegal = True,
+    seed: options.Seed = None,
+    as_json: options.Json = False,
+) -> None:
+    """Tables, plots and one HTML page from recorded results."""
+    result = qbj.report(folder, correct_readout=correct_readout, discard_illegal=discard_illegal)
+    notice(f"Saved {result.save(out or folder)}, with its CSV file and plots beside it")
+    if as_json:
+        output.print_json(result.to_dict())
+        return
+    for comparison in result.runs:
+        print_comparison(comparison)
+        print()

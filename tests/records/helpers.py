@@ -1,0 +1,42 @@
+import subprocess
+import sys
+import time
+
+import pytest
+
+import qbj
+
+QUICK = {"device": "line:2", "encoding": "strategy", "depolarize": 0.05}
+FLAGS = ["--device=line:2", "--encoding=strategy", "--depolarize=0.05"]
+
+
+def compare(folder, gamma="0:1:2", **arguments):
+    return qbj.compare(out=folder, gamma=gamma, **QUICK | arguments)
+
+
+def start(folder, *flags, **options):
+    """Starts `qbj compare` as a process of its own."""
+    command = [sys.executable, "-m", "qbj", "compare", *FLAGS, f"--out={folder}", "--json", *flags]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    return subprocess.Popen(command, **pipes, **options)
+
+
+def batch_lines(folder):
+    """The whole lines that hold results."""
+    text = "".join(path.read_text().rpartition("\n")[0] + "\n" for path in folder.glob("*.jsonl"))
+    return [line for line in text.splitlines() if '"kind":"batch"' in line]
+
+
+def wait_for_results(folder, process):
+    while not batch_lines(folder):
+        assert process.poll() is None, process.communicate()
+        time.sleep(0.01)
+
+
+def assert_same_points(found, expected):
+    found, expected = found["points"], expected["points"]
+    assert len(found) == len(expected)
+    for ours, theirs in zip(found, expected, strict=True):
+        assert {key: ours[key] or 0 for key in theirs} == pytest.approx(
+            {key: value or 0 for key, value in theirs.items()}, rel=1e-9, abs=1e-9
+        )

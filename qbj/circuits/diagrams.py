@@ -1,6 +1,7 @@
 """Diagrams of a round, as text and as SVG."""
 
 import logging
+import re
 from collections.abc import Iterator
 from xml.etree import ElementTree
 from xml.sax.saxutils import escape
@@ -11,6 +12,8 @@ from cirq.contrib.svg.svg import tdd_to_svg
 from qbj.circuits.encodings import Round
 from qbj.circuits.paper import PaperReadout
 from qbj.circuits.paper_diagram import Panel, drawn, paper_panels
+
+_FONT = 'font-family="Arial, sans-serif"'
 
 
 def to_text(round_: Round | cirq.Circuit, width: int | None = None) -> str:
@@ -28,9 +31,10 @@ def to_svg(round_: Round | cirq.Circuit) -> str:
     for title, drawer, notes in _panels(round_):
         for line, size in [(title, 22), *((note, 14) for note in notes)] if title else []:
             height += 2 * size
-            font = f'font-size="{size}px" font-family="Arial"'
+            font = f'font-size="{size}px" {_FONT}'
             parts.append(f'<text x="10" y="{height - size / 2}" {font}>{escape(line)}</text>')
-        picture = tdd_to_svg(drawer)
+        # Cirq names its font in a way that strict viewers reject, and then they draw no text.
+        picture = re.sub('font-family="[^"]*"', _FONT, tdd_to_svg(drawer))
         extent = ElementTree.fromstring(picture).attrib
         parts.append(f'<g transform="translate(0 {height})">{picture}</g>')
         width, height = max(width, float(extent["width"])), height + float(extent["height"])

@@ -5,6 +5,7 @@ Each condition can also write itself with sympy, for readers that have Cirq but 
 
 import abc
 import dataclasses
+import itertools
 from collections.abc import Sequence
 from typing import Any, Self
 
@@ -59,10 +60,11 @@ class DrawCondition(cirq.Condition):
 
     @classmethod
     def _from_json_dict_(cls, **stored: Any) -> Self:
-        fields = {field.name: stored[field.name] for field in dataclasses.fields(cls)}
-        if "rules" in fields:
-            fields["rules"] = Rules(**fields["rules"])
-        return cls(**{name: tuple(v) if isinstance(v, list) else v for name, v in fields.items()})
+        fields: dict[str, Any] = {}
+        for name in (field.name for field in dataclasses.fields(cls)):
+            value = Rules(**stored[name]) if name == "rules" else stored[name]
+            fields[name] = tuple(value) if isinstance(value, list) else value
+        return cls(**fields)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -151,7 +153,7 @@ def _polynomial(table: Sequence[int], bits: Sequence[sympy.Expr]) -> sympy.Expr:
     for axis in range(len(bits)):
         weights = np.diff(weights, axis=axis, prepend=0)
     terms = (
-        sympy.Mul(int(weights[tuple(powers)]), *(bits[i] for i in np.flatnonzero(powers)))
+        sympy.Mul(int(weights[tuple(powers)]), *itertools.compress(bits, powers))
         for powers in np.argwhere(weights)
     )
     return sympy.Add(*terms)

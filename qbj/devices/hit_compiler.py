@@ -99,7 +99,7 @@ def _written(
             turn(first, -1)
             continue
         a, b = qubits[first], qubits[second]
-        # Where one qubit holds |0⟩, a CZ does nothing; elsewhere two of them cancel.
+        # A swap comes with a CZ. That does nothing beside |0⟩; elsewhere a second one undoes it.
         if kind == Kind.SWAP:
             writer.cz(a, b)
         writer.cz(a, b, swap=kind != Kind.CZ)

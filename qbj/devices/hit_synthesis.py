@@ -1,8 +1,8 @@
 """The paper's Hit as one-qubit gates and CZs between numbered wires, exact on every input.
 
-Unary iteration (Babbush et al., 2018) walks the tree of control values with one ancilla, a flag,
-for each level. Each AND into an ancilla is a Margolus gate: a controlled H, a CZ and a controlled
-H. Its relative phase falls on a state that an ancilla holding 0, or that AND, is never in.
+Unary iteration walks the tree of control values with one ancilla, a flag, for each level. Each AND
+into an ancilla is a Margolus gate: a controlled H, a CZ and a controlled H. Its relative phase
+falls on a state that an ancilla holding 0, or that AND, is never in.
 """
 
 import itertools

@@ -16,11 +16,11 @@ from qbj.devices.hit_synthesis import Pair
 
 # What a site holds if not a wire. Only a site that nothing has used can have held an input.
 _UNUSED, _CLEAN, _FINISHED = -1, -2, -3
+# How many sites a new wire is tried on.
 _PLACES = 8
-_HORIZON = 60
-_FADE = 0.97
-_WEIGHT = 0.7
-_LUCK = 1.25
+# A score looks this many CZs ahead. It counts each site that wires will have to cross as `_WEIGHT`
+# of a move, times `_FADE` for each CZ until then, and adds up to `_LUCK` moves at random.
+_HORIZON, _WEIGHT, _FADE, _LUCK = 60, 0.7, 0.97, 1.25
 
 
 class Kind(enum.IntEnum):

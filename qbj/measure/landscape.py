@@ -13,6 +13,7 @@ from qbj.measure.paper_rounds import check_rounds, payoff_sums
 from qbj.simulate import backend
 from qbj.simulate.density import as_distribution
 from qbj.simulate.responses import IdealResponse
+from qbj.simulate.sparse import SparseSimulator
 from qbj.strategy.policy import Candidates, plays
 from qbj.support.angles import Grid, chunks
 from qbj.support.errors import InputError
@@ -37,7 +38,7 @@ def simulate_landscape(
                 "Give --shots, such as 1000, or use --encoding rank."
             )
         check_rounds(shots * len(rows) * len(grid))
-    circuits = _responses(rules, encoding)
+    circuits, sparse = _responses(rules, encoding), SparseSimulator(seed=generator(seed, "cards"))
     gammas, thetas = grid.points()
     mean, variance = np.zeros((2, len(grid)))
     with progress_bar("Sweeping", len(rows) * len(grid)) as advance:
@@ -52,7 +53,7 @@ def simulate_landscape(
                     rng = generator(seed, play.row.deal, part.start)
                     counts = rng.multinomial(shots, as_distribution(shares))
                     if encoding == "paper":
-                        total, squares = payoff_sums(rules, play.row.deal, counts, rng)
+                        total, squares = payoff_sums(rules, play.row.deal, counts, sparse, rng)
                     else:
                         total, squares = counts @ readout.payoffs, counts @ readout.payoffs**2
                     value = total / shots

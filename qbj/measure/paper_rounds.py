@@ -49,7 +49,11 @@ def play_rounds(
 
 
 def payoff_sums(
-    rules: Rules, deal: Deal, bit_counts: np.ndarray, rng: np.random.Generator
+    rules: Rules,
+    deal: Deal,
+    bit_counts: np.ndarray,
+    simulator: SparseSimulator,
+    rng: np.random.Generator,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Plays a deal's rounds for many points, once their strategy bits are known.
 
@@ -60,12 +64,13 @@ def payoff_sums(
         rules: The rules.
         deal: The deal.
         bit_counts: How many rounds have each pair of bits, shape (points, 4).
-        rng: The source of randomness.
+        simulator: Runs the rounds.
+        rng: Shares them among the points.
 
     Returns:
         The sum of the payoffs at each point, and the sum of their squares.
     """
-    simulator, sums = SparseSimulator(seed=rng), np.zeros((2, len(bit_counts)))
+    sums = np.zeros((2, len(bit_counts)))
     for bits, counts in zip(STRATEGY_BITS, bit_counts.T, strict=True):
         if not counts.any():
             continue

@@ -12,6 +12,7 @@ from qbj.support.errors import InputError, shown
 # A larger gate is decomposed if it can be, and applied as a matrix only up to the second size.
 _SMALL_GATE = 3
 _LARGEST_MATRIX = 10
+_REMEMBERED = 100
 
 
 @dataclasses.dataclass(frozen=True)
@@ -71,8 +72,11 @@ class Assembler:
                 return [Measure(self._of(op), op.gate)]
             if isinstance(op.gate, cirq.ResetChannel):
                 return [Reset(self._of(op))]
-        if len(op.qubits) <= _SMALL_GATE:
+        # Only the decomposition of a large gate is slow enough to be worth remembering.
+        if len(op.qubits) <= _SMALL_GATE or isinstance(op.gate, cirq.ControlledGate | None):
             return self._gate(op, {})
+        if len(self._large_gates) > _REMEMBERED:
+            self._large_gates.clear()
         try:
             known = self._large_gates.get(op)
         except TypeError:  # The gate cannot be hashed.

@@ -56,7 +56,7 @@ class Records:
         return np.array(answers)[groups]
 
     def _read(self, key: cirq.MeasurementKey, index: int, shots: np.ndarray) -> np.ndarray:
-        counts = self._counts[key][shots] if key in self._counts else np.zeros(1)
+        counts = self._counts[key][shots] if key in self._counts else np.zeros(1, dtype=int)
         if not -counts.min() <= index < counts.min():
             raise InputError(
                 f"A condition reads the key {str(key)!r} at index {index} before that is measured. "

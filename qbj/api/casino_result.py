@@ -73,7 +73,8 @@ class CasinoResult(Tabular):
 
 
 def title(result: CasinoResult) -> str:
-    parts = [f"{result.hands:,} round{'s' * (result.hands > 1)} of {rules_name(result.rules)}"]
+    rounds = f"{result.hands:,} round{'s' * (result.hands > 1)}"
+    parts = [f"{rules_name(result.rules).capitalize()}: {rounds}"]
     if result.sessions > 1:
         parts.append(f"{result.sessions:,} sessions")
     if result.gamma:

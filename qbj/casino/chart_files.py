@@ -23,7 +23,7 @@ def read_chart(rules: Rules, path: FilePath) -> TotalStrategy:
     Raises:
         InputError: If a line is ambiguous or not understood, or a row is missing.
     """
-    reader, text = ChartReader(rules), read_text(path, "chart")
+    reader, text = ChartReader(rules), read_text(os.path.expanduser(path), "chart")
     place = f"the chart {os.fspath(path)!r}"
     for number, line in enumerate(text.split("\n"), 1):
         try:
@@ -96,8 +96,8 @@ def _extended(rules: Rules, table: _Table) -> _Table:
 def _check_complete(rules: Rules, opening: _Table, play: _Table, stopped: _Table) -> None:
     if not (opening or play):
         raise InputError(
-            f"there are no rows. Write a header of up cards, such as {HEADER}, then a row for "
-            "each hand, such as 16,S,S,S,S,S,H,H,R,R,R"
+            "there are no rows that start with a hand. Write a header of up cards, such as "
+            f"{HEADER}, then a row for each hand, such as 16,S,S,S,S,S,H,H,R,R,R"
         )
     if opening:
         dealt = {cell_of(rules, deal.player, deal.up) for deal in deal_cases(rules)}

@@ -4,18 +4,11 @@ import numpy as np
 from numpy import uint64
 
 from qbj.casino import layout
+from qbj.casino.booking import note
 from qbj.casino.layout import CHOICE_BITS, DOUBLE, HIT, NATURAL, SPLIT, STAND, SURRENDER, UP_CARDS
 from qbj.casino.shoe import Record, chance, count_in_play, inlined
 
 _CHOICE = (1 << CHOICE_BITS) - 1
-
-
-@inlined
-def note(table: Record, log: np.ndarray, event: int, seat: int, first: int, second: int) -> None:
-    if table.logs:
-        row = table.events
-        log[row, 0], log[row, 1], log[row, 2], log[row, 3] = event, seat, first, second
-        table.events += 1
 
 
 @inlined
@@ -42,7 +35,7 @@ def play_seat(
     running: np.ndarray,
     log: np.ndarray,
     first_card: int,
-    state: int,
+    state: uint64,
     up: int,
     position: int,
     hole: int,

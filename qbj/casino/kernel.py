@@ -3,13 +3,16 @@
 A round is played without asking whether the next card is shuffled yet. If it turns out to have
 read past the shuffled cards, more are readied and it is played again, with the same luck. Nothing
 is booked before a round has stayed within them.
+
+Numba's cache watches this file alone: save it again after changing code that it calls.
 """
 
 import numpy as np
 from numpy import uint64
 
 from qbj.casino import layout
-from qbj.casino.decisions import note, offer_insurance, play_seat
+from qbj.casino.booking import book, close_shoe, mark, note
+from qbj.casino.decisions import offer_insurance, play_seat
 from qbj.casino.layout import DEALER, HIT, NATURAL
 from qbj.casino.shoe import Record, compiled, count_at_bet, inlined, more_cards, new_shoe
 
@@ -80,23 +83,10 @@ def play_rounds(
         for number in range(len(seats)):
             if seats[number].bet:
                 won = 0 if void else _pay(table, seats[number], number, log, first_two, final)
-                _book(table, seats[number], seats[number].count, seats[number].bet, won)
+                book(table, seats[number], seats[number].count, seats[number].bet, won)
                 note(table, log, layout.SETTLED, number, won, seats[number].net)
         table.position = end
-        _mark(table, seats, marks, trace)
-
-
-@compiled
-def close_shoe(seats: np.ndarray) -> None:
-    """Adds the shoe just played to the sums behind each seat's standard error."""
-    for number in range(len(seats)):
-        seat = seats[number]
-        net, wagered = float(seat.net - seat.shoe_start), float(seat.shoe_wagered)
-        seat.shoe_sums[0] += wagered > 0
-        seat.shoe_sums[1] += net * net
-        seat.shoe_sums[2] += net * wagered
-        seat.shoe_sums[3] += wagered * wagered
-        seat.shoe_start, seat.shoe_wagered = seat.net, 0
+        mark(table, seats, marks, trace)
 
 
 @inlined
@@ -123,7 +113,7 @@ def _play_heads_up(
     position, rounds = start, min(rounds, last - table.round)
     for number in range(rounds):
         table.counts[number] = count_at_bet(table, seat, running, position)
-        position = start + np.int64(table.endings[number] >> 16)
+        position = start + (table.endings[number] >> 16)
     for number in range(rounds):
         if table.position >= table.end or seat.funds + seat.net < seat.most:
             return
@@ -131,17 +121,9 @@ def _play_heads_up(
         bet = seat.bets[count]
         won = bet * table.wins[uint64(ending & 0xFFFF)]
         table.round += 1
-        table.position = start + np.int64(ending >> 16)
-        _book(table, seat, count, bet, won)
-        _mark(table, seats, marks, trace)
-
-
-@inlined
-def _mark(table: Record, seats: np.ndarray, marks: np.ndarray, trace: np.ndarray) -> None:
-    if table.round == marks[uint64(table.mark)]:
-        for number in range(len(seats)):
-            trace[table.mark, number] = seats[number].net
-        table.mark += 1
+        table.position = start + (ending >> 16)
+        book(table, seat, count, bet, won)
+        mark(table, seats, marks, trace)
 
 
 @inlined
@@ -253,15 +235,3 @@ def _pay(
         note(table, log, layout.PAID, number, payout, -1)
         won += payout
     return won
-
-
-@inlined
-def _book(table: Record, seat: Record, count: int, bet: int, won: int) -> None:
-    seat.net += won
-    seat.shoe_wagered += bet
-    seat.tallies[count, 0] += 1
-    seat.tallies[count, 1] += bet
-    seat.tallies[count, 2] += won
-    seat.squares[count] += float(won) * float(won)
-    if seat.net < seat.lowest:
-        seat.lowest, seat.lowest_round = seat.net, table.round

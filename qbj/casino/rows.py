@@ -76,7 +76,7 @@ def _read_row(rules: Rules, text: str, block: str | None) -> Row | None:
         prefix, digits, letter, plural = match.groups()
         number = int(digits) if digits else read_up_card(letter)
         kind = "pair" if plural or letter else _KINDS[prefix[0]] if prefix else block
-        if prefix == "s" and digits and number <= len(rules.deck):
+        if prefix == "s" and 1 < number <= len(rules.deck):
             if block not in ("soft", "pair"):
                 raise InputError(
                     f"{text!r} is ambiguous: it means the pair {number},{number} in some charts "

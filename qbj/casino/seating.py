@@ -99,7 +99,8 @@ class Seating:
         self.least_ticks = self.money.minimum * self.money.chip
         most_bets = 2 * rules.split_hands + 1  # Every hand doubled, and insurance.
         self.seats["most"] = [
-            int(max(1, *seat.bets.values()) * most_bets * self.least_ticks) for seat in seats
+            int(max(Fraction(1), *seat.bets.values()) * most_bets * self.least_ticks)
+            for seat in seats
         ]
         self.automaton = self._automaton()
 

@@ -54,6 +54,7 @@ class Host:
     verbose: bool
 
     def seat_all(self, players: Iterable[Player | str]) -> tuple[Seat, ...]:
+        """Returns the seats. One that repeats an earlier name gets its number too."""
         seats = []
         for number, player in enumerate(players, 1):
             if not isinstance(player, Player | str):
@@ -65,7 +66,13 @@ class Host:
             except InputError as error:
                 spec = f" ({shown(player)})" if isinstance(player, str) else ""
                 raise InputError(f"Player {number}{spec}: {error}") from None
-        return tuple(seats)
+        names = [seat.name for seat in seats]
+        return tuple(
+            dataclasses.replace(seat, name=f"{seat.name} #{number + 1}")
+            if seat.name in names[:number]
+            else seat
+            for number, seat in enumerate(seats)
+        )
 
     def _seat(self, player: Player) -> Seat:
         strategy = player.strategy

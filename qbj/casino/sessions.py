@@ -56,6 +56,7 @@ def play_sessions(seating: Seating, seed: int, hands: int, sessions: int, worker
         return block.close()
 
     tasks = _tasks(ledger, hands, block_rounds(seating))
+    blocks: Iterator[tuple[_Task, Block]]
     if workers == 1 or narrates:
         blocks = ((task, play(task, ledger.funds(task.session))) for task in tasks)
     else:
@@ -72,7 +73,9 @@ def rounds_in_stack(seating: Seating, seed: int) -> tuple[int, int]:
     """Returns how many rounds the stacked cards complete, and how many cards those rounds use."""
     block, stacked = Block(seating, (seed, 0, 0), seating.funds), len(seating.game.stacked)
     rounds = used = 0
-    while used < stacked and block.play(rounds + 1) and block.position <= stacked:
+    while used < stacked and block.play(rounds + 1):
+        if block.position > stacked and not (block.voids and stacked == seating.size):
+            break
         rounds, used = rounds + 1, block.position
     return rounds, used
 

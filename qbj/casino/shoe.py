@@ -16,8 +16,9 @@ Record: TypeAlias = Any
 """One element of an array whose type is in `layout`."""
 
 # Nothing here allocates, and counting references to arrays would take most of the time.
-compiled = numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
-inlined = numba.njit(error_model="numpy", _nrt=False, forceinline=True)
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
+compiled: Any = numba.njit(cache=True, nogil=True, **_OPTIONS)
+inlined: Any = numba.njit(forceinline=True, **_OPTIONS)
 
 _GOLDEN = uint64(0x9E3779B97F4A7C15)
 _HALF, _LOW_HALF = uint64(32), uint64(0xFFFFFFFF)

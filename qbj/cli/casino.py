@@ -50,7 +50,7 @@ def run(
     verbose: Annotated[
         bool, Option("-v", "--verbose", help="Print every card, decision and payout; also -v True.")
     ] = False,
-    verbose_value: Annotated[str | None, Argument(hidden=True, metavar="")] = None,
+    verbose_value: Annotated[str | None, Argument(hidden=True, metavar="-v True")] = None,
     fresh_shoe: Annotated[bool, Option("--fresh-shoe", help="Shuffle before every round.")] = False,
     cards: Annotated[
         str | None, Option("--cards", metavar="LIST", help="Replay cards, such as 8,10,8,10,10,10.")

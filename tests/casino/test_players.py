@@ -1,6 +1,7 @@
 import contextlib
 import dataclasses
 from fractions import Fraction
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -163,3 +164,12 @@ def test_any_spec_is_seated_or_refused(key, value):
 def test_money_is_read_as_written(cents):
     for written in (f"${cents // 100:,}.{cents % 100:02}", cents / 100):
         assert read_money("bankroll", written) == Fraction(cents, 100)
+
+
+def test_the_manuals_example_runs(capsys):
+    page = (Path(__file__).parents[2] / "docs" / "casino-players.md").read_text(encoding="utf-8")
+    names = {}
+    exec(page.split("```python")[1].split("```")[0], names)
+    careful, counter = names["result"].players
+    assert careful.edge < counter.edge
+    assert "NeverBust" in capsys.readouterr().out

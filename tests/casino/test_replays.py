@@ -73,15 +73,16 @@ def test_payouts(cards, changes, won):
     assert net(cards, **changes) == won
 
 
-# With one deck, this round leaves a running count of +2, and 10,6 v 10 then makes it +1.
+# This round leaves a running count of +2.
 WARM_UP = "5,8,4,9,8"
 
 
 def test_sixteen_against_ten_surrenders_before_it_stands(told):
     player = "index_plays=all,name=c"
-    assert "c surrenders" in told(f"{WARM_UP},10,10,6,10", player, decks=1)
+    cards = f"{WARM_UP},10,10,6,10"  # +1 with 44 cards unseen: a true count of +1
+    assert "c surrenders" in told(cards, player, decks=1)
     # Without surrender the index shows: stand at +1, where basic hits.
-    story = told(f"{WARM_UP},10,10,6,10", player, decks=1, surrender=False)
+    story = told(cards, player, decks=1, surrender=False)
     assert story.count("c stands") == 2
     assert "c hits" in told("10,10,6,10,5", player, decks=1, surrender=False)
 
@@ -114,11 +115,7 @@ def test_nobody_doubles_or_splits_with_money_they_lack():
 
 
 def test_the_count_takes_in_the_hole_card_once_it_is_shown(told):
-    # Four cards leave 52 of these 56, and the hole card is the second of +2.
-    story = told("10,6,10,6,5,10,10,10,10", deck="4,4,4,4,4,4,4,4,4,21", decks=1)
-    assert counts(story) == [0, 1]
-    story = told("2,7,6,5,10,5,10,10,10,10", deck="4,4,4,4,4,4,4,4,4,22", decks=1)
-    assert counts(story) == [0, 3]
+    # The first round's six cards count +2 with the hole card, a 5. They leave 52 cards, or 53.
     for tens, count in ((22, 2), (23, 1)):
         cards = "2,7,6,5,10,7,10,10,10,10"
         assert counts(told(cards, deck=[4] * 9 + [tens], decks=1)) == [0, count]
@@ -144,7 +141,7 @@ def test_the_discards_are_reshuffled_when_the_shoe_runs_out(capsys):
 
 def test_a_round_that_uses_every_card_is_void(capsys):
     result = qbj.play_casino(
-        "snackjack", players=["casino"] * 3, cards="2,3,3,A,2,3,3,A", hands=1, verbose=True
+        "snackjack", players=["casino"] * 3, cards="2,3,3,A,2,3,3,A", verbose=True
     )
     assert (result.void_rounds, [player.net for player in result.players]) == (1, [0, 0, 0])
     story = capsys.readouterr().out

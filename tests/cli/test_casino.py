@@ -81,12 +81,12 @@ def test_files_and_tables(cli, tmp_path):
 
 
 def test_the_plot_has_each_bankroll():
-    result = qbj.play_casino(players=["basic", "name=_low"], hands=50, seed=1)
+    result = qbj.play_casino(players=["basic", "name=_low", "basic"], hands=50, seed=1)
     figure = result.plot()
     assert [tuple(line.get_ydata()) for line in figure.axes[0].lines] == [
         player.trace for player in result.players
     ]
-    assert [text.get_text() for text in figure.legends[0].texts] == ["basic", "_low"]
+    assert [text.get_text() for text in figure.legends[0].texts] == ["basic", "_low", "basic #3"]
 
 
 @pytest.mark.parametrize("framework, windows", [("headless", 1), (None, 0)])

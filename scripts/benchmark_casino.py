@@ -12,6 +12,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -22,13 +23,18 @@ SHOES = 20_000
 RULES = qbj.load_rules("blackjack", rsa=False)
 
 
-def play(rounds: int, **options: object) -> qbj.CasinoResult:
-    settings = {"players": "basic", "penetration": 0.75, "bankroll": 10**12, "seed": 1} | options
+def play(rounds: int, **options: Any) -> qbj.CasinoResult:
+    settings: dict[str, Any] = {
+        "players": "basic",
+        "penetration": 0.75,
+        "bankroll": 10**12,
+        "seed": 1,
+    } | options
     return qbj.play_casino(RULES, hands=rounds, **settings)
 
 
 def shuffler(dtype: type) -> Callable[[], object]:
-    shoes = np.tile(np.repeat(np.arange(1, 11), RULES.shoe).astype(dtype), (SHOES, 1))
+    shoes: np.ndarray = np.tile(np.repeat(np.arange(1, 11), RULES.shoe).astype(dtype), (SHOES, 1))
     return functools.partial(np.random.default_rng(1).permuted, shoes, axis=1, out=shoes)
 
 

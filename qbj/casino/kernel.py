@@ -107,8 +107,8 @@ def _play_heads_up(
         state = uint64(automaton[state + uint64(cards[uint64(start + read)])])
         if state == layout.UNUSUAL:
             break
-        table.endings[uint64(rounds)] = (read + 1 << 16) + np.int64(state)
-        rounds += state < layout.UNUSUAL
+        table.endings[uint64(rounds)] = ((read + 1) << 16) + np.int64(state)
+        rounds += int(state < layout.UNUSUAL)
     # The counts get a loop of their own, where their slow divisions overlap.
     position, rounds = start, min(rounds, last - table.round)
     for number in range(rounds):

@@ -25,6 +25,16 @@ def expectation_claim(claim: str, published: str, gamma: str, theta: str) -> tup
     return claim, published, f"{exact.exact} = {exact.expectation:+.4%}", f"{point.simulated:+.4%}"
 
 
+def repeat_claim() -> tuple[str, ...]:
+    """Runs the paper's own circuit on its worked example."""
+    game = qbj.circuit("A,2 v 3", encoding="paper", strategy="H", ewl=False)
+    result = qbj.SparseSimulator(seed=1).run(game.circuit, repetitions=100_000)
+    dealt = [qbj.Hit().control_values[card] for card in (0, 2, 4)]  # The first A, 2 and 3.
+    repeated = np.isin(result.records["hit"][:, 0] @ [4, 2, 1], dealt).mean()
+    exact = f"{len(dealt)}/{qbj.Hit().cards}"
+    return f"first draw repeated, on {game.qubits} qubits", "3/8", exact, f"{repeated:.3f}"
+
+
 def study(quick: bool) -> Findings:
     points, shots = (9, 10**5) if quick else (33, 10**8)
     landscape = qbj.sweep(gamma=f"0:pi/2:{points}", theta=f"0:pi/2:{points}")
@@ -46,11 +56,12 @@ def study(quick: bool) -> Findings:
             f"{np.ptp(level.exact):.0e}",
             f"{np.ptp(level.simulated):.0e}",
         ),
+        repeat_claim(),
         ("deals, cases", "16, 168", f"{len(rows)}, {sum(row.cases for row in rows)}", ""),
         (
             "I, X, Y, Z pay stand, hit, e00, e10",
             "Table 3",
-            "table_3",
+            "see table_3",
             f"all {len(gaps)} within {max(map(abs, gaps)):.1e} in {shots:,} shots",
         ),
     ]

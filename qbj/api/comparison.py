@@ -82,8 +82,9 @@ class Comparison(Tabular):
 def from_summary(summary: dict[str, Any], **rest: Any) -> Comparison:
     """Builds a comparison from what a run's record says of it, and the remaining fields."""
     names = {field.name for field in dataclasses.fields(Comparison)}
-    known = {name: value for name, value in summary.items() if name in names}
-    return Comparison(**known | {"rules": Rules(**summary["rules"])} | rest)
+    known = {name: value for name, value in summary.items() if name in names} | rest
+    known["rules"] = Rules(**summary["rules"])
+    return Comparison(**known)
 
 
 def text_rows(comparison: Comparison) -> list[list[str]]:

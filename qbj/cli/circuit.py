@@ -12,10 +12,6 @@ from qbj.cli import options, output
 from qbj.support.angles import parse_angle
 from qbj.support.files import prepare_outputs, write_file
 
-Ewl = Annotated[
-    bool, Option("--ewl/--no-ewl", help="--no-ewl leaves out J and J†: the paper's Figure 2.")
-]
-
 
 def run(
     deal: options.DealText,
@@ -23,7 +19,7 @@ def run(
     encoding: options.Encoding = "rank",
     gamma: options.Gamma = "pi/2",
     theta: options.Theta = "pi/2",
-    ewl: Ewl = True,
+    ewl: options.Ewl = True,
     svg: Annotated[Path | None, Option(metavar="FILE", help="Save the diagram.")] = None,
     qasm: Annotated[Path | None, Option(metavar="FILE", help="Save OpenQASM at (γ, θ).")] = None,
     rules: options.RulesName = "snackjack",
@@ -33,7 +29,7 @@ def run(
 ) -> None:
     """Draw or export a deal's logical circuit."""
     prepare_outputs(svg, qasm)
-    game = options.rules_from(rules, settings)
+    game = options.rules_from(rules, settings, encoding)
     result = qbj.circuit(
         deal, rules=game, strategy=strategy, encoding=encoding, gamma=gamma, theta=theta, ewl=ewl
     )

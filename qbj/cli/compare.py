@@ -39,7 +39,7 @@ def run(
     as_json: options.Json = False,
 ) -> None:
     """Play every deal on a device model, beside the ideal game."""
-    game = options.rules_from(rules, settings)
+    game = options.rules_from(rules, settings, encoding)
     output.prepare_files(plot, csv)
     result = qbj.compare(
         game,

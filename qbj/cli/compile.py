@@ -31,7 +31,7 @@ def run(
     as_json: options.Json = False,
 ) -> None:
     """Compile a deal's circuit, or one Hit of the paper, for a device."""
-    game = options.rules_from(rules, settings)
+    game = options.rules_from(rules, settings, None if hit else encoding or "rank")
     result: qbj.CompiledRound | qbj.CompiledHit
     if hit:
         _check_hit_flags(deal, strategy, encoding, gamma, theta)

@@ -6,8 +6,6 @@ from typer import Option
 
 import qbj
 from qbj.cli import options, output
-from qbj.cli.equilibrium import Simulate
-from qbj.cli.table import Moves
 from qbj.support.angles import format_angle
 
 
@@ -23,8 +21,8 @@ def run(
     ] = None,
     gamma: options.Gamma = "pi/2",
     theta: options.Theta = "pi/2",
-    moves: Moves = "pauli",
-    simulate: Simulate = False,
+    moves: options.Moves = "pauli",
+    simulate: options.Simulate = False,
     rules: options.RulesName = "snackjack",
     settings: options.Settings = None,
     plot: options.Plot = None,

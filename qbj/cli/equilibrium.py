@@ -8,8 +8,6 @@ import qbj
 from qbj.cli import options, output
 from qbj.support.angles import format_angle
 
-Simulate = Annotated[bool, Option("--simulate", help="Check each value on its Cirq circuits.")]
-
 
 def run(
     gamma: options.GammaRange = "pi/2",
@@ -20,7 +18,7 @@ def run(
     dealer_sees: Annotated[
         str, Option(metavar="NAME", help="What she knows as she moves: nothing, up or all.")
     ] = "up",
-    simulate: Simulate = False,
+    simulate: options.Simulate = False,
     rules: options.RulesName = "snackjack",
     settings: options.Settings = None,
     plot: options.Plot = None,

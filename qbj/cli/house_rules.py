@@ -7,7 +7,6 @@ from typer import Option
 
 import qbj
 from qbj.cli import options, output
-from qbj.cli.equilibrium import Simulate
 from qbj.support.angles import format_angle
 
 if TYPE_CHECKING:
@@ -23,7 +22,7 @@ def run(
         str | None,
         Option(metavar="MOVES", help="The dealer's moves; by default both I,Z and I,X,Y,Z."),
     ] = None,
-    simulate: Simulate = False,
+    simulate: options.Simulate = False,
     rules: options.RulesName = "snackjack",
     settings: options.Settings = None,
     csv: options.Csv = None,

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
+from qbj.game.endings import require_paper_round
 from qbj.game.rule_files import load_rules, parse_settings
 from qbj.game.rules import Rules
 
@@ -30,6 +31,11 @@ Strategy = Annotated[
     ),
 ]
 Encoding = Annotated[str, Option("--encoding", metavar="NAME", help="strategy, rank or paper.")]
+Ewl = Annotated[
+    bool, Option("--ewl/--no-ewl", help="--no-ewl leaves out J and J†: the paper's Figure 2.")
+]
+Simulate = Annotated[bool, Option("--simulate", help="Check each value on its Cirq circuits.")]
+Moves = Annotated[str, Option("--moves", metavar="NAME", help="classical, pauli or su2.")]
 DEVICES = "willow_pink, weber, rainbow, line:N, grid:RxC or a file of edges."
 Device = Annotated[str, Option("--device", metavar="NAME", help=DEVICES)]
 Depolarize = Annotated[
@@ -48,5 +54,9 @@ Csv = Annotated[Path | None, Option("--csv", metavar="FILE", help="Save the tabl
 Json = Annotated[bool, Option("--json", help="Print one JSON document instead of a table.")]
 
 
-def rules_from(name: str, settings: list[str] | None) -> Rules:
-    return load_rules(name, **parse_settings(settings or []))
+def rules_from(name: str, settings: list[str] | None, encoding: str | None = None) -> Rules:
+    """Reads the rules, and refuses an encoding that cannot play them before Cirq is imported."""
+    rules = load_rules(name, **parse_settings(settings or []))
+    if encoding in ("rank", "paper"):
+        require_paper_round(rules, encoding)
+    return rules

@@ -6,7 +6,6 @@ from typer import Option
 
 import qbj
 from qbj.cli import options, output
-from qbj.cli.circuit import Ewl
 from qbj.game.cards import hand_name
 
 
@@ -17,7 +16,7 @@ def run(
     encoding: options.Encoding = "rank",
     gamma: options.Gamma = "pi/2",
     theta: options.Theta = "pi/2",
-    ewl: Ewl = True,
+    ewl: options.Ewl = True,
     rules: options.RulesName = "snackjack",
     settings: options.Settings = None,
     csv: options.Csv = None,
@@ -29,7 +28,7 @@ def run(
     result = qbj.sample(
         deal,
         shots=shots,
-        rules=options.rules_from(rules, settings),
+        rules=options.rules_from(rules, settings, encoding),
         strategy=strategy,
         encoding=encoding,
         gamma=gamma,

@@ -19,7 +19,7 @@ def run(
     as_json: options.Json = False,
 ) -> None:
     """The ideal expectation over γ and θ, simulated and exact."""
-    game = options.rules_from(rules, settings)
+    game = options.rules_from(rules, settings, encoding)
     output.prepare_files(plot, csv)
     result = qbj.sweep(
         game, gamma=gamma, theta=theta, strategy=strategy, encoding=encoding, shots=shots, seed=seed

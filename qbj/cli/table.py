@@ -8,13 +8,11 @@ import qbj
 from qbj.cli import options, output
 from qbj.support.angles import format_angle
 
-Moves = Annotated[str, Option("--moves", metavar="NAME", help="classical, pauli or su2.")]
-
 
 def run(
     gamma: options.Gamma = "pi/2",
     theta: options.Theta = "pi/2",
-    moves: Moves = "pauli",
+    moves: options.Moves = "pauli",
     deal: Annotated[str | None, Option("--deal", metavar="DEAL", help="List one deal.")] = None,
     rules: options.RulesName = "snackjack",
     settings: options.Settings = None,

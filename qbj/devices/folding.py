@@ -10,7 +10,7 @@ FOLD = 3
 
 def fold(circuit: cirq.Circuit) -> cirq.Circuit:
     """Follows each two-qubit gate with two more, and the one-qubit gates that cancel them."""
-    moments = []
+    moments: list[cirq.Moment] = []
     for moment in circuit:
         pairs = [op for op in moment if len(op.qubits) == 2 and not cirq.is_measurement(op)]
         between, after = (

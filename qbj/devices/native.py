@@ -76,25 +76,27 @@ def native_count(gate: cirq.Gate, swap: bool) -> int:
 @functools.cache
 def _template(gate: cirq.Gate, swap: bool) -> _Template:
     """Lists CZ, or SWAP · CZ, as one-qubit matrices and uses (None) of a symmetric native gate."""
-    # SWAP · CZ is iSWAP but for phases.
-    wanted, phases = (cirq.ISWAP, [cirq.S(_A) ** -1, cirq.S(_B) ** -1]) if swap else (cirq.CZ, [])
-    tree: cirq.OP_TREE | None
-    if gate == cirq_google.SYC:
-        tree = cirq_google.known_2q_op_to_sycamore_operations(wanted(_A, _B))
-    elif gate != cirq.CZ:
-        tree = cirq.two_qubit_matrix_to_sqrt_iswap_operations(
-            _A, _B, cirq.unitary(wanted), use_sqrt_iswap_inv=gate == cirq.SQRT_ISWAP_INV
-        )
-    elif swap:
-        both = cirq.H.on_each(_A, _B)
-        tree, phases = [both, cirq.CZ(_A, _B), both, cirq.CZ(_A, _B), both], []
-    else:
-        tree = cirq.CZ(_A, _B)
     return tuple(
         (
             tuple((_A, _B).index(q) for q in op.qubits),
             cirq.unitary(op) if len(op.qubits) == 1 else None,
         )
-        for op in cirq.flatten_to_ops([tree or [], phases])
+        for op in cirq.flatten_to_ops(_identity(gate, swap))
         if op.qubits
     )
+
+
+def _identity(gate: cirq.Gate, swap: bool) -> cirq.OP_TREE:
+    """Writes CZ, or SWAP · CZ, exactly: a numerical decomposition leaves stray amplitudes."""
+    native, hadamards = gate.on(_A, _B), cirq.H.on_each(_A, _B)
+    if gate == cirq.CZ:
+        return [hadamards, native, hadamards, native, hadamards] if swap else native
+    phase = cirq.S**-1 if gate == cirq.SQRT_ISWAP_INV else cirq.S
+    # SWAP · CZ is iSWAP but for these phases.
+    unphase = (phase**-1).on_each(_A, _B)
+    if gate == cirq_google.SYC:
+        wanted = (cirq.ISWAP if swap else cirq.CZ).on(_A, _B)
+        return [cirq_google.known_2q_op_to_sycamore_operations(wanted) or [], unphase * swap]
+    if swap:
+        return [native, native, unphase]
+    return [hadamards, native, cirq.X(_A), native, cirq.X(_A), hadamards, phase.on_each(_A, _B)]

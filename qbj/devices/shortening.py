@@ -18,9 +18,10 @@ from qbj.devices.synthesis import Chain, Design, Step
 _TRIALS = 400
 _ATTEMPTS = 7
 _REAL_ATTEMPTS = 3
-# The search has already found the shortest of the very short chains, and a fit costs the cube of
-# the length.
+# Very short chains are as short as they get. A fit costs the cube of the length, so long chains
+# get fewer trials, and very long ones none.
 _LENGTHS = range(4, 31)
+_FULL_EFFORT_LENGTH = 15
 
 
 def shorten(designs: Sequence[Design], graph: nx.Graph) -> list[Design]:
@@ -58,7 +59,7 @@ def _stages(
 
 def _walk(chain: Chain, layout: dict[int, int], graph: nx.Graph) -> Chain:
     rng, best = np.random.default_rng(0), chain
-    for _ in range(_TRIALS):
+    for _ in range(int(_TRIALS * min(1.0, _FULL_EFFORT_LENGTH / len(chain.steps)) ** 4)):
         steps = _mutated(chain, layout, graph, rng)
         if steps == chain.steps:
             continue

@@ -14,7 +14,7 @@ from qbj.support.errors import InputError
 
 _DESIGNS_KEPT = 96
 _CHAINS_KEPT = 32
-_FULL_EFFORT_ENDINGS = 50
+_FULL_EFFORT_ENDINGS = 40
 
 
 class Step(NamedTuple):

@@ -6,7 +6,7 @@ import functools
 import importlib.metadata
 import platform
 import uuid
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 import cirq
 import numpy as np
@@ -49,7 +49,7 @@ class Job:
         if self.shots:
             table = np.rint(table * self.shots).astype(int)
         results = ({b: n for b, n in zip(names, row.tolist(), strict=True) if n} for row in table)
-        seeds = self.seeds or [None] * len(self.tasks)
+        seeds: Sequence[int | None] = self.seeds or [None for _ in self.tasks]
         return self._lines(results, seeds, map(batch_id, self.tasks, seeds))
 
     def sample(self, sampler: cirq.Sampler) -> bytes:

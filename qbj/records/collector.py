@@ -94,12 +94,12 @@ class Collector:
                 exact = play.round_weight, play.settled_share, play.round_value, play.bits
                 columns.append(zip(ids, *(array.tolist() for array in exact), strict=True))
             deals = zip(*columns, strict=True)
-            lines = [self._point_line(*next(points), entries) for entries in deals]
+            lines = [self._point_line(entries, *next(points)) for entries in deals]
             if any(lines):
                 journal.append(b"".join(lines))
         return {setup: count for setup, count in missing.items() if count}
 
-    def _point_line(self, gamma: float, theta: float, asked: bool, entries: tuple) -> bytes:
+    def _point_line(self, entries: tuple, gamma: float, theta: float, asked: bool) -> bytes:
         known = self._store.asked if asked else self._store.points
         if point_key(gamma, theta) in known[self.run_id]:
             return b""

@@ -130,7 +130,9 @@ def test_native_forms_of_cz(gate, swap):
     writer.cz(b, a, swap)
     circuit = cirq.Circuit(writer.finish())
     wanted = cirq.Circuit(cirq.CZ(a, b), [cirq.SWAP(a, b)] * swap)
-    cirq.testing.assert_allclose_up_to_global_phase(circuit.unitary(), wanted.unitary(), atol=1e-7)
+    cirq.testing.assert_allclose_up_to_global_phase(
+        circuit.unitary(), wanted.unitary(), rtol=0, atol=1e-12
+    )
     count = {(cirq.CZ, False): 1, (cirq_google.SYC, True): 3}.get((gate, swap), 2)
     assert compiler.count_two_qubit_gates(circuit) == count
 

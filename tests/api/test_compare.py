@@ -68,8 +68,8 @@ def test_a_bare_topology_has_no_noise_unless_asked():
 def test_two_standard_errors_cover_the_exact_value_95_times_in_100():
     # Each point has a stream of its own, so 400 all but equal points are 400 independent runs.
     gammas = np.pi / 2 + np.arange(400) * 1e-9
-    (exact,) = qbj.compare(device="rainbow", gamma="pi/2").points
-    frame = qbj.compare(device="rainbow", gamma=gammas, shots=400, seed=1).to_dataframe()
+    (exact,) = qbj.compare(TINY, device="rainbow", gamma="pi/2").points
+    frame = qbj.compare(TINY, device="rainbow", gamma=gammas, shots=400, seed=1).to_dataframe()
     scores = (frame.mitigated - exact.mitigated) / frame.stderr
     assert 0.925 <= (scores.abs() <= 2).mean() <= 0.98
     assert scores.std() == pytest.approx(1, abs=0.1)

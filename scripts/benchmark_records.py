@@ -1,6 +1,8 @@
 """Times `qbj compare --out` as a user runs it: on two workers, and with ten times the tasks.
 
 .venv/bin/python scripts/benchmark_records.py
+
+It takes about a quarter of an hour.
 """
 
 import os
@@ -41,5 +43,5 @@ def scaling() -> None:
 
 if __name__ == "__main__":
     workers("The main job, circuits of up to 9 qubits")
-    workers("Two decks, circuits of up to 12 qubits", "--set=decks=2", "--shots=1000")
+    workers("Six decks, circuits of up to 12 qubits", "--set=decks=6", "--set=hit_soft=true")
     scaling()

@@ -6,8 +6,11 @@ from typing import Any
 
 import cirq
 import cirq_google
+import numpy as np
 
 from qbj.devices.native import native_count
+
+_TABLES = ("t1_ns", "tphi_ns", "readout_errors", "gate_pauli_errors", "fsim_errors")
 
 Coupler = tuple[cirq.Qid, cirq.Qid]
 """Two coupled qubits, in sorted order."""
@@ -94,5 +97,23 @@ def restricted(
             if all(qubit in qubits for qubit in getattr(key, "qubits", [key]))
         }
 
-    names = ("t1_ns", "tphi_ns", "readout_errors", "gate_pauli_errors", "fsim_errors")
-    return dataclasses.replace(properties, **{n: keep(getattr(properties, n)) for n in names})
+    return dataclasses.replace(properties, **{n: keep(getattr(properties, n)) for n in _TABLES})
+
+
+def entries(properties: cirq_google.GoogleNoiseProperties) -> list[str]:
+    """Lists every figure of a calibration as text, in a fixed order and to twelve digits."""
+
+    def name(key: Any) -> str:
+        gate = getattr(key, "gate_type", key)
+        return f"{getattr(gate, '__name__', gate)} {getattr(key, 'qubits', '')}"
+
+    def figures(value: Any) -> str:
+        if isinstance(value, cirq.PhasedFSimGate):
+            value = value.theta, value.zeta, value.chi, value.gamma, value.phi
+        return " ".join(f"{figure:.12g}" for figure in np.ravel(value))
+
+    return sorted(
+        f"{table} {name(key)} {figures(value)}"
+        for table in ("gate_times_ns", *_TABLES)
+        for key, value in getattr(properties, table).items()
+    )

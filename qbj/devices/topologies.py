@@ -13,6 +13,8 @@ from qbj.support.files import read_text
 MAX_QUBITS = 10_000
 
 _SEPARATORS = re.compile(r"""[\s,;|()\[\]"'_]+|(?<=[\d\s)])(?:<?-+>?|–)""")
+# A spreadsheet's error values start with # too, and must not hide an edge.
+_COMMENT = re.compile(r"#(?!n/a|div/0!|ref!|value!|name\?|num!|null!).*")
 _NUMBER = re.compile(r"q?(\d{1,9})(?:\.0+)?")
 
 
@@ -38,13 +40,26 @@ def _read_edges(path: str) -> nx.Graph:
     """Reads a coupler from each line: two qubit numbers, or two (row, column) pairs."""
     lines = enumerate(read_text(path, "file of edges").lower().split("\n"), 1)
     rows = [(number, line, _fields(line)) for number, line in lines if _fields(line)]
-    rows = list(itertools.dropwhile(lambda row: _is_heading(row[2], rows[-1][2]), rows))
+    first = next(
+        (i for i, row in enumerate(rows) if not _is_heading(row[2], rows[-1][2])), len(rows)
+    )
+    # A line such as "n/a,1" just above the edges is likelier a damaged edge than a title.
+    rows = (
+        rows[first - 1 :]
+        if 0 < first < len(rows) and rows[first - 1][2][-1].isdigit()
+        else rows[first:]
+    )
     graph = nx.Graph()
     for number, line, fields in rows:
+        while len(fields) > 2 and not any(character.isdigit() for character in fields[-1]):
+            fields.pop()  # A column of notes, or the {} that NetworkX writes.
         where = f"Line {number} of {path!r}, {shown(line.strip())},"
         numbers = [int(match[1]) for field in fields if (match := _NUMBER.fullmatch(field))]
         if len(numbers) != len(fields) or len(fields) not in (2, 4):
-            raise InputError(f"{where} is not an edge. Write one a line, as 0 1 or (3,4) (3,5).")
+            raise InputError(
+                f"{where} is not an edge. Write one a line, as 0 1 or (3,4) (3,5), and start "
+                "other lines with #."
+            )
         if len(fields) != len(rows[0][2]):
             raise InputError(f"{where} names qubits unlike line {rows[0][0]}. Use one style.")
         a, b = (
@@ -64,7 +79,7 @@ def _read_edges(path: str) -> nx.Graph:
 
 
 def _fields(line: str) -> list[str]:
-    text = line.partition("#")[0].strip().replace("q(", "(")
+    text = _COMMENT.sub("", line).strip().replace("q(", "(")
     return [field for field in _SEPARATORS.split(text) if field]
 
 

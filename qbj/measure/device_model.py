@@ -7,6 +7,7 @@ import cirq
 import cirq_google
 import numpy as np
 
+from qbj.devices import calibration
 from qbj.devices.compiler import CompiledRound
 from qbj.devices.processors import GateDepolarizing, Processor
 from qbj.measure.estimates import Observed, readout_errors
@@ -55,7 +56,9 @@ class DeviceModel:
 
     @functools.cached_property
     def noise_id(self) -> str:
-        """A hash of what the noise does to this circuit, which works for any noise model."""
+        """A hash of the calibration or, for any other model, of what it does to this circuit."""
+        if properties := calibration.properties_of(self._noise):
+            return content_id(calibration.entries(properties))
         probe = cirq.resolve_parameters(self.circuit, resolvers(self._probes())[-1])
         blocks = fuse(noisy_operations(probe, self._noise)[0])
         entries = (np.rint(np.array([b.matrix.real, b.matrix.imag]) * 1e9) for b in blocks)

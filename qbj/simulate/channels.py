@@ -4,6 +4,7 @@ A density matrix of n qubits is a vector of 2n: each qubit's row bit, then its c
 """
 
 import dataclasses
+import functools
 from collections.abc import Iterable, Sequence
 
 import cirq
@@ -50,6 +51,8 @@ def noisy_operations(
 
 def superoperator(op: cirq.Operation) -> np.ndarray:
     """Returns Σ K ⊗ K̄ over an operation's Kraus operators."""
+    if type(op.gate) is cirq.DepolarizingChannel:
+        return _depolarizing(op.gate.p, len(op.qubits))
     kraus = cirq.kraus(op.gate or op, None)
     if kraus is None:
         raise InputError(f"The noise model added {shown(op)}, which has no Kraus operators.")
@@ -57,6 +60,13 @@ def superoperator(op: cirq.Operation) -> np.ndarray:
     product = np.einsum("kab,kcd->abcd", stack, stack.conj()).reshape((2,) * 4 * count)
     axes = [axis + half for axis in range(2 * count) for half in (0, 2 * count)]
     return product.transpose(axes).reshape(4**count, 4**count)
+
+
+def _depolarizing(p: float, count: int) -> np.ndarray:
+    """Mixes in the fully mixed state; Cirq takes longer to list the Paulis than qsim to run."""
+    mixed = p / (1 - 4.0**-count)
+    identity = functools.reduce(np.kron, [np.array([1, 0, 0, 1], dtype=complex)] * count)
+    return (1 - mixed) * np.eye(4**count) + mixed * np.outer(identity, identity) / 2**count
 
 
 def fuse(operations: Iterable[cirq.Operation]) -> list[Block]:

@@ -17,6 +17,8 @@ def edges_of(tmp_path, text):
         "\ufeffMy chip, 3 qubits\r\nSource;Target\r\n0;1;\r\n;;\r\n1;2;\r\n",
         'q1,q2\n"0","1"\n1.0,2.0',
         "# a line\nq0-q1  # first\nQ1 -- Q2\nq2 q1",
+        "0 1 {}\n1 2 {}",
+        "a,b,note\n0,1,checked\n1,2,",
         "[[0, 1],\n [1, 2]]",
     ],
 )
@@ -36,6 +38,8 @@ def test_grid_qubits(tmp_path, text):
         ("0 1\n1 2 3", "Line 2 .* not an edge"),
         ("0 1\nend", "Line 2 .* not an edge"),
         ("-1 2\n0 1", "Line 1 .* not an edge"),
+        ("a,b\nNaN,1\n1,2", "Line 2 .* not an edge"),
+        ("0,1\n#N/A,1\n1,2", "Line 2 .* not an edge"),
         ("1 1", "to itself"),
         ("0 1\n0 1 0 2", "one style"),
         ("title", "0 qubits"),

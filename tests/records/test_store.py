@@ -1,9 +1,12 @@
+import dataclasses
 import json
 import shutil
 from pathlib import Path
 
 import cirq
 import pytest
+from cirq_google import NoiseModelFromGoogleNoiseProperties
+from cirq_google.engine import virtual_engine_factory
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -188,3 +191,15 @@ def test_the_first_format_still_opens_whole():
     assert frame.groupby("encoding").size().to_dict() == {"rank": 24, "strategy": 12}
     for name in frame.circuit.unique():
         assert "gamma" in cirq.parameter_names(cirq.read_json(FIXTURE / f"circuit-{name}.json"))
+
+
+@pytest.mark.parametrize("figure", ["t1_ns", "tphi_ns", "gate_pauli_errors", "gate_times_ns"])
+def test_a_change_of_calibration_changes_the_tasks(tmp_path, figure):
+    properties = virtual_engine_factory.load_device_noise_properties("rainbow")
+    scaled = {key: value * 1.0001 for key, value in getattr(properties, figure).items()}
+    for each, computed in [({}, 16), ({}, 0), ({figure: scaled}, 16)]:
+        noise = NoiseModelFromGoogleNoiseProperties(dataclasses.replace(properties, **each))
+        assert (
+            compare(tmp_path, 0, device="rainbow", noise=noise, depolarize=None).computed
+            == computed
+        )

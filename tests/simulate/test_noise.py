@@ -11,6 +11,7 @@ from qbj.circuits.readout import bit_counts
 from qbj.devices.compiler import compile_deals
 from qbj.devices.processors import GOOGLE_PROCESSORS, load_processor
 from qbj.simulate import backend
+from qbj.simulate.channels import superoperator
 from qbj.simulate.density import noisy_distribution
 from qbj.simulate.responses import IdealResponse, NoisyResponse, resolvers
 from qbj.simulate.trajectories import trajectory_counts
@@ -124,3 +125,10 @@ def test_any_noise_model(noise):
 def test_a_state_too_large_for_memory_never_reaches_the_simulator():
     with pytest.raises(qbj.InputError, match="too large for memory"):
         backend.final_state(cirq.Circuit(), cirq.LineQubit.range(45))
+
+
+@pytest.mark.parametrize("count", [1, 2, 3])
+def test_the_closed_form_of_depolarising_noise(count):
+    channel, qubits = cirq.depolarize(0.3, count), cirq.LineQubit.range(count)
+    listed = cirq.KrausChannel(cirq.kraus(channel))
+    assert superoperator(channel(*qubits)) == pytest.approx(superoperator(listed(*qubits)))

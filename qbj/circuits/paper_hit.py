@@ -7,6 +7,7 @@ from typing import Any
 
 import cirq
 
+from qbj.circuits.composite import CompositeGate
 from qbj.circuits.paper_conditions import DealerDraws, NewCard
 from qbj.support.errors import InputError, shown, whole_number
 
@@ -17,7 +18,7 @@ _PAPER_VALUES = (0b000, 0b001, 0b010, 0b100, 0b110, 0b101, 0b011, 0b111)
 
 
 @dataclasses.dataclass(frozen=True)
-class _DeckGate(cirq.Gate):
+class _DeckGate(CompositeGate):
     """A gate in which a control register points at one of some cards."""
 
     cards: int = len(_PAPER_VALUES)
@@ -46,9 +47,6 @@ class _DeckGate(cirq.Gate):
     def _control_bits(self) -> list[list[int]]:
         size = self.control_size
         return [cirq.big_endian_int_to_bits(value, bit_count=size) for value in self.control_values]
-
-    def _has_unitary_(self) -> bool:
-        return True
 
     def __str__(self) -> str:
         return type(self).__name__

@@ -7,11 +7,12 @@ from typing import Any
 import cirq
 import numpy as np
 
+from qbj.circuits.composite import CompositeGate
 from qbj.support.errors import InputError, shown
 
 
 @cirq.value_equality
-class RankHit(cirq.Gate):
+class RankHit(CompositeGate):
     r"""Draws one card into an empty register, with odds that depend on the control qubits.
 
     This is the Hit operator of Mura and Wada's Figure 3 with one register for the card's rank in
@@ -48,9 +49,6 @@ class RankHit(cirq.Gate):
 
     def _num_qubits_(self) -> int:
         return self._controls + self._width
-
-    def _has_unitary_(self) -> bool:
-        return True
 
     def _decompose_(self, qubits: Sequence[cirq.Qid]) -> Iterator[cirq.Operation]:
         for pattern, shoe in self._shoes.items():

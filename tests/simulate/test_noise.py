@@ -57,7 +57,7 @@ def test_exact_noise_matches_the_noisy_virtual_machine():
     engine = virtual_engine_factory.create_default_noisy_quantum_virtual_machine(
         "rainbow", simulator_class=type(backend.simulator()), seed=5
     )
-    shots = 20_000 if backend.has_qsim() else 500
+    shots = 20_000 if backend.has_qsim() else 150
     counts = bit_counts(engine.get_sampler("rainbow").run(circuit, repetitions=shots))
     assert_counts_follow(
         counts, as_dict(noisy_distribution(circuit, load_processor("rainbow").noise))

@@ -16,6 +16,7 @@ from qbj.circuits.ewl import move_parameters
 from qbj.circuits.readout import KEY, TableReadout
 from qbj.devices.cache import cached_text
 from qbj.devices.lowering import lower
+from qbj.devices.native import is_two_qubit_gate
 from qbj.devices.placement import place
 from qbj.devices.processors import Processor
 from qbj.devices.shortening import shorten
@@ -66,9 +67,7 @@ class CompiledRound(Round):
 
 
 def count_two_qubit_gates(circuit: cirq.AbstractCircuit) -> int:
-    return sum(
-        len(op.qubits) == 2 and not cirq.is_measurement(op) for op in circuit.all_operations()
-    )
+    return sum(is_two_qubit_gate(op) for op in circuit.all_operations())
 
 
 def with_move(compiled: CompiledRound, move: np.ndarray) -> CompiledRound:
@@ -136,8 +135,7 @@ def _compiled(courses: tuple[Ending, ...], processor: Processor) -> tuple[cirq.C
 def _build(courses: Sequence[Ending], processor: Processor) -> str:
     graph = nx.convert_node_labels_to_integers(processor.graph)
     if courses:
-        uses_cz = any(coupler.gate == cirq.CZ for coupler in processor.couplers.values())
-        designs = synthesize(courses, graph, _CZ_COSTS if uses_cz else _ISWAP_COSTS)
+        designs = synthesize(courses, graph, _CZ_COSTS if processor.uses_cz else _ISWAP_COSTS)
         designs = shorten(designs[:_FINALISTS], graph)
         chances = np.array([float(course.chance) for course in courses]) / 4
     else:

@@ -5,6 +5,8 @@ import functools
 import cirq
 import numpy as np
 
+from qbj.devices.native import is_two_qubit_gate
+
 FOLD = 3
 
 
@@ -12,7 +14,7 @@ def fold(circuit: cirq.Circuit) -> cirq.Circuit:
     """Follows each two-qubit gate with two more, and the one-qubit gates that cancel them."""
     moments: list[cirq.Moment] = []
     for moment in circuit:
-        pairs = [op for op in moment if len(op.qubits) == 2 and not cirq.is_measurement(op)]
+        pairs = [op for op in moment if is_two_qubit_gate(op)]
         between, after = (
             cirq.Moment(
                 gate.on(qubit)

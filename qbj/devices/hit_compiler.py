@@ -11,7 +11,6 @@ import networkx as nx
 from qbj.circuits.paper_hit import Hit
 from qbj.devices.cache import cached_text
 from qbj.devices.hit_synthesis import Pair, Turn, ancillas_needed, cz_pairs, synthesize_hit
-from qbj.devices.native import NativeWriter
 from qbj.devices.processors import Processor
 from qbj.devices.routing import Costs, Kind, Step, route
 from qbj.support.errors import InputError
@@ -57,10 +56,9 @@ def _large_enough(qubits: int) -> str:
 
 def _search(pairs: Sequence[Pair], inputs: int, processor: Processor) -> str:
     graph = nx.convert_node_labels_to_integers(processor.graph)
-    uses_cz = any(coupler.gate == cirq.CZ for coupler in processor.couplers.values())
     width = max(1, min(_WIDEST, _EFFORT // (len(pairs) * len(graph))))
     return json.dumps(
-        route(pairs, range(inputs), graph, _CZ_COSTS if uses_cz else _ISWAP_COSTS, width)
+        route(pairs, range(inputs), graph, _CZ_COSTS if processor.uses_cz else _ISWAP_COSTS, width)
     )
 
 
@@ -71,9 +69,7 @@ def _written(
     processor: Processor,
 ) -> tuple[list[cirq.Operation], dict[int, cirq.Qid], dict[int, cirq.Qid]]:
     """Follows a routing. Returns the native operations, and each wire's first and last qubit."""
-    writer = NativeWriter(
-        lambda a, b: processor.coupler(a, b).gate, lambda a, b: processor.coupler(a, b).swap_gate
-    )
+    writer = processor.writer()
     # Each qubit's content is named after the qubit that it started on.
     content, place = dict(zip(qubits, qubits, strict=True)), dict(zip(qubits, qubits, strict=True))
     origin: dict[int, cirq.Qid] = {}

@@ -7,7 +7,6 @@ import numpy as np
 
 from qbj.circuits.ewl import SYMBOLIC_MOVE
 from qbj.devices.chain_search import BRIDGE, RECODE, WALK
-from qbj.devices.native import NativeWriter
 from qbj.devices.processors import Processor
 from qbj.devices.scheduling import put_ahead, schedule_late
 from qbj.devices.synthesis import Design
@@ -17,7 +16,7 @@ from qbj.strategy.symbolic import GAMMA, THETA
 def lower(design: Design, qubits: Mapping[int, cirq.Qid], processor: Processor) -> cirq.Circuit:
     """Returns a design's native circuit, without its measurement."""
     pair = qubits[design.coupler[0]], qubits[design.coupler[1]]
-    writer = _writer(processor)
+    writer = processor.writer()
     for chain in design.chains:
         target = qubits[chain.start]
         first, *rotations = chain.unitaries()
@@ -37,14 +36,14 @@ def lower(design: Design, qubits: Mapping[int, cirq.Qid], processor: Processor) 
 
 def _ewl_moments(player: cirq.Qid, dealer: cirq.Qid, processor: Processor) -> list[cirq.Moment]:
     """Returns J, the move and J†, each scheduled apart so that nothing merges across them."""
-    entangle = _writer(processor)
+    entangle = processor.writer()
     # J's first CZ does nothing while the player's qubit is |0⟩, and Ry(−θ)|1⟩ is Ry(π − θ)|0⟩.
     entangle.keep(_rotation(np.pi - THETA, axis=0.5).on(dealer))
     entangle.keep(_rotation(GAMMA, axis=0.0).on(player))
     entangle.cz(player, dealer)
     entangle.keep(_rotation(THETA, axis=0.5).on(dealer))
 
-    undo = _writer(processor)
+    undo = processor.writer()
     undo.keep(_rotation(-THETA, axis=0.5).on(dealer))
     undo.cz(player, dealer)
     undo.keep(_rotation(-GAMMA, axis=0.0).on(player))
@@ -58,9 +57,3 @@ def _ewl_moments(player: cirq.Qid, dealer: cirq.Qid, processor: Processor) -> li
 def _rotation(radians: cirq.TParamVal, axis: float) -> cirq.Gate:
     """Returns Rx for the axis 0 and Ry for the axis 0.5, as a native gate."""
     return cirq.PhasedXZGate(x_exponent=radians / np.pi, z_exponent=0, axis_phase_exponent=axis)
-
-
-def _writer(processor: Processor) -> NativeWriter:
-    return NativeWriter(
-        lambda a, b: processor.coupler(a, b).gate, lambda a, b: processor.coupler(a, b).swap_gate
-    )

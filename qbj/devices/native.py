@@ -68,6 +68,10 @@ class NativeWriter:
         del self._pending[qubit]
 
 
+def is_two_qubit_gate(op: cirq.Operation) -> bool:
+    return len(op.qubits) == 2 and not cirq.is_measurement(op)
+
+
 def native_count(gate: cirq.Gate, swap: bool) -> int:
     """How many uses of a native gate make a CZ, or with `swap` a CZ and a SWAP."""
     return sum(matrix is None for _, matrix in _template(gate, swap))

@@ -13,6 +13,7 @@ from cirq_google.engine import virtual_engine_factory
 
 from qbj.devices import calibration
 from qbj.devices.calibration import Coupler, CouplerErrors, QubitErrors
+from qbj.devices.native import NativeWriter, is_two_qubit_gate
 from qbj.devices.topologies import parse_topology
 from qbj.support.errors import InputError, probability, shown, unknown
 from qbj.support.files import FilePath
@@ -32,7 +33,7 @@ class GateDepolarizing(cirq.NoiseModel):
     p: float
 
     def noisy_moment(self, moment: cirq.Moment, system_qubits: Sequence[cirq.Qid]) -> cirq.OP_TREE:
-        pairs = [op.qubits for op in moment if len(op.qubits) == 2 and not cirq.is_measurement(op)]
+        pairs = [op.qubits for op in moment if is_two_qubit_gate(op)]
         channel = cirq.depolarize(self.p, n_qubits=2)
         return [moment, cirq.Moment(channel.on(*pair) for pair in pairs)] if pairs else moment
 
@@ -76,6 +77,17 @@ class Processor:
 
     def coupler(self, a: cirq.Qid, b: cirq.Qid) -> CouplerErrors:
         return self.couplers[min(a, b), max(a, b)]
+
+    @property
+    def uses_cz(self) -> bool:
+        """Whether CZ is native, which decides what each routing step costs."""
+        return any(coupler.gate == cirq.CZ for coupler in self.couplers.values())
+
+    def writer(self) -> NativeWriter:
+        """Returns an empty writer that uses each coupler's best gates."""
+        return NativeWriter(
+            lambda a, b: self.coupler(a, b).gate, lambda a, b: self.coupler(a, b).swap_gate
+        )
 
     def noise_on(self, qubits: Collection[cirq.Qid]) -> cirq.NoiseModel:
         """Returns a model that acts on `qubits` as `noise` does, and is quicker to apply."""

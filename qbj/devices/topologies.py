@@ -44,11 +44,9 @@ def _read_edges(path: str) -> nx.Graph:
         (i for i, row in enumerate(rows) if not _is_heading(row[2], rows[-1][2])), len(rows)
     )
     # A line such as "n/a,1" just above the edges is likelier a damaged edge than a title.
-    rows = (
-        rows[first - 1 :]
-        if 0 < first < len(rows) and rows[first - 1][2][-1].isdigit()
-        else rows[first:]
-    )
+    if 0 < first < len(rows) and rows[first - 1][2][-1].isdigit():
+        first -= 1
+    rows = rows[first:]
     graph = nx.Graph()
     for number, line, fields in rows:
         while len(fields) > 2 and not any(character.isdigit() for character in fields[-1]):

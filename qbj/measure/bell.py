@@ -7,7 +7,6 @@ import numpy as np
 
 from qbj.circuits.bell import ALICE, BOB, Direction, bell_circuit, turns
 from qbj.circuits.readout import KEY
-from qbj.devices.native import NativeWriter
 from qbj.devices.placement import place
 from qbj.devices.processors import Processor
 from qbj.devices.scheduling import schedule_late
@@ -56,7 +55,7 @@ class DevicePair:
     ) -> cirq.Circuit:
         # The writer merges a rotation only with gates after the last two-qubit gate, so what
         # depends on a card stays local to the side that sees it.
-        writer = NativeWriter(lambda a, b: self._processor.coupler(a, b).gate)
+        writer = self._processor.writer()
         writer.turn(places[ALICE], cirq.unitary(cirq.H))
         writer.cnot(places[ALICE], places[BOB])
         for op in turns(alice, bob):

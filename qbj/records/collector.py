@@ -58,7 +58,7 @@ class Collector:
             missing = self._record_points(journal)
             ready = prepare_models(missing, workers) if self._sampler is None else {}
             with progress_bar("Collecting", sum(missing.values())) as advance:
-                for done, lines in workers.run(self._jobs(ready), ordered=False):
+                for done, lines in workers.run(self._jobs(ready) if missing else (), ordered=False):
                     journal.append(lines)
                     advance(done)
         if journal.path.exists():

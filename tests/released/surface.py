@@ -1,0 +1,150 @@
+"""Describes what users can script against: names, signatures, flags, JSON fields and CSV columns.
+
+`python -m tests.released.surface > tests/released/VERSION.json` pins a release. A pinned file is
+never written again.
+"""
+
+import contextlib
+import dataclasses
+import enum
+import inspect
+import io
+import json
+import tempfile
+from pathlib import Path
+
+import typer.main
+
+import qbj
+from qbj.cli.main import app, main
+
+_SMALL = "--set=deck=0,3,5"
+_PAIR = "--device=line:2 --depolarize=0.05"
+
+COMMANDS = [
+    "table --rules=snackjack-ethier --csv=CSV",
+    "circuit --deal=2,3v3",
+    "sample --deal=2,3v3 --shots=50 --seed=1 --csv=CSV",
+    f"sweep {_SMALL} --gamma=1 --theta=1 --shots=50 --seed=1 --csv=CSV",
+    "compile --deal=A,3vA --device=line:6",
+    "compile --hit --set=deck=0,2,2 --device=grid:5x5",
+    f"compare {_PAIR} --encoding=strategy --gamma=1.5 --shots=500 --seed=1 --out=DIR --csv=CSV",
+    "report DIR",
+    "chart --csv=CSV",
+    "removal --csv=CSV",
+    "equilibrium --simulate --csv=CSV",
+    "house-rules --dealer-moves=I,Z --csv=CSV",
+    "decoherence --p=0.1 --simulate --csv=CSV",
+    f"coop --up=9 --dealer=10 --shoe=A,A,8,10 {_PAIR} --csv=CSV",
+    "casino --rules=snackjack --player=basic,spread=1-4 -h 50 --sessions=3 --seed=1 --csv=CSV",
+]
+
+
+def describe_python(names):
+    """Maps each name, and each public member of a class, to its parameters or to None."""
+    found = {}
+    for name in names:
+        value = getattr(qbj, name)
+        found[name] = _parameters(value)
+        if inspect.isclass(value):
+            found |= _members(name, value)
+    return found
+
+
+def describe_rows():
+    """The members of the types that results hold, by the way that a user reaches them."""
+    pair = {"device": "line:2", "encoding": "strategy"}
+    casino = qbj.play_casino("snackjack", players="basic", hands=20, seed=1)
+    rows = {
+        "table.deals": qbj.table().deals[0],
+        "sweep.points": qbj.sweep(gamma=1, theta=1, encoding="strategy").points[0],
+        "compare.points": qbj.compare(gamma=1, **pair).points[0],
+        "compile.readout": qbj.compile("A,3 v A", **pair).readout,
+        "circuit.readout": qbj.circuit("A,3 v A").readout,
+        "chart.cells": qbj.chart().cells[0],
+        "removal_effects.effects": qbj.removal_effects().effects[0],
+        "equilibrium.points": qbj.equilibrium().points[0],
+        "equilibrium.player": qbj.equilibrium().player[0],
+        "house_rules.options": qbj.house_rules(dealer_moves="I,Z").options[0],
+        "decoherence.points": qbj.decoherence(p=0.1).points[0],
+        "coop.cards": qbj.coop(9, 10, "A,A,8,10").cards[0],
+        "play_casino.players": casino.players[0],
+        "play_casino.players.by_true_count": casino.players[0].by_true_count[0],
+    }
+    return {
+        name: value for way, row in rows.items() for name, value in _members(way, type(row)).items()
+    }
+
+
+def describe_flags():
+    """Maps each command's flags to their defaults."""
+    return {
+        f"{name} {flag if flag.startswith('-') else 'ARGUMENT'}": repr(parameter.default)
+        for name, command in typer.main.get_command(app).commands.items()
+        for parameter in command.params
+        for flag in (*parameter.opts, *parameter.secondary_opts)
+    }
+
+
+def describe_output(commands):
+    """Runs each command, and lists its JSON fields with their types, and its CSV columns."""
+    found = {}
+    with tempfile.TemporaryDirectory() as folder:
+        table = Path(folder, "table.csv")
+        for command in commands:
+            words = [w.replace("CSV", str(table)).replace("DIR", folder) for w in command.split()]
+            with contextlib.redirect_stdout(io.StringIO()) as out, contextlib.suppress(SystemExit):
+                main([*words, "--json"])
+            columns = table.read_text().splitlines()[0].split(",") if "CSV" in command else []
+            fields = sorted(set(_fields(json.loads(out.getvalue()), "")))
+            found[command] = {"fields": fields, "columns": columns}
+    return found
+
+
+def _members(name, kind):
+    members = {member for member in dir(kind) if not member.startswith("_")}
+    if dataclasses.is_dataclass(kind):
+        members |= {field.name for field in dataclasses.fields(kind)}
+    foreign = [base for base in kind.__mro__ if not base.__module__.startswith("qbj")]
+    return {
+        f"{name}.{member}": _parameters(getattr(kind, member, None))
+        for member in sorted(members)
+        if not any(hasattr(base, member) for base in foreign)
+    }
+
+
+def _parameters(value):
+    is_class = inspect.isclass(value) and not issubclass(value, Exception | enum.Enum)
+    if not (is_class or inspect.isfunction(value) or inspect.ismethod(value)):
+        return None
+    return [
+        [each.name, each.kind.name, None if each.default is each.empty else repr(each.default)]
+        for each in inspect.signature(value).parameters.values()
+    ]
+
+
+def _fields(value, path):
+    if isinstance(value, dict) and "cirq_type" not in value:
+        for key, item in value.items():
+            yield from _fields(item, f"{path}.{'*' if set(key) <= set('01') else key}")
+    elif isinstance(value, list):
+        for item in value:
+            yield from _fields(item, f"{path}[]")
+    else:
+        yield f"{path}: {'number' if type(value) in (int, float) else type(value).__name__}"
+
+
+if __name__ == "__main__":
+    surface = {
+        "python": describe_python(qbj.__all__),
+        "rows": describe_rows(),
+        "flags": describe_flags(),
+        "output": describe_output(COMMANDS),
+    }
+    parts = (
+        f'"{part}": {{\n'
+        + ",\n".join(f" {json.dumps(key)}: {json.dumps(value)}" for key, value in entries.items())
+        + "\n}"
+        for part, entries in surface.items()
+    )
+    print("{" + ",\n".join(parts) + "}")

@@ -9,11 +9,11 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 
 import qbj
-from qbj.game.deals import deal_cases
-from qbj.game.payoffs import payoffs
-from qbj.game.recursion import Recursion
-from qbj.strategy.policy import expectation, move_set
+from qbj.blackjack.deals import deal_cases
+from qbj.blackjack.payoffs import payoffs
+from qbj.blackjack.recursion import Recursion
 from qbj.support.angles import Grid
+from qbj.theory.policy import expectation, move_set
 
 RUNS = 5
 FULL = qbj.load_rules("blackjack")

@@ -7,8 +7,8 @@ import time
 import numpy as np
 
 import qbj
-from qbj.strategy.coop_game import COOP_RULES, coop_games
-from qbj.strategy.unit_vectors import maximize
+from qbj.theory.coop_game import COOP_RULES, coop_games
+from qbj.theory.unit_vectors import maximize
 
 TARGET_SECONDS = 120
 SAMPLE = 100

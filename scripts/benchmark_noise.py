@@ -18,8 +18,8 @@ from other_compilers import print_gate_counts
 
 import qbj
 from qbj.devices.processors import load_processor
-from qbj.simulate import backend
-from qbj.simulate.density import noisy_distribution
+from qbj.simulators import backend
+from qbj.simulators.density import noisy_distribution
 
 T = TypeVar("T")
 

@@ -7,6 +7,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from qbj.api.casino_result import CasinoResult
+from qbj.blackjack.deals import Deal
+from qbj.blackjack.rule_files import RulesLike, load_rules
+from qbj.blackjack.rules import Rules
 from qbj.casino.counting import BetSpread
 from qbj.casino.house import cut_position, read_cards, read_penetration
 from qbj.casino.index_plays import IndexPlay
@@ -18,15 +21,12 @@ from qbj.casino.seats import Host, Seat
 from qbj.casino.sessions import play_sessions, rounds_in_stack
 from qbj.casino.statistics import player_result
 from qbj.casino.strategies import Action, PlayingStrategy
-from qbj.game.deals import Deal
-from qbj.game.rule_files import RulesLike, load_rules
-from qbj.game.rules import Rules
-from qbj.strategy.ewl import bit_probabilities
-from qbj.strategy.moves import NAMED_MOVES
 from qbj.support.angles import Angle, parse_angle
 from qbj.support.errors import InputError, whole_number
 from qbj.support.progress import notice
 from qbj.support.seeds import resolve_seed
+from qbj.theory.ewl import bit_probabilities
+from qbj.theory.moves import NAMED_MOVES
 
 if TYPE_CHECKING:
     import cirq
@@ -187,10 +187,10 @@ def _device_bits(
     theta: float,
 ) -> tuple[str, np.ndarray]:
     """Returns a device's name, and the chances of the four bits that it reads after each move."""
-    from qbj.circuits.ewl import round_parameters
-    from qbj.devices.compiler import compile_deals
+    from qbj.compilers.rounds.compiler import compile_deals
     from qbj.devices.processors import load_processor
-    from qbj.measure.device_model import DeviceModel
+    from qbj.gates.ewl import round_parameters
+    from qbj.runs.device_model import DeviceModel
 
     processor = load_processor(device, noise, depolarize)
     # Every deal of every game has the same two-qubit circuit.

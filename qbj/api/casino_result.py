@@ -5,8 +5,8 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 from qbj.api.results import Tabular, as_rows, rules_name
+from qbj.blackjack.rules import Rules
 from qbj.casino.statistics import PlayerResult
-from qbj.game.rules import Rules
 from qbj.support.angles import format_angle
 from qbj.support.files import FilePath
 

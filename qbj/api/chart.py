@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 from qbj.api.results import Tabular, as_rows, rules_name
 from qbj.api.table import table
-from qbj.game.rule_files import RulesLike, load_rules
-from qbj.game.rules import Rules
-from qbj.strategy.charts import ChartCell, blocks, chart_cells, column_names
-from qbj.strategy.total_game import TotalGame
-from qbj.strategy.totals import total_strategy
+from qbj.blackjack.rule_files import RulesLike, load_rules
+from qbj.blackjack.rules import Rules
+from qbj.charts.basic_strategy import total_strategy
+from qbj.charts.layout import ChartCell, blocks, chart_cells, column_names
+from qbj.charts.total_game import TotalGame
 from qbj.support.angles import Angle, format_angle, parse_angle
 from qbj.support.errors import choice
 from qbj.support.files import FilePath

@@ -3,11 +3,11 @@
 import math
 
 from qbj.api.moves import chosen_move
-from qbj.circuits.encodings import Round, build_round, check_encoding
-from qbj.game.deals import DealLike, parse_deal
-from qbj.game.rule_files import RulesLike, load_rules
-from qbj.strategy.moves import MoveLike
+from qbj.blackjack.deals import DealLike, parse_deal
+from qbj.blackjack.rule_files import RulesLike, load_rules
+from qbj.encodings.base import Round, build_round, check_encoding
 from qbj.support.angles import Angle, parse_angle
+from qbj.theory.moves import MoveLike
 
 
 def circuit(

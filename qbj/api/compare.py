@@ -10,26 +10,26 @@ import cirq
 from qbj.api.comparison import Comparison, from_summary
 from qbj.api.moves import candidate_moves
 from qbj.api.table import table
-from qbj.circuits.encodings import check_encoding
-from qbj.circuits.ewl import move_gate, move_matrix
+from qbj.blackjack.deals import Deal, deal_weights
+from qbj.blackjack.rule_files import RulesLike, load_rules
+from qbj.blackjack.rules import Rules
+from qbj.compilers.rounds.compiler import CompiledRound, compile_deals
 from qbj.devices import engine
-from qbj.devices.compiler import CompiledRound, compile_deals
 from qbj.devices.processors import DeviceLike, Processor, load_processor
-from qbj.game.deals import Deal, deal_weights
-from qbj.game.rule_files import RulesLike, load_rules
-from qbj.game.rules import Rules
-from qbj.measure.comparison import compare_in_memory
-from qbj.measure.estimates import Mitigation
-from qbj.measure.plan import Plan, build_setups
-from qbj.measure.workers import Workers, open_workers
-from qbj.records.analysis import RecordedRun
-from qbj.records.collector import Collector
-from qbj.records.store import Store, point_key
-from qbj.strategy.moves import MoveLike
+from qbj.encodings.base import check_encoding
+from qbj.gates.ewl import move_gate, move_matrix
+from qbj.runs.analysis import RecordedRun
+from qbj.runs.collector import Collector
+from qbj.runs.comparison import compare_in_memory
+from qbj.runs.estimates import Mitigation
+from qbj.runs.plan import Plan, build_setups
+from qbj.runs.store import Store, point_key
+from qbj.runs.workers import Workers, open_workers
 from qbj.support.angles import AngleRange, Grid
 from qbj.support.errors import InputError, shown
 from qbj.support.files import FilePath, prepare_folder
 from qbj.support.seeds import check_shots, resolve_seed
+from qbj.theory.moves import MoveLike
 
 
 def compare(

@@ -7,10 +7,10 @@ from matplotlib.figure import Figure
 
 from qbj.api.grids import column, grid_of
 from qbj.api.results import Tabular, as_rows, rules_name
-from qbj.game.rules import Rules
-from qbj.measure.totals import ComparePoint
+from qbj.blackjack.rules import Rules
 from qbj.plots.expectation import expectation_figure, scattered_figure
 from qbj.plots.figures import save_figure
+from qbj.runs.totals import ComparePoint
 from qbj.support.angles import format_angle
 from qbj.support.files import FilePath
 

@@ -5,13 +5,13 @@ import math
 import cirq
 
 from qbj.api.moves import chosen_move
-from qbj.circuits.encodings import check_encoding
-from qbj.devices.compiler import CompiledRound, compile_deals, with_move
+from qbj.blackjack.deals import DealLike, parse_deal
+from qbj.blackjack.rule_files import RulesLike, load_rules
+from qbj.compilers.rounds.compiler import CompiledRound, compile_deals, with_move
 from qbj.devices.processors import DeviceLike, load_processor
-from qbj.game.deals import DealLike, parse_deal
-from qbj.game.rule_files import RulesLike, load_rules
-from qbj.strategy.moves import MoveLike
+from qbj.encodings.base import check_encoding
 from qbj.support.angles import Angle
+from qbj.theory.moves import MoveLike
 
 
 def compile(

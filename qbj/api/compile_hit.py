@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 import cirq
 
 from qbj.api.results import Tabular
-from qbj.circuits.paper import paper_cards
-from qbj.circuits.paper_hit import Hit
-from qbj.devices.compiler import count_two_qubit_gates
-from qbj.devices.hit_compiler import compile_hit_on
-from qbj.devices.hit_synthesis import cz_pairs, synthesize_hit
+from qbj.blackjack.rule_files import RulesLike, load_rules
+from qbj.compilers.hit.compiler import compile_hit_on
+from qbj.compilers.rounds.compiler import count_two_qubit_gates
 from qbj.devices.processors import DeviceLike, load_processor
-from qbj.game.rule_files import RulesLike, load_rules
+from qbj.encodings.paper import paper_cards
+from qbj.gates.hit_synthesis import cz_pairs, synthesize_hit
+from qbj.gates.paper_hit import Hit
 
 
 class RegisterQubits(NamedTuple):

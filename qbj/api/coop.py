@@ -9,14 +9,16 @@ import cirq
 import numpy as np
 
 from qbj.api.results import Tabular, as_rows
-from qbj.circuits.bell import Direction, bell_circuit, direction
+from qbj.blackjack.cards import card_name, hand_name, parse_card
+from qbj.blackjack.rule_files import RulesLike, load_rules
+from qbj.blackjack.rules import Hand, Rules
 from qbj.devices.processors import DeviceLike, load_processor
-from qbj.game.cards import card_name, hand_name, parse_card
-from qbj.game.rule_files import RulesLike, load_rules
-from qbj.game.rules import Hand, Rules
-from qbj.measure.bell import DevicePair, ideal_correlation
-from qbj.strategy.coop_game import COOP_RULES, MIN_SHOE, coop_games
-from qbj.strategy.one_bit import (
+from qbj.games.coop import DevicePair, ideal_correlation
+from qbj.gates.bell import Direction, bell_circuit, direction
+from qbj.support.errors import InputError, shown
+from qbj.support.progress import notice
+from qbj.theory.coop_game import COOP_RULES, MIN_SHOE, coop_games
+from qbj.theory.one_bit import (
     ADVANTAGE,
     PAIR_DIMENSIONS,
     PairStrategy,
@@ -24,8 +26,6 @@ from qbj.strategy.one_bit import (
     best_split,
     pair_strategy,
 )
-from qbj.support.errors import InputError, shown
-from qbj.support.progress import notice
 
 MAX_SHOE = 10_000
 

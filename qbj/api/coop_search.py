@@ -9,13 +9,13 @@ import numpy as np
 
 from qbj.api.grids import column
 from qbj.api.results import Tabular, as_rows
-from qbj.game.rule_files import RulesLike, load_rules
-from qbj.game.rules import Hand, Rules
-from qbj.strategy.coop_game import COOP_RULES, MIN_SHOE, coop_games
-from qbj.strategy.one_bit import best_scores
+from qbj.blackjack.rule_files import RulesLike, load_rules
+from qbj.blackjack.rules import Hand, Rules
 from qbj.support.errors import whole_number
 from qbj.support.files import FilePath
 from qbj.support.progress import track
+from qbj.theory.coop_game import COOP_RULES, MIN_SHOE, coop_games
+from qbj.theory.one_bit import best_scores
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -6,8 +6,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from qbj.strategy.moves import NAMED_MOVES, MoveLike, move_name
 from qbj.support.errors import InputError, choice, shown
+from qbj.theory.moves import NAMED_MOVES, MoveLike, move_name
 
 DealerMoves: TypeAlias = str | Iterable[MoveLike] | Mapping[str, MoveLike]
 
@@ -33,6 +33,6 @@ def read_dealer_moves(moves: DealerMoves) -> dict[str, np.ndarray]:
 def _matrix(move: MoveLike) -> np.ndarray:
     if isinstance(move, str):
         return NAMED_MOVES[choice("move", move, NAMED_MOVES)]
-    from qbj.circuits.ewl import move_matrix
+    from qbj.gates.ewl import move_matrix
 
     return move_matrix(move)

@@ -13,20 +13,20 @@ from matplotlib.figure import Figure
 from qbj.api.grids import column
 from qbj.api.results import Tabular, as_rows, rules_name
 from qbj.api.table import table
-from qbj.circuits.channels import CHANNELS, ChannelLike, channel_gate, channel_name, kraus_operators
-from qbj.game.payoffs import payoffs
-from qbj.game.rule_files import RulesLike, load_rules
-from qbj.game.rules import Rules
-from qbj.measure.protocol import simulated_expectation
+from qbj.blackjack.payoffs import payoffs
+from qbj.blackjack.rule_files import RulesLike, load_rules
+from qbj.blackjack.rules import Rules
+from qbj.games.channel_check import simulated_expectation
+from qbj.gates.channels import CHANNELS, ChannelLike, channel_gate, channel_name, kraus_operators
 from qbj.plots.decoherence import decoherence_figure
 from qbj.plots.figures import save_figure
-from qbj.strategy.ewl import blackjack_protocol
-from qbj.strategy.moves import check_move_set
-from qbj.strategy.policy import Play, best_plays, move_set, replayed
 from qbj.support.angles import Angle, format_angle, parse_angle
 from qbj.support.errors import InputError, probability, shown, whole_number
 from qbj.support.files import FilePath
 from qbj.support.progress import track
+from qbj.theory.ewl import blackjack_protocol
+from qbj.theory.moves import check_move_set
+from qbj.theory.policy import Play, best_plays, move_set, replayed
 
 Strengths: TypeAlias = float | str | Iterable[float]
 

@@ -10,16 +10,16 @@ import numpy as np
 from qbj.api.dealer_moves import DealerMoves, read_dealer_moves
 from qbj.api.grids import column, grid_of
 from qbj.api.results import Tabular, as_rows, rules_name
-from qbj.game.cards import card_name, hand_name
-from qbj.game.payoffs import payoffs
-from qbj.game.rule_files import RulesLike, load_rules
-from qbj.game.rules import Hand, Rules
-from qbj.strategy.equilibrium import DEALER_SEES, PLAYER_MOVES, DealerGame, Solution
-from qbj.strategy.su2 import TIE
+from qbj.blackjack.cards import card_name, hand_name
+from qbj.blackjack.payoffs import payoffs
+from qbj.blackjack.rule_files import RulesLike, load_rules
+from qbj.blackjack.rules import Hand, Rules
 from qbj.support.angles import AngleRange, Grid
 from qbj.support.errors import choice, whole_number
 from qbj.support.files import FilePath
 from qbj.support.progress import track
+from qbj.theory.equilibrium import DEALER_SEES, PLAYER_MOVES, DealerGame, Solution
+from qbj.theory.su2 import TIE
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -189,7 +189,7 @@ def _named(names: Iterable[str], chances: np.ndarray) -> dict[str, float]:
 
 
 def _simulated(game: DealerGame, solution: Solution, gamma: float, theta: float) -> float:
-    from qbj.measure.protocol import simulated_bits
+    from qbj.games.channel_check import simulated_bits
 
     bits = [
         [simulated_bits(gamma, theta, (his, hers)) for his in PLAYER_MOVES]

@@ -4,15 +4,15 @@ import cirq
 import numpy as np
 from numpy.typing import ArrayLike
 
-from qbj.circuits.channels import ChannelLike, channel_gate, kraus_operators
-from qbj.circuits.ewl import move_gate, move_matrix
-from qbj.circuits.protocol import QUBITS, protocol_circuit
-from qbj.circuits.readout import KEY
-from qbj.game.payoffs import STRATEGY_BITS
-from qbj.strategy.ewl import Protocol
-from qbj.strategy.moves import MoveLike, as_numbers, is_complete, su2_matrix
-from qbj.strategy.su2 import best_coefficients
+from qbj.blackjack.payoffs import STRATEGY_BITS
+from qbj.gates.channels import ChannelLike, channel_gate, kraus_operators
+from qbj.gates.ewl import move_gate, move_matrix
+from qbj.gates.measurement import KEY
+from qbj.gates.protocol import QUBITS, protocol_circuit
 from qbj.support.errors import InputError, choice, shown
+from qbj.theory.ewl import Protocol
+from qbj.theory.moves import MoveLike, as_numbers, is_complete, su2_matrix
+from qbj.theory.su2 import best_coefficients
 
 
 class EwlGame:

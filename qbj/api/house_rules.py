@@ -9,14 +9,14 @@ from qbj.api.dealer_moves import DealerMoves, read_dealer_moves
 from qbj.api.equilibrium import Equilibrium, Mix, equilibrium
 from qbj.api.results import Tabular, as_rows
 from qbj.api.table import table
-from qbj.game.payoffs import payoffs
-from qbj.game.rule_files import RulesLike, load_rules
-from qbj.game.rules import Rules
-from qbj.strategy.break_even import largest_safe_gamma
-from qbj.strategy.equilibrium import DEALER_SEES
-from qbj.strategy.policy import move_set
-from qbj.strategy.su2 import TIE
+from qbj.blackjack.payoffs import payoffs
+from qbj.blackjack.rule_files import RulesLike, load_rules
+from qbj.blackjack.rules import Rules
 from qbj.support.angles import Angle, parse_angle
+from qbj.theory.break_even import largest_safe_gamma
+from qbj.theory.equilibrium import DEALER_SEES
+from qbj.theory.policy import move_set
+from qbj.theory.su2 import TIE
 
 _DEALER_SETS = ("I,Z", "I,X,Y,Z")
 

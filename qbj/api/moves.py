@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from qbj.circuits.ewl import move_matrix
-from qbj.game.deals import Deal
-from qbj.game.payoffs import deal_payoffs
-from qbj.game.rules import Rules
-from qbj.strategy.moves import ANY_MOVE, NAMED_MOVES, MoveLike
-from qbj.strategy.policy import Candidates, move_set, plays
+from qbj.blackjack.deals import Deal
+from qbj.blackjack.payoffs import deal_payoffs
+from qbj.blackjack.rules import Rules
+from qbj.gates.ewl import move_matrix
 from qbj.support.angles import Angle, parse_angle
 from qbj.support.errors import choice
+from qbj.theory.moves import ANY_MOVE, NAMED_MOVES, MoveLike
+from qbj.theory.policy import Candidates, move_set, plays
 
 
 def candidate_moves(strategy: MoveLike) -> Candidates:

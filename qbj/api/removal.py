@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from qbj.api.results import Tabular, as_rows, rules_name
-from qbj.game.cards import card_name, without
-from qbj.game.payoffs import payoffs
-from qbj.game.rule_files import RulesLike, load_rules
-from qbj.game.rules import MAX_COPIES, Rules
-from qbj.strategy.moves import MOVE_SETS, NAMED_MOVES
-from qbj.strategy.policy import expectation
+from qbj.blackjack.cards import card_name, without
+from qbj.blackjack.payoffs import payoffs
+from qbj.blackjack.rule_files import RulesLike, load_rules
+from qbj.blackjack.rules import MAX_COPIES, Rules
 from qbj.support.angles import Angle, format_angle, parse_angle
 from qbj.support.errors import InputError
 from qbj.support.files import FilePath
 from qbj.support.progress import notice, track
+from qbj.theory.moves import MOVE_SETS, NAMED_MOVES
+from qbj.theory.policy import expectation
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -11,11 +11,11 @@ import pandas as pd
 
 from qbj.api.comparison import Comparison, from_summary, text_rows
 from qbj.api.results import Tabular, rules_name
-from qbj.game.rules import Rules
-from qbj.measure.estimates import Mitigation
+from qbj.blackjack.rules import Rules
 from qbj.plots.page import Section, render_page
-from qbj.records.analysis import RecordedRun
-from qbj.records.store import Store
+from qbj.runs.analysis import RecordedRun
+from qbj.runs.estimates import Mitigation
+from qbj.runs.store import Store
 from qbj.support.errors import InputError
 from qbj.support.files import FilePath, prepare_folder, write_file
 from qbj.support.progress import notice

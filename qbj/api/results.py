@@ -5,7 +5,7 @@ import dataclasses
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from qbj.game.rules import PRESETS, Rules
+from qbj.blackjack.rules import PRESETS, Rules
 from qbj.support.files import FilePath, write_csv
 
 if TYPE_CHECKING:

@@ -6,13 +6,13 @@ from typing import Any
 
 from qbj.api.circuit import circuit
 from qbj.api.results import Tabular, as_rows
-from qbj.circuits.readout import Outcome
-from qbj.game.deals import Deal, DealLike, parse_deal
-from qbj.game.rule_files import RulesLike, load_rules
-from qbj.measure.sampling import sample_outcomes
-from qbj.strategy.moves import MoveLike
+from qbj.blackjack.deals import Deal, DealLike, parse_deal
+from qbj.blackjack.rule_files import RulesLike, load_rules
+from qbj.encodings.readout import Outcome
+from qbj.runs.sampling import sample_outcomes
 from qbj.support.angles import Angle, parse_angle
 from qbj.support.seeds import check_shots, resolve_seed
+from qbj.theory.moves import MoveLike
 
 
 @dataclasses.dataclass(frozen=True)

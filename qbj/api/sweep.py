@@ -9,18 +9,18 @@ from matplotlib.figure import Figure
 from qbj.api.grids import column, grid_of
 from qbj.api.moves import candidate_moves
 from qbj.api.results import Tabular, as_rows, rules_name
-from qbj.circuits.encodings import check_encoding
-from qbj.game.payoffs import payoffs
-from qbj.game.rule_files import RulesLike, load_rules
-from qbj.game.rules import Rules
-from qbj.measure.landscape import simulate_landscape
+from qbj.blackjack.payoffs import payoffs
+from qbj.blackjack.rule_files import RulesLike, load_rules
+from qbj.blackjack.rules import Rules
+from qbj.encodings.base import check_encoding
 from qbj.plots.expectation import expectation_figure
 from qbj.plots.figures import save_figure
-from qbj.strategy.moves import MoveLike
-from qbj.strategy.policy import expectation
+from qbj.runs.landscape import simulate_landscape
 from qbj.support.angles import AngleRange, Grid, chunks
 from qbj.support.files import FilePath
 from qbj.support.seeds import check_shots, resolve_seed
+from qbj.theory.moves import MoveLike
+from qbj.theory.policy import expectation
 
 
 @dataclasses.dataclass(frozen=True)

@@ -6,14 +6,14 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 from qbj.api.results import Tabular, as_rows
-from qbj.game.deals import DealLike, deal_cases, parse_deal
-from qbj.game.payoffs import DealPayoffs, Value, payoffs
-from qbj.game.rule_files import RulesLike, load_rules
-from qbj.game.rules import Hand, Rules
-from qbj.strategy.moves import as_unitary, check_move_set
-from qbj.strategy.policy import best_choices
-from qbj.strategy.rational import rational_value
+from qbj.blackjack.deals import DealLike, deal_cases, parse_deal
+from qbj.blackjack.payoffs import DealPayoffs, Value, payoffs
+from qbj.blackjack.rule_files import RulesLike, load_rules
+from qbj.blackjack.rules import Hand, Rules
 from qbj.support.angles import Angle, parse_angle
+from qbj.theory.moves import as_unitary, check_move_set
+from qbj.theory.policy import best_choices
+from qbj.theory.rational import rational_value
 
 if TYPE_CHECKING:
     import cirq
@@ -57,7 +57,7 @@ class TableRow:
     @property
     def gate(self) -> "cirq.Gate":
         """`move` as a Cirq gate, up to a phase."""
-        from qbj.circuits.ewl import move_gate
+        from qbj.gates.ewl import move_gate
 
         return move_gate(as_unitary(self.move))
 

@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from fractions import Fraction
 from typing import TypeAlias
 
+from qbj.blackjack.rules import Rules
 from qbj.casino.layout import COUNTS, MAX_COUNT
 from qbj.casino.money import Amount, exact_number
-from qbj.game.rules import Rules
 from qbj.support.errors import InputError, shown, whole_number
 
 HI_LO = (-1, 1, 1, 1, 1, 1, 0, 0, 0, -1)

@@ -1,6 +1,6 @@
 """The rules as tables: every hand is a numbered state, and a card leads to the next one.
 
-The tables are filled in from `qbj.game.cards`, so the kernel restates no rule about totals.
+The tables are filled in from `qbj.blackjack.cards`, so the kernel restates no rule about totals.
 """
 
 import dataclasses
@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from qbj.blackjack import cards
+from qbj.blackjack.rules import MAX_RANKS, Hand, Rules
+from qbj.blackjack.splits import may_split, most_hands, split_hand_actions
 from qbj.casino import layout
 from qbj.casino.layout import ACTIONS, MOVES
-from qbj.game import cards
-from qbj.game.rules import MAX_RANKS, Hand, Rules
-from qbj.game.splits import may_split, most_hands, split_hand_actions
-from qbj.strategy.cells import Choices, TotalStrategy, cell_of
+from qbj.charts.cells import Choices, TotalStrategy, cell_of
 
 
 class State(NamedTuple):

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any
 
+from qbj.blackjack.cards import parse_card
+from qbj.blackjack.rules import MAX_TARGET, read_truth
 from qbj.casino.money import exact_number
-from qbj.game.cards import parse_card
-from qbj.game.rules import MAX_TARGET, read_truth
 from qbj.support.errors import InputError, shown, whole_number
 
 

@@ -5,7 +5,7 @@ Money is counted in whole *ticks* and bets in whole *chips*; see `money.Denomina
 
 import numpy as np
 
-from qbj.game.rules import MAX_RANKS, MAX_SPLIT_HANDS, MAX_TARGET
+from qbj.blackjack.rules import MAX_RANKS, MAX_SPLIT_HANDS, MAX_TARGET
 
 MAX_SEATS = 16
 

@@ -9,7 +9,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import TypeAlias
 
-from qbj.game.rules import Rules
+from qbj.blackjack.rules import Rules
 from qbj.support.errors import InputError, shown
 
 Amount: TypeAlias = int | float | str | Fraction | Decimal

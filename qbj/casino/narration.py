@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from qbj.blackjack.cards import card_name, hand_name, is_bust, is_natural, is_soft, total
 from qbj.casino import layout
 from qbj.casino.layout import COUNTS, DEALER, MOVES
 from qbj.casino.money import format_money
 from qbj.casino.seating import Seating
-from qbj.game.cards import card_name, hand_name, is_bust, is_natural, is_soft, total
 
 _VERBS = ("stands", "hits", "stands", "hits", "doubles", "splits", "surrenders")
 

@@ -3,8 +3,8 @@
 import re
 from typing import TypeAlias
 
-from qbj.game.cards import hand_name, is_soft, parse_card, total
-from qbj.game.rules import Rules
+from qbj.blackjack.cards import hand_name, is_soft, parse_card, total
+from qbj.blackjack.rules import Rules
 from qbj.support.errors import InputError, shown
 
 Row: TypeAlias = tuple[str, int]

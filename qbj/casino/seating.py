@@ -7,13 +7,13 @@ from fractions import Fraction
 
 import numpy as np
 
+from qbj.blackjack.cards import card_name, without
+from qbj.blackjack.rules import MAX_RANKS, Rules
 from qbj.casino import layout
 from qbj.casino.hands import hand_tables, payoff_table
 from qbj.casino.heads_up import round_automaton
 from qbj.casino.money import Denominations
 from qbj.casino.seats import Seat
-from qbj.game.cards import card_name, without
-from qbj.game.rules import MAX_RANKS, Rules
 from qbj.support.errors import InputError
 
 MAX_SHOE = 1_000_000

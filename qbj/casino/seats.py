@@ -6,15 +6,15 @@ from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from pathlib import Path
 
+from qbj.blackjack.rules import Rules, read_truth
 from qbj.casino import index_plays
-from qbj.casino.chart_files import read_chart
 from qbj.casino.counting import bet_table, read_count, read_tags
 from qbj.casino.layout import COUNTS
 from qbj.casino.money import read_money
 from qbj.casino.players import STRATEGIES, Player, parse_player
 from qbj.casino.strategies import PlayingStrategy, like_the_dealer, solvable, tabulate
-from qbj.game.rules import Rules, read_truth
-from qbj.strategy.totals import TotalStrategy, total_strategy
+from qbj.charts.basic_strategy import TotalStrategy, total_strategy
+from qbj.charts.reader import read_chart
 from qbj.support.errors import InputError, choice, probability, shown
 
 COUNTERS_INSURE_AT = 3

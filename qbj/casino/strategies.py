@@ -4,10 +4,10 @@ import abc
 import enum
 from collections.abc import Callable, Mapping
 
-from qbj.game.cards import is_natural, is_soft, total
-from qbj.game.exhaustion import require_enough_cards
-from qbj.game.rules import MAX_DECKS, Rules
-from qbj.strategy.cells import Cell, Choices, TotalStrategy, cell_of, cells
+from qbj.blackjack.cards import is_natural, is_soft, total
+from qbj.blackjack.exhaustion import require_enough_cards
+from qbj.blackjack.rules import MAX_DECKS, Rules
+from qbj.charts.cells import Cell, Choices, TotalStrategy, cell_of, cells
 from qbj.support.errors import InputError, shown
 from qbj.support.progress import notice
 

@@ -7,11 +7,11 @@ from typing import Annotated
 from typer import Argument, Option
 
 import qbj
+from qbj.blackjack.rule_files import load_rules, parse_settings
+from qbj.blackjack.rules import read_truth
 from qbj.casino.house import read_dealer_settings
 from qbj.casino.money import format_money
 from qbj.cli import options, output
-from qbj.game.rule_files import load_rules, parse_settings
-from qbj.game.rules import read_truth
 from qbj.support.errors import InputError, shown
 from qbj.support.progress import notice
 

@@ -33,7 +33,7 @@ def run(
 
 
 def _print_chart(chart: "qbj.Chart") -> None:
-    from qbj.strategy.charts import TABLES, blocks, column_names, legend
+    from qbj.charts.layout import TABLES, blocks, column_names, legend
 
     console = Console(soft_wrap=True, markup=False, emoji=False, highlight=False)
     tables, columns = blocks(chart.cells), "".join(f" {up:<3}" for up in column_names(chart.cells))

@@ -34,18 +34,18 @@ def run(
         deal, rules=game, strategy=strategy, encoding=encoding, gamma=gamma, theta=theta, ewl=ewl
     )
     if qasm is not None:
-        from qbj.circuits.export import to_qasm
+        from qbj.gates.qasm import to_qasm
 
         angles = {"gamma": parse_angle(gamma), "theta": parse_angle(theta)}
         write_file(qasm, to_qasm(result.circuit, angles))
     if svg is not None:
-        from qbj.circuits.diagrams import to_svg
+        from qbj.encodings.diagrams import to_svg
 
         write_file(svg, to_svg(result))
     if as_json:
         output.print_json(result.to_dict())
         return
-    from qbj.circuits.diagrams import to_text
+    from qbj.encodings.diagrams import to_text
 
     width = shutil.get_terminal_size().columns if sys.stdout.isatty() else None
     print(f"{to_text(result, width)}\n\n{result.qubits} qubits")

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 import qbj
+from qbj.blackjack.cards import card_name, hand_name
 from qbj.cli import options, output
-from qbj.game.cards import card_name, hand_name
 
 if TYPE_CHECKING:
     from qbj.api.coop import CoopCard
@@ -32,8 +32,8 @@ def run(
     as_json: options.Json = False,
 ) -> None:
     """Two players who share one bit, with and without entanglement."""
-    from qbj.game.rule_files import load_rules, parse_settings
-    from qbj.strategy.coop_game import COOP_RULES
+    from qbj.blackjack.rule_files import load_rules, parse_settings
+    from qbj.theory.coop_game import COOP_RULES
 
     game = load_rules(COOP_RULES if rules is None else rules, **parse_settings(settings or []))
     output.prepare_files(None, csv)

@@ -5,9 +5,9 @@ from typing import Annotated
 
 from typer import Option
 
-from qbj.game.endings import require_paper_round
-from qbj.game.rule_files import load_rules, parse_settings
-from qbj.game.rules import Rules
+from qbj.blackjack.endings import require_paper_round
+from qbj.blackjack.rule_files import load_rules, parse_settings
+from qbj.blackjack.rules import Rules
 
 _ANGLE = "such as 0.3, pi/2 or 90deg."
 _RANGE = "START:STOP:POINTS, or one angle."

@@ -1,8 +1,8 @@
 """`qbj removal`."""
 
 import qbj
+from qbj.blackjack.cards import card_name
 from qbj.cli import options, output
-from qbj.game.cards import card_name
 from qbj.support.angles import format_angle
 
 

@@ -5,8 +5,8 @@ from typing import Annotated
 from typer import Option
 
 import qbj
+from qbj.blackjack.cards import hand_name
 from qbj.cli import options, output
-from qbj.game.cards import hand_name
 
 
 def run(

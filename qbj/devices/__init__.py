@@ -1,1 +1,1 @@
-"""Processors, and the compiler that fits a round to them."""
+"""Descriptions of processors: couplers, calibrations, noise and the engine."""

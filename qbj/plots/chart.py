@@ -8,9 +8,9 @@ from matplotlib.collections import PatchCollection
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Rectangle
 
+from qbj.charts.layout import TABLES, Block, ChartCell, blocks, column_names, legend
 from qbj.plots.chart_colors import code_color
 from qbj.plots.figures import new_figure, plain
-from qbj.strategy.charts import TABLES, Block, ChartCell, blocks, column_names, legend
 
 _ROW_INCHES = 0.22
 

@@ -4,7 +4,7 @@ import pytest
 
 import qbj
 from qbj.devices.processors import load_processor
-from qbj.simulate import density
+from qbj.simulators import density
 from tests import reference
 
 # Six deals, quick to compile.

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from scipy import optimize
 
 import qbj
-from qbj.game.payoffs import payoffs
-from qbj.strategy.zero_sum import solve_zero_sum
+from qbj.blackjack.payoffs import payoffs
+from qbj.theory.zero_sum import solve_zero_sum
 from tests import reference
 
 SEES = ("nothing", "up", "all")

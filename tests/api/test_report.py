@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 
 import qbj
-from qbj.simulate import channels
-from tests.records.helpers import FLAGS, compare
+from qbj.simulators import channels
+from tests.runs.helpers import FLAGS, compare
 
 
 class Page(HTMLParser):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import qbj
-from qbj.simulate import backend
+from qbj.simulators import backend
 from tests import reference
 
 

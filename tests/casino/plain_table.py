@@ -1,10 +1,10 @@
-"""A slow, plain table that the kernel is held against. It shares only `qbj.game.cards` with it."""
+"""A slow, plain table to hold the kernel against. They share only `qbj.blackjack.cards`."""
 
 import math
 from fractions import Fraction
 
-from qbj.game.cards import dealer_draws, is_bust, is_natural, may_double, may_hit, settle
-from qbj.strategy.cells import cell_of
+from qbj.blackjack.cards import dealer_draws, is_bust, is_natural, may_double, may_hit, settle
+from qbj.charts.cells import cell_of
 
 
 class OutOfCards(Exception):

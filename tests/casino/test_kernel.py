@@ -8,13 +8,13 @@ import numpy as np
 import pytest
 from scipy.stats import chisquare
 
+from qbj.blackjack.rule_files import load_rules
 from qbj.casino import layout
 from qbj.casino.blocks import Block
 from qbj.casino.layout import COUNTS, MOVES
 from qbj.casino.seating import Game, Seating
 from qbj.casino.seats import Seat
-from qbj.game.rule_files import load_rules
-from qbj.strategy.cells import TotalStrategy, cells
+from qbj.charts.cells import TotalStrategy, cells
 from tests.casino.plain_table import PlainTable
 
 RULES = [

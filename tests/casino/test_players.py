@@ -12,7 +12,7 @@ from qbj import Action
 from qbj.casino.counting import bet_table
 from qbj.casino.money import read_money
 from qbj.casino.seats import Host
-from qbj.strategy.totals import total_strategy
+from qbj.charts.basic_strategy import total_strategy
 
 BLACKJACK = qbj.load_rules("blackjack")
 

@@ -10,7 +10,7 @@ from scipy.stats import chisquare
 
 import qbj
 from qbj.casino.strategies import like_the_dealer
-from qbj.strategy.totals import strategy_value, total_strategy
+from qbj.charts.basic_strategy import strategy_value, total_strategy
 
 RICH = 10**12
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import qbj
-from qbj.circuits.diagrams import to_text
+from qbj.encodings.diagrams import to_text
 
 PAPER = ("--encoding", "paper")
 DEAL = ("--deal", "A,2 v 3")

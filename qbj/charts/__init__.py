@@ -1,0 +1,1 @@
+"""Strategy charts: the best one, its reader and its writer. No Cirq."""

@@ -1,1 +1,0 @@
-"""Hit gates, encodings and readouts."""

@@ -1,0 +1,1 @@
+"""From logical circuits to a processor's native gates."""

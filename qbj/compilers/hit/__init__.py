@@ -1,0 +1,1 @@
+"""Compiles one Hit of the paper."""

@@ -1,0 +1,1 @@
+"""Compiles a round's draws as chains of CZs."""

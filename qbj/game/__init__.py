@@ -1,1 +1,0 @@
-"""Rules, cards, deals and exact payoffs. No Cirq."""

@@ -1,0 +1,1 @@
+"""What each game gives the pipeline: weighted circuits, their parameters and readouts."""

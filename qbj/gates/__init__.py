@@ -1,0 +1,1 @@
+"""Hit gates, their conditions, and J."""

@@ -1,0 +1,127 @@
+"""The paper's Hit as one-qubit gates and CZs between numbered wires, exact on every input.
+
+Unary iteration walks the tree of control values with one ancilla, a flag, for each level. Each AND
+into an ancilla is a Margolus gate: a controlled H, a CZ and a controlled H. Its relative phase
+falls on a state that an ancilla holding 0, or that AND, is never in.
+"""
+
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, TypeAlias
+
+import cirq
+import numpy as np
+
+from qbj.gates.paper_hit import Hit
+
+Pair: TypeAlias = tuple[int, int]
+"""A CZ between two wires."""
+
+
+class Turn(NamedTuple):
+    wire: int
+    matrix: np.ndarray
+
+
+Gates: TypeAlias = Iterator[Turn | Pair]
+
+_X, _Y, _Z, _H = map(cirq.unitary, (cirq.X, cirq.Y, cirq.Z, cirq.H))
+
+
+def ancillas_needed(hit: Hit) -> int:
+    """The most ancillas in use at once: a flag for each level, and one for the card."""
+    return hit.control_size + 1
+
+
+def synthesize_hit(hit: Hit) -> list[Turn | Pair]:
+    """Returns the gates of a Hit with a strategy qubit, up to a global phase.
+
+    The first wires are the gate's qubits. The others are ancillas, from |0⟩ and back to it.
+    """
+    wires = itertools.count()
+    deck, copy, hand, control, (strategy,) = (
+        list(itertools.islice(wires, size)) for size in hit.registers.values()
+    )
+    flags = list(itertools.islice(wires, len(control)))
+    tested: dict[int, int] = {}
+    uses = [
+        len({value >> shift for value in hit.control_values})
+        for shift in range(len(control), 0, -1)
+    ]
+
+    def visit(values: Sequence[int], level: int, parent: int) -> Gates:
+        """Swaps the cards with these control values. `parent` is 1 where one of them is wanted."""
+        if level == len(control):
+            card, chosen = hit.control_values.index(values[0]), next(wires)
+            half = list(_controlled_h(copy[card], 1, chosen))
+            both = [*half, (parent, chosen), *half]
+            yield from (*both, *_fredkin(chosen, deck[card], hand[card]), *both)
+            return
+        flag, first = flags[level], tested.get(level, 0)
+        # Undoing one AND ends with the controlled H that the next AND would start with. Both are
+        # left out, and so the next use of the flag starts with the bit that this one ends with.
+        if level not in tested:
+            tested[level] = first
+            yield from _controlled_h(control[level], first, flag)
+        yield parent, flag
+        yield from _controlled_h(control[level], first, flag)
+        for bit in (first, 1 - first):
+            side = [value for value in values if value >> (len(control) - 1 - level) & 1 == bit]
+            if side and bit != first:
+                yield from _joint_flip(parent, _Z, flag, _X)
+                tested[level] = bit
+            if side:
+                yield from visit(side, level + 1, flag)
+        yield from _controlled_h(control[level], tested[level], flag)
+        yield parent, flag
+        uses[level] -= 1
+        if not uses[level]:
+            yield from _controlled_h(control[level], tested[level], flag)
+
+    return [*(Turn(wire, _H) for wire in control), *visit(sorted(hit.control_values), 0, strategy)]
+
+
+def cz_pairs(gates: Sequence[Turn | Pair]) -> list[Pair]:
+    return [gate for gate in gates if not isinstance(gate, Turn)]
+
+
+def _fredkin(control: int, a: int, b: int) -> Gates:
+    """A controlled SWAP in eight CZs, none of them between `control` and `b`.
+
+    It is a product of π/4 rotations about XX, YY and ZZ, alone and times the control's Z. The
+    Clifford gates bring each of the six onto one wire in turn. Seven CZs would do on a triangle
+    of couplers, but a grid has none.
+    """
+    yield from _joint_flip(control, _Z, a, _X)
+    yield from _joint_flip(a, _X, b, _Z)
+    yield from (_rotation(a, _Z, 1), _rotation(b, _X, -1))
+    yield from _joint_flip(a, _X, b, _Z)
+    yield from _joint_flip(control, _Z, a, _Y)
+    yield from _joint_flip(a, _X, b, _Y)
+    yield from (_rotation(a, _Y, 1), _rotation(b, _X, 1))
+    yield from _joint_flip(a, _Y, b, _Y)
+    yield _rotation(b, _X, 1)
+    yield from _joint_flip(control, _Z, a, _Z)
+    yield _rotation(a, _Y, -1)
+    yield from _joint_flip(a, _Z, b, _Y)
+    yield from (_rotation(b, _Y, 2), _rotation(control, _Z, 1))
+
+
+def _controlled_h(control: int, value: int, target: int) -> Gates:
+    """Applies H where the control holds `value`."""
+    yield from _joint_flip(control, _Z if value else -_Z, target, _H)
+
+
+def _joint_flip(a: int, on_a: np.ndarray, b: int, on_b: np.ndarray) -> Gates:
+    """Flips the sign where both reflections are −1. With Z and X, that is a CNOT."""
+    bases = [(wire, np.linalg.eigh(axis)[1][:, ::-1]) for wire, axis in ((a, on_a), (b, on_b))]
+    yield from (Turn(wire, basis.conj().T) for wire, basis in bases)
+    yield a, b
+    yield from (Turn(wire, basis) for wire, basis in bases)
+
+
+def _rotation(wire: int, pauli: np.ndarray, eighths: int) -> Turn:
+    """Turns a wire by some eighths of a full turn."""
+    half = eighths * math.pi / 8
+    return Turn(wire, math.cos(half) * np.eye(2) - 1j * math.sin(half) * pauli)

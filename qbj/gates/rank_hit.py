@@ -1,0 +1,92 @@
+"""The Hit gate of the `rank` encoding."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import cirq
+import numpy as np
+
+from qbj.gates.composite import CompositeGate
+from qbj.support.errors import InputError, shown
+
+
+@cirq.value_equality
+class RankHit(CompositeGate):
+    r"""Draws one card into an empty register, with odds that depend on the control qubits.
+
+    This is the Hit operator of Mura and Wada's Figure 3 with one register for the card's rank in
+    place of one qubit for each card. The gate acts on the controls, then on the register. If the
+    controls hold a pattern of `shoes`, with $n_r$ cards of rank $r$ among $N$, then
+
+    $$ |0\rangle \mapsto \sum_r \sqrt{n_r / N} \, |r\rangle $$
+
+    with $r$ in big-endian binary. On any other pattern it does nothing, so 0 means "no card".
+    It decomposes into at most one controlled Ry for each pattern and each branching of the ranks.
+
+    Args:
+        shoes: For each control pattern that draws, such as `"101"`, the number of cards of each
+            rank that are left, ace first.
+    """
+
+    def __init__(self, shoes: Mapping[str, Sequence[int]]) -> None:
+        self._shoes = {pattern: tuple(shoes[pattern]) for pattern in sorted(shoes)}
+        shapes = {(len(pattern), len(shoe)) for pattern, shoe in self._shoes.items()}
+        if len(shapes) != 1 or not all(
+            set(pattern) <= {"0", "1"} and any(shoe) and min(shoe) >= 0
+            for pattern, shoe in self._shoes.items()
+        ):
+            raise InputError(
+                "shoes must map bit strings of one length to counts of one length, none negative "
+                f"and not all zero, such as {{'1': [1, 2, 2]}}; not {shown(shoes)}."
+            )
+        self._controls, ranks = shapes.pop()
+        self._width = ranks.bit_length()
+
+    @property
+    def shoes(self) -> dict[str, tuple[int, ...]]:
+        return dict(self._shoes)
+
+    def _num_qubits_(self) -> int:
+        return self._controls + self._width
+
+    def _decompose_(self, qubits: Sequence[cirq.Qid]) -> Iterator[cirq.Operation]:
+        for pattern, shoe in self._shoes.items():
+            counts = np.zeros(2**self._width)
+            counts[1 : len(shoe) + 1] = shoe
+            yield from _prepare(counts, pattern, qubits)
+
+    def _circuit_diagram_info_(self, args: cirq.CircuitDiagramInfoArgs) -> tuple[str, ...]:
+        return ("@",) * self._controls + ("Hit",) * self._width
+
+    def _value_equality_values_(self) -> Any:
+        return tuple(self._shoes.items())
+
+    def __repr__(self) -> str:
+        return f"qbj.RankHit({self._shoes!r})"
+
+    def __str__(self) -> str:
+        return "Hit"
+
+    @classmethod
+    def _json_namespace_(cls) -> str:
+        return "qbj"
+
+    def _json_dict_(self) -> dict[str, Any]:
+        return {"shoes": self._shoes}
+
+
+def _prepare(
+    counts: np.ndarray, known: str, qubits: Sequence[cirq.Qid]
+) -> Iterator[cirq.Operation]:
+    """Splits `counts` between the next qubit's two values, where the earlier ones read `known`."""
+    if len(counts) == 1 or not counts.any():
+        return
+    low, high = np.split(counts, 2)
+    if high.any():
+        turn = cirq.ry(2 * math.atan2(math.sqrt(high.sum()), math.sqrt(low.sum())))
+        yield turn.on(qubits[len(known)]).controlled_by(
+            *qubits[: len(known)], control_values=[int(bit) for bit in known]
+        )
+    yield from _prepare(low, known + "0", qubits)
+    yield from _prepare(high, known + "1", qubits)

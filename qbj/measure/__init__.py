@@ -1,1 +1,0 @@
-"""From distributions of bit strings to expectations."""

@@ -1,1 +1,0 @@
-"""Tasks, the store of their results, and collecting what is missing from it."""

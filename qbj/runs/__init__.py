@@ -1,0 +1,1 @@
+"""The pipeline: tasks, workers, stores, and the figures that come from them."""

@@ -1,1 +1,0 @@
-"""Pure-state and exact noisy simulation."""

@@ -1,0 +1,1 @@
+"""State vectors, exact noise and trajectories."""

@@ -1,0 +1,1 @@
+"""A simulator for wide circuits whose states have few terms."""

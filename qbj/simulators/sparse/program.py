@@ -1,0 +1,133 @@
+"""Flattens a circuit into the few instructions that the sparse simulator runs."""
+
+import dataclasses
+from collections.abc import Iterable, Mapping
+from typing import TypeAlias
+
+import cirq
+
+from qbj.simulators.sparse.states import Unitary
+from qbj.support.errors import InputError, shown
+
+# A larger gate is decomposed if it can be, and applied as a matrix only up to the second size.
+_SMALL_GATE = 3
+_LARGEST_MATRIX = 10
+_REMEMBERED = 100
+
+
+@dataclasses.dataclass(frozen=True)
+class Measure:
+    positions: tuple[int, ...]
+    gate: cirq.MeasurementGate
+
+
+@dataclasses.dataclass(frozen=True)
+class Reset:
+    positions: tuple[int, ...]
+
+
+@dataclasses.dataclass(frozen=True)
+class JumpUnless:
+    """Moves on by `offset` instructions, in place of one, unless every condition holds."""
+
+    conditions: tuple[cirq.Condition, ...]
+    offset: int
+
+
+Instruction: TypeAlias = Unitary | Measure | Reset | JumpUnless
+
+
+class Assembler:
+    """Turns operations on some qubits into instructions, and remembers its large gates."""
+
+    def __init__(self, qubits: Iterable[cirq.Qid]) -> None:
+        self.positions = {qubit: position for position, qubit in enumerate(qubits)}
+        self._large_gates: dict[cirq.Operation, list[Instruction]] = {}
+        for qubit in self.positions:
+            if qubit.dimension != 2:
+                raise InputError(f"The sparse simulator takes qubits only, not {shown(qubit)}.")
+
+    def program(self, operations: Iterable[cirq.Operation]) -> list[Instruction]:
+        program: list[Instruction] = []
+        earlier: list[Instruction] = []
+        for op in operations:
+            steps = self.instructions(op)
+            match earlier, steps:
+                case [Reset(first)], [Reset(second)]:
+                    program.pop()
+                    steps = [Reset(first + second)]
+            program += steps
+            earlier = steps
+        return program
+
+    def instructions(self, op: cirq.Operation) -> list[Instruction]:
+        op = op.untagged
+        if isinstance(op, cirq.ClassicallyControlledOperation):
+            body = self.instructions(op.without_classical_controls())
+            return [JumpUnless(tuple(op.classical_controls), len(body) + 1), *body]
+        if isinstance(op, cirq.CircuitOperation):
+            return self._subcircuit(op)
+        if isinstance(op, cirq.GateOperation):
+            if isinstance(op.gate, cirq.MeasurementGate):
+                return [Measure(self._of(op), op.gate)]
+            if isinstance(op.gate, cirq.ResetChannel):
+                return [Reset(self._of(op))]
+        # Only the decomposition of a large gate is slow enough to be worth remembering.
+        if len(op.qubits) <= _SMALL_GATE or isinstance(op.gate, cirq.ControlledGate | None):
+            return self._gate(op, {})
+        if len(self._large_gates) > _REMEMBERED:
+            self._large_gates.clear()
+        try:
+            known = self._large_gates.get(op)
+        except TypeError:  # The gate cannot be hashed.
+            return self._gate(op, {})
+        if known is None:
+            known = self._large_gates[op] = self._gate(op, {})
+        return known
+
+    def _subcircuit(self, op: cirq.CircuitOperation) -> list[Instruction]:
+        if op.repeat_until is None:
+            return self.program(op.mapped_circuit().all_operations())
+        body = self.program(op.replace(repeat_until=None).mapped_circuit().all_operations())
+        # Cirq has no public way to the condition with its keys mapped and scoped.
+        until = op._mapped_repeat_until
+        assert until is not None
+        return [*body, JumpUnless((until,), -len(body))]
+
+    def _gate(self, op: cirq.Operation, controls: Mapping[int, int]) -> list[Instruction]:
+        """Keeps controls out of the matrices, so that their number costs nothing."""
+        op = op.untagged
+        if isinstance(op, cirq.GateOperation) and isinstance(op.gate, cirq.ControlledGate):
+            split, gate = op.gate.num_controls(), op.gate
+            inner = gate.sub_gate.on(*op.qubits[split:])
+            op = cirq.ControlledOperation(op.qubits[:split], inner, gate.control_values)
+        if isinstance(op, cirq.ControlledOperation):
+            positions = self._of(op)[: len(op.controls)]
+            return [
+                step
+                for values in op.control_values.expand()
+                for step in self._gate(
+                    op.sub_operation, {**controls, **dict(zip(positions, values, strict=True))}
+                )
+            ]
+        if isinstance(op.gate, cirq.IdentityGate | cirq.WaitGate):
+            return []
+        is_small = len(op.qubits) <= _SMALL_GATE or isinstance(op.gate, cirq.MatrixGate)
+        matrix = cirq.unitary(op, None) if is_small else None
+        parts = cirq.decompose_once(op, None) if matrix is None else None
+        if parts is not None and all(set(part.qubits) <= set(op.qubits) for part in parts):
+            if not controls:
+                return self.program(parts)
+            return [step for part in parts for step in self._gate(part, controls)]
+        if matrix is None and len(op.qubits) <= _LARGEST_MATRIX:
+            matrix = cirq.unitary(op, None)
+        if matrix is None:
+            raise InputError(
+                f"The sparse simulator cannot run {shown(op)}. Accepted: measurements, resets, "
+                f"unitaries on up to {_LARGEST_MATRIX} qubits with any controls, and what "
+                "decomposes into these without new qubits. Noise channels are not."
+            )
+        return [Unitary(matrix, self._of(op), controls)]
+
+    def _of(self, op: cirq.Operation) -> tuple[int, ...]:
+        return tuple(self.positions[qubit] for qubit in op.qubits)

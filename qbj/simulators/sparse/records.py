@@ -1,0 +1,121 @@
+"""What many shots have measured so far, and the conditions that read it."""
+
+import copy
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import cirq
+import numpy as np
+import sympy
+
+from qbj.simulators.sparse.states import group_rows
+from qbj.support.errors import InputError
+
+
+class Records:
+    """Every measurement of every shot, in the shape of `cirq.Result.records`."""
+
+    def __init__(self, shots: int) -> None:
+        self._shots = shots
+        self._digits: dict[cirq.MeasurementKey, np.ndarray] = {}
+        self._counts: dict[cirq.MeasurementKey, np.ndarray] = {}
+
+    def add(self, key: cirq.MeasurementKey, shots: np.ndarray, digits: np.ndarray) -> None:
+        width = digits.shape[1]
+        if key not in self._digits:
+            self._digits[key] = np.zeros((1, self._shots, width), dtype=np.uint8)
+            self._counts[key] = np.zeros(self._shots, dtype=np.intp)
+        table, counts = self._digits[key], self._counts[key][shots]
+        if table.shape[2] != width:
+            raise InputError(
+                f"The key {str(key)!r} measures {table.shape[2]} qubits and then {width}. "
+                "Give the second measurement a key of its own."
+            )
+        if counts.max() == len(table):
+            table = self._digits[key] = np.concatenate([table, np.zeros_like(table)])
+        table[counts, shots] = digits
+        self._counts[key][shots] = counts + 1
+
+    def to_dict(self) -> dict[str, np.ndarray]:
+        """As in Cirq's simulators, a shot that repeated a key less often is padded with zeros."""
+        return {
+            str(key): table[: self._counts[key].max()].transpose(1, 0, 2)
+            for key, table in self._digits.items()
+        }
+
+    def holds(self, condition: cirq.Condition, shots: np.ndarray) -> np.ndarray:
+        """Resolves a condition for some shots, once for each different thing that they read."""
+        index = getattr(condition, "index", -1)
+        read = {key: self._read(key, index, shots) for key in condition.keys}
+        words = [word for digits in read.values() for word in _words(digits)]
+        groups, firsts = group_rows(words or [np.zeros(len(shots))])
+        view = _View({key: digits[firsts] for key, digits in read.items()})
+        answers = []
+        for view.row in range(len(firsts)):
+            answers.append(_resolve(condition, view))
+        return np.array(answers)[groups]
+
+    def _read(self, key: cirq.MeasurementKey, index: int, shots: np.ndarray) -> np.ndarray:
+        counts = self._counts[key][shots] if key in self._counts else np.zeros(1, dtype=int)
+        if not -counts.min() <= index < counts.min():
+            raise InputError(
+                f"A condition reads the key {str(key)!r} at index {index} before that is measured. "
+                "Put the measurement first."
+            )
+        return self._digits[key][index % counts, shots]
+
+
+class _View(cirq.ClassicalDataStoreReader):
+    """Shows a condition one record of each of its keys: those in row `row` of some tables."""
+
+    def __init__(self, tables: Mapping[cirq.MeasurementKey, np.ndarray]) -> None:
+        self._tables = tables
+        self._integers = {key: _integers(table) for key, table in tables.items()}
+        self.row = 0
+
+    def keys(self) -> tuple[cirq.MeasurementKey, ...]:
+        return tuple(self._tables)
+
+    @property
+    def records(self) -> Mapping[cirq.MeasurementKey, list[tuple[int, ...]]]:
+        return {key: [self.get_digits(key)] for key in self._tables}
+
+    @property
+    def channel_records(self) -> Mapping[cirq.MeasurementKey, list[int]]:
+        return {}
+
+    def copy(self) -> "_View":
+        return copy.copy(self)
+
+    def get_int(self, key: cirq.MeasurementKey, index: int = -1) -> int:
+        return self._integers[key][self.row]
+
+    def get_digits(self, key: cirq.MeasurementKey, index: int = -1) -> tuple[int, ...]:
+        return tuple(self._tables[key][self.row].tolist())
+
+
+def _resolve(condition: cirq.Condition, view: _View) -> bool:
+    if type(condition) is not cirq.SympyCondition:
+        return bool(condition.resolve(view))
+    # Cirq's own `subs` gives the same answer, and takes many times as long.
+    values: dict[Any, sympy.Integer] = {}
+    for key in view.keys():  # noqa: SIM118
+        values[sympy.Symbol(str(key))] = sympy.Integer(view.get_int(key))
+        digits = view.get_digits(key)
+        base = sympy.IndexedBase(str(key))
+        for position in range(-len(digits), len(digits)):
+            values[base[position]] = sympy.Integer(digits[position])
+    return bool(condition.expr.xreplace(values))
+
+
+def _words(digits: np.ndarray) -> Sequence[np.ndarray]:
+    """Packs rows of bits into as few columns of integers as hold them, big-endian."""
+    parts = np.split(digits, range(62, digits.shape[1], 62), axis=1)
+    packed = [part @ (1 << np.arange(part.shape[1]))[::-1] for part in parts]
+    # NumPy sorts 16-bit integers in linear time.
+    return [packed[0].astype(np.uint16)] if digits.shape[1] <= 16 else packed
+
+
+def _integers(digits: np.ndarray) -> list[int]:
+    first, *more = _words(digits)
+    return [cirq.big_endian_bits_to_int(row) for row in digits] if more else first.tolist()

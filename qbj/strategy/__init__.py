@@ -1,1 +1,0 @@
-"""The EWL protocol and the best moves in it. No Cirq."""

@@ -1,0 +1,1 @@
+"""The EWL algebra, best moves, equilibria and unit-vector programmes. No Cirq."""

@@ -1,0 +1,79 @@
+"""The protocol of Eisert, Wilkens and Lewenstein, on plain matrices.
+
+Everything broadcasts over leading axes, so a whole grid is one call.
+"""
+
+import dataclasses
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from qbj.theory.moves import NAMED_MOVES, SU2_BASIS
+
+START = np.array([0, 1, 0, 0], dtype=complex)
+"""|01⟩: the player stands and the dealer draws."""
+
+_STAY = NAMED_MOVES["I"]
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Protocol:
+    """J, a move for each of two players, J†, and a measurement.
+
+    Attributes:
+        entangler: J, of shape (..., 4, 4).
+        start: The state before J.
+        noise: The Kraus operators of two one-qubit channels, or None. The first channel acts on
+            both qubits after J, and the second after the moves.
+    """
+
+    entangler: np.ndarray
+    start: np.ndarray
+    noise: tuple[np.ndarray, np.ndarray] | None = None
+
+    def probabilities(self, first: np.ndarray, second: np.ndarray = _STAY) -> np.ndarray:
+        """Returns the chances of the bits 00, 01, 10 and 11 after two moves."""
+        return (np.abs(self._amplitudes(first, second)) ** 2).sum(axis=0)
+
+    def forms(self, second: np.ndarray = _STAY) -> np.ndarray:
+        """Returns each pair of bits' chance as a quadratic form in the first move's (a, b, c, d).
+
+        The shape is (..., bits, 4, 4). The forms are real because a, b, c and d are.
+        """
+        amplitudes = np.array([self._amplitudes(basis, second) for basis in SU2_BASIS])
+        return np.einsum("kn...b,ln...b->...bkl", amplitudes, amplitudes.conj()).real
+
+    def _amplitudes(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        """Returns the final state for each choice of Kraus operators, along the first axis."""
+        entangled = self.entangler @ self.start
+        # With a row for the first qubit and a column for the second, A ⊗ B takes ψ to A ψ Bᵀ.
+        state = entangled.reshape(*entangled.shape[:-1], 2, 2)
+        if self.noise is None:
+            moved = (first @ state @ second.T)[None]
+        else:
+            courses = [(late, early) for early in self.noise[0] for late in self.noise[1]]
+            left = np.array([late @ first @ early @ state for late, early in courses])
+            right = np.array([late @ second @ early for late, early in courses])
+            moved = np.einsum("m...ab,ncb->mn...ac", left, right).reshape(-1, *left.shape[1:])
+        flat = moved.reshape(*moved.shape[:-2], 4)
+        return np.einsum("...ji,n...j->n...i", self.entangler.conj(), flat)
+
+
+def entangler(gamma: ArrayLike, theta: ArrayLike) -> np.ndarray:
+    """Returns J = exp(−iγ/2 · X ⊗ (sin θ · X + cos θ · Z)), the paper's equation 4."""
+    gammas, thetas = np.asarray(gamma)[..., None, None], np.asarray(theta)[..., None, None]
+    x, z = NAMED_MOVES["X"], NAMED_MOVES["Z"]
+    generator = np.sin(thetas) * np.kron(x, x) + np.cos(thetas) * np.kron(x, z)
+    return np.cos(gammas / 2) * np.eye(4) - 1j * np.sin(gammas / 2) * generator
+
+
+def blackjack_protocol(
+    gamma: ArrayLike, theta: ArrayLike, noise: tuple[np.ndarray, np.ndarray] | None = None
+) -> Protocol:
+    """Returns the paper's protocol, in which the player is first and the dealer second."""
+    return Protocol(entangler(gamma, theta), START, noise)
+
+
+def bit_probabilities(gamma: ArrayLike, theta: ArrayLike, move: np.ndarray) -> np.ndarray:
+    """Returns the chances of the bits 00, 01, 10 and 11 in J†(S ⊗ I)J|01⟩."""
+    return blackjack_protocol(gamma, theta).probabilities(move)

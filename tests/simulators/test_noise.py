@@ -1,0 +1,134 @@
+import cirq
+import cirq_google
+import numpy as np
+import pytest
+from cirq_google.engine import virtual_engine_factory
+from scipy.stats import unitary_group
+
+import qbj
+from qbj.compilers.rounds.compiler import compile_deals
+from qbj.devices.processors import GOOGLE_PROCESSORS, load_processor
+from qbj.gates.ewl import round_parameters
+from qbj.gates.measurement import bit_counts
+from qbj.simulators import backend
+from qbj.simulators.channels import superoperator
+from qbj.simulators.density import noisy_distribution
+from qbj.simulators.responses import IdealResponse, NoisyResponse, resolvers
+from qbj.simulators.trajectories import trajectory_counts
+from tests.reference import assert_counts_follow
+
+ANGLES = {"gamma": 1.1, "theta": 0.7}
+POINTS = round_parameters(
+    np.array([0, 0.4, 1.3]), np.array([1.0, 0.2, 1.5]), unitary_group.rvs(2, 3, random_state=1)
+)
+
+
+def resolved(deal, device):
+    return cirq.resolve_parameters(qbj.compile(deal, device=device, strategy="H").circuit, ANGLES)
+
+
+def by_cirq(circuit, noise):
+    noisy = circuit.with_noise(noise)
+    at, measurement, _ = next(noisy.findall_operations_with_gate_type(cirq.MeasurementGate))
+    simulator = cirq.DensityMatrixSimulator(dtype=np.complex128)
+    result = simulator.simulate(noisy[:at], qubit_order=measurement.qubits)
+    return result.final_density_matrix.diagonal().real
+
+
+def as_dict(probabilities):
+    width = len(probabilities).bit_length() - 1
+    return {f"{index:0{width}b}": p for index, p in enumerate(probabilities)}
+
+
+@pytest.mark.parametrize("device", GOOGLE_PROCESSORS)
+@pytest.mark.parametrize("with_qsim", [True, False])
+def test_exact_noise_matches_cirqs_density_matrix(device, with_qsim, monkeypatch):
+    circuit = resolved("2,2 v A", device)
+    properties = virtual_engine_factory.load_device_noise_properties(device)
+    expected = by_cirq(circuit, cirq_google.NoiseModelFromGoogleNoiseProperties(properties))
+    if not with_qsim:
+        monkeypatch.setattr(backend, "qsimcirq", None)
+    noise = load_processor(device).noise_on(circuit.all_qubits())
+    assert noisy_distribution(circuit, noise) == pytest.approx(expected, abs=1e-6)
+
+
+def test_exact_noise_matches_the_noisy_virtual_machine():
+    circuit = resolved("2,2 v 3", "rainbow")
+    engine = virtual_engine_factory.create_default_noisy_quantum_virtual_machine(
+        "rainbow", simulator_class=type(backend.simulator()), seed=5
+    )
+    shots = 20_000 if backend.has_qsim() else 150
+    counts = bit_counts(engine.get_sampler("rainbow").run(circuit, repetitions=shots))
+    assert_counts_follow(
+        counts, as_dict(noisy_distribution(circuit, load_processor("rainbow").noise))
+    )
+
+
+def test_trajectories_follow_the_density_matrix():
+    circuit, noise = resolved("2,2 v 3", "weber"), load_processor("weber").noise
+    counts = trajectory_counts(circuit, noise, 20_000 if backend.has_qsim() else 1_000, seed=2)
+    assert_counts_follow(counts, as_dict(noisy_distribution(circuit, noise)))
+
+
+@pytest.mark.parametrize("device", ["willow_pink", "weber"])
+@pytest.mark.parametrize("encoding", ["rank", "strategy"])
+def test_the_grid_shortcut_matches_direct_simulation(device, encoding):
+    processor = load_processor(device)
+    (compiled,) = compile_deals(qbj.Rules(), [qbj.Deal((1, 2), 3)], encoding, processor)
+    circuits = [cirq.resolve_parameters(compiled.circuit, point) for point in resolvers(POINTS)]
+    noise = processor.noise_on(compiled.circuit.all_qubits())
+    response = NoisyResponse(compiled.circuit, noise)
+    assert response._head is not None
+    direct = np.array([noisy_distribution(circuit, noise) for circuit in circuits])
+    assert response.probabilities(POINTS) == pytest.approx(direct, abs=1e-6)
+
+    legal = compiled.readout.indices
+    ideal = np.array([noisy_distribution(circuit, cirq.NO_NOISE)[legal] for circuit in circuits])
+    shortcut = IdealResponse(compiled.circuit, legal).probabilities(POINTS)
+    assert shortcut == pytest.approx(ideal, abs=1e-6)
+
+
+class Crosstalk(cirq.NoiseModel):
+    """Ties three qubits together in every moment, so the head cannot be split off."""
+
+    def noisy_moment(self, moment, system_qubits):
+        return [
+            moment,
+            (cirq.CCX**0.05).on(*system_qubits[-3:]),
+            cirq.CNOT(*system_qubits[::4]) ** 0.1,
+        ]
+
+
+class OverRotation(cirq.NoiseModel):
+    """Depends on a gate's angle, and silently skips symbolic gates."""
+
+    def noisy_operation(self, op):
+        if isinstance(op.gate, cirq.PhasedXZGate) and not cirq.is_parameterized(op):
+            return [op, cirq.X(*op.qubits) ** (0.1 * op.gate.x_exponent)]
+        return op
+
+
+@pytest.mark.parametrize(
+    "noise", [Crosstalk(), OverRotation(), cirq.ConstantQubitNoiseModel(cirq.amplitude_damp(0.01))]
+)
+def test_any_noise_model(noise):
+    (compiled,) = compile_deals(
+        qbj.Rules(), [qbj.Deal((2, 2), 3)], "rank", load_processor("line:5")
+    )
+    response = NoisyResponse(compiled.circuit, noise)
+    response.confirm({name: values[:1] for name, values in POINTS.items()})
+    circuits = [cirq.resolve_parameters(compiled.circuit, point) for point in resolvers(POINTS)]
+    expected = np.array([by_cirq(circuit, noise) for circuit in circuits])
+    assert response.probabilities(POINTS) == pytest.approx(expected, abs=1e-6)
+
+
+def test_a_state_too_large_for_memory_never_reaches_the_simulator():
+    with pytest.raises(qbj.InputError, match="too large for memory"):
+        backend.final_state(cirq.Circuit(), cirq.LineQubit.range(45))
+
+
+@pytest.mark.parametrize("count", [1, 2, 3])
+def test_the_closed_form_of_depolarising_noise(count):
+    channel, qubits = cirq.depolarize(0.3, count), cirq.LineQubit.range(count)
+    listed = cirq.KrausChannel(cirq.kraus(channel))
+    assert superoperator(channel(*qubits)) == pytest.approx(superoperator(listed(*qubits)))

@@ -1,13 +1,14 @@
 """The solver's inner loops, compiled by numba."""
 
-import numba
 import numpy as np
+
+from qbj.support.kernels import kernel
 
 _LANES = 128
 """How many hands meet the dealer at once: enough to vectorise, few enough to stay cached."""
 
 
-@numba.njit(cache=True)
+@kernel
 def draw_chances(shoe: np.ndarray, counts: np.ndarray) -> np.ndarray:
     """Returns the chance of drawing each row of `counts` from `shoe` in one given order."""
     chances, size = np.ones(len(counts)), shoe.sum()
@@ -20,7 +21,7 @@ def draw_chances(shoe: np.ndarray, counts: np.ndarray) -> np.ndarray:
     return chances
 
 
-@numba.njit(cache=True, fastmath={"contract"}, error_model="numpy")
+@kernel(fastmath={"contract"}, error_model="numpy")
 def mean_returns(
     shoe: np.ndarray,
     counts: np.ndarray,
@@ -75,7 +76,7 @@ def mean_returns(
     return means
 
 
-@numba.njit(cache=True)
+@kernel
 def hit_returns(children: np.ndarray, stand: np.ndarray, margins: np.ndarray) -> np.ndarray:
     """Returns each hand's return for a hit, given that for standing; both are (rows, hands).
 
@@ -94,7 +95,7 @@ def hit_returns(children: np.ndarray, stand: np.ndarray, margins: np.ndarray) ->
     return hit
 
 
-@numba.njit(cache=True)
+@kernel
 def arrivals(children: np.ndarray, departures: np.ndarray, hits: np.ndarray) -> np.ndarray:
     """Counts the orders of cards that lead to each hand; all but `children` are (rows, hands).
 

@@ -3,8 +3,6 @@
 A round is played without asking whether the next card is shuffled yet. If it turns out to have
 read past the shuffled cards, more are readied and it is played again, with the same luck. Nothing
 is booked before a round has stayed within them.
-
-Numba's cache watches this file alone: save it again after changing code that it calls.
 """
 
 import numpy as np

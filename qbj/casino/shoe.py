@@ -6,19 +6,19 @@ count of the first `i` cards. Dealing a card is then one read, and so is countin
 
 from typing import Any, TypeAlias
 
-import numba
 import numpy as np
 from numpy import uint64
 
 from qbj.casino.layout import MAX_COUNT, STRETCH
+from qbj.support.kernels import inline_helper, kernel
 
 Record: TypeAlias = Any
 """One element of an array whose type is in `layout`."""
 
 # Nothing here allocates, and counting references to arrays would take most of the time.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
-compiled: Any = numba.njit(cache=True, nogil=True, **_OPTIONS)
-inlined: Any = numba.njit(forceinline=True, **_OPTIONS)
+compiled = kernel(nogil=True, **_OPTIONS)
+inlined = inline_helper(**_OPTIONS)
 
 _GOLDEN = uint64(0x9E3779B97F4A7C15)
 _HALF, _LOW_HALF = uint64(32), uint64(0xFFFFFFFF)

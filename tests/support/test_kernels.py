@@ -1,0 +1,58 @@
+"""A kernel's cache follows every source that is compiled into it."""
+
+import importlib
+import sys
+
+from qbj.support import kernels
+
+SOURCES = {
+    "__init__": "",
+    "constants": "FACTOR = 2\n",
+    "unrelated": "",
+    "helpers": """
+from qbj.support.kernels import inline_helper
+from toy import constants
+
+@inline_helper
+def scaled(x):
+    return constants.FACTOR * x + 0
+""",
+    "main": """
+from qbj.support.kernels import kernel
+from toy.helpers import scaled
+
+@kernel(nogil=True)
+def run(x):
+    return scaled(x)
+""",
+}
+
+
+def test_the_cache_is_used_until_a_helper_or_a_constant_in_another_file_changes(
+    tmp_path, monkeypatch
+):
+    package = tmp_path / "toy"
+    package.mkdir()
+    for name, source in SOURCES.items():
+        (package / f"{name}.py").write_text(source)
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+
+    def run_afresh():
+        """Returns the kernel's value as a new process finds it, and whether it was cached."""
+        kernels._sources_digest.cache_clear()
+        try:
+            run = importlib.import_module("toy.main").run
+            return run(10), bool(run.stats.cache_hits)
+        finally:
+            for name in [name for name in sys.modules if name.split(".")[0] == "toy"]:
+                del sys.modules[name]
+
+    assert run_afresh() == (20, False)
+    (package / "unrelated.py").write_text("OTHER = 1\n")
+    assert run_afresh() == (20, True)
+    (package / "helpers.py").write_text(SOURCES["helpers"].replace("+ 0", "+ 1"))
+    assert run_afresh() == (21, False)
+    (package / "constants.py").write_text("FACTOR = 3\n")
+    assert run_afresh() == (31, False)
+    assert run_afresh() == (31, True)

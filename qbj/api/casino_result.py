@@ -4,16 +4,17 @@ import dataclasses
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
-from qbj.api.results import Tabular, as_rows, rules_name
+from qbj.api.results import Tabular, rules_name
 from qbj.blackjack.rules import Rules
 from qbj.casino.statistics import PlayerResult
 from qbj.support.angles import format_angle
+from qbj.support.documents import as_rows
 from qbj.support.files import FilePath
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_SERIES = ("by_true_count", "trace", "bands")
+    from qbj.plots.figures import AxesLike
 
 
 @dataclasses.dataclass(frozen=True)
@@ -40,28 +41,17 @@ class CasinoResult(Tabular):
     seed: int
     void_rounds: int
     players: tuple[PlayerResult, ...]
-    trace_rounds: tuple[int, ...] = dataclasses.field(repr=False)
+    trace_rounds: tuple[int, ...]
 
     def _rows(self) -> list[dict[str, Any]]:
-        return [
-            {name: _plain(value) for name, value in row.items() if name not in _SERIES}
-            for row in as_rows(self.players)
-        ]
+        return as_rows(self.players, omit=("trace", "bands"), fraction=self._write_fraction)
 
-    def to_dict(self) -> dict[str, Any]:
-        players = [
-            row
-            | {
-                "by_true_count": [dataclasses.asdict(count) for count in player.by_true_count],
-                "trace": list(player.trace),
-                "bands": {str(share): list(band) for share, band in player.bands.items()},
-            }
-            for row, player in zip(self._rows(), self.players, strict=True)
-        ]
-        fields = {name: _plain(value) for name, value in as_rows([self])[0].items()}
-        return fields | {"rules": self.rules.to_dict(), "players": players}
+    @staticmethod
+    def _write_fraction(value: Fraction) -> float:
+        """Whole money stays whole."""
+        return int(value) if value.denominator == 1 else float(value)
 
-    def plot(self, path: FilePath | None = None) -> "Figure":
+    def plot(self, path: FilePath | None = None, *, ax: "AxesLike" = None) -> "Figure":
         """Draws each bankroll over the rounds, and saves the plot if given a path.
 
         With several sessions it draws the median and the percentile bands.
@@ -69,7 +59,7 @@ class CasinoResult(Tabular):
         from qbj.plots.bankrolls import bankroll_figure
         from qbj.plots.figures import save_figure
 
-        return save_figure(bankroll_figure(self.trace_rounds, self.players, title(self)), path)
+        return save_figure(bankroll_figure(self.trace_rounds, self.players, title(self), ax), path)
 
 
 def title(result: CasinoResult) -> str:
@@ -82,10 +72,3 @@ def title(result: CasinoResult) -> str:
     if result.device:
         parts.append(f"on a model of {result.device}")
     return ", ".join(parts)
-
-
-def _plain(value: Any) -> Any:
-    """Writes exact money as a JSON number."""
-    if isinstance(value, Fraction):
-        return int(value) if value.denominator == 1 else float(value)
-    return value

@@ -4,7 +4,7 @@ import dataclasses
 import math
 from typing import TYPE_CHECKING, Any
 
-from qbj.api.results import Tabular, as_rows, rules_name
+from qbj.api.results import Tabular, rules_name
 from qbj.api.table import table
 from qbj.blackjack.rule_files import RulesLike, load_rules
 from qbj.blackjack.rules import Rules
@@ -17,6 +17,8 @@ from qbj.support.files import FilePath
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+    from qbj.plots.figures import AxesLike
 
 
 @dataclasses.dataclass(frozen=True)
@@ -55,16 +57,13 @@ class Chart(Tabular):
             for hand, codes in block.items()
         ]
 
-    def to_dict(self) -> dict[str, Any]:
-        return as_rows([self])[0] | {"rules": self.rules.to_dict(), "cells": as_rows(self.cells)}
-
-    def plot(self, path: FilePath | None = None) -> "Figure":
+    def plot(self, path: FilePath | None = None, *, ax: "AxesLike" = None) -> "Figure":
         """Draws the coloured chart, and saves it if given a path."""
         from qbj.plots.chart import chart_figure
         from qbj.plots.figures import save_figure
 
         title = f"{self.title}\nplayer's expectation {self.expectation:+.3%}"
-        return save_figure(chart_figure(self.cells, title), path)
+        return save_figure(chart_figure(self.cells, title, ax), path)
 
 
 def chart(

@@ -3,12 +3,12 @@
 import dataclasses
 import itertools
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from qbj.api.grids import column
-from qbj.api.results import Tabular, as_rows
+from qbj.api.results import Tabular
 from qbj.blackjack.rule_files import RulesLike, load_rules
 from qbj.blackjack.rules import Hand, Rules
 from qbj.support.errors import whole_number
@@ -19,6 +19,8 @@ from qbj.theory.one_bit import best_scores
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+    from qbj.plots.figures import AxesLike
 
 MAX_CARDS = 6
 
@@ -45,15 +47,11 @@ class CoopSearch(Tabular):
 
     rules: Rules
     cards: int
-    games: tuple[CoopGame, ...] = dataclasses.field(repr=False)
+    games: tuple[CoopGame, ...]
 
-    def _rows(self) -> list[dict[str, Any]]:
-        return as_rows(self.games)
+    _table = "games"
 
-    def to_dict(self) -> dict[str, Any]:
-        return {"rules": self.rules.to_dict(), "cards": self.cards, "games": self._rows()}
-
-    def plot(self, path: FilePath | None = None) -> "Figure":
+    def plot(self, path: FilePath | None = None, *, ax: "AxesLike" = None) -> "Figure":
         """Draws each advantage against its rank, and saves that if given a path."""
         from qbj.plots.coop import ranking_figure
         from qbj.plots.figures import save_figure
@@ -64,6 +62,7 @@ class CoopSearch(Tabular):
             np.array([1 in game.shoe for game in ahead], dtype=bool),
             f"Entanglement helps in {len(ahead):,} of the {len(self.games):,} games "
             f"on {self.cards} cards",
+            ax=ax,
         )
         return save_figure(figure, path)
 

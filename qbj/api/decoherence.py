@@ -11,7 +11,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from qbj.api.grids import column
-from qbj.api.results import Tabular, as_rows, rules_name
+from qbj.api.results import Tabular, rules_name
 from qbj.api.table import table
 from qbj.blackjack.payoffs import payoffs
 from qbj.blackjack.rule_files import RulesLike, load_rules
@@ -19,7 +19,7 @@ from qbj.blackjack.rules import Rules
 from qbj.games.channel_check import simulated_expectation
 from qbj.gates.channels import CHANNELS, ChannelLike, channel_gate, channel_name, kraus_operators
 from qbj.plots.decoherence import decoherence_figure
-from qbj.plots.figures import save_figure
+from qbj.plots.figures import AxesLike, save_figure
 from qbj.support.angles import Angle, format_angle, parse_angle
 from qbj.support.errors import InputError, probability, shown, whole_number
 from qbj.support.files import FilePath
@@ -71,13 +71,7 @@ class Decoherence(Tabular):
     classical: float
     points: tuple[DecoherencePoint, ...]
 
-    def _rows(self) -> list[dict[str, Any]]:
-        return as_rows(self.points)
-
-    def to_dict(self) -> dict[str, Any]:
-        return as_rows([self])[0] | {"rules": self.rules.to_dict(), "points": self._rows()}
-
-    def plot(self, path: FilePath | None = None) -> Figure:
+    def plot(self, path: FilePath | None = None, *, ax: AxesLike = None) -> Figure:
         """Draws both players' expectations against p, and saves them if given a path."""
         figure = decoherence_figure(
             None if self.points[0].p is None else column(self.points, "p"),
@@ -86,6 +80,7 @@ class Decoherence(Tabular):
             self.classical,
             f"Quantum {rules_name(self.rules)} under {self.channel} noise, "
             f"γ = {format_angle(self.gamma)}, θ = {format_angle(self.theta)}",
+            ax=ax,
         )
         return save_figure(figure, path)
 

@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from qbj.api.dealer_moves import DealerMoves, read_dealer_moves
-from qbj.api.grids import column, grid_of
-from qbj.api.results import Tabular, as_rows, rules_name
+from qbj.api.grids import column
+from qbj.api.results import Tabular, rules_name
 from qbj.blackjack.cards import card_name, hand_name
 from qbj.blackjack.payoffs import payoffs
 from qbj.blackjack.rule_files import RulesLike, load_rules
 from qbj.blackjack.rules import Hand, Rules
 from qbj.support.angles import AngleRange, Grid
+from qbj.support.documents import as_rows
 from qbj.support.errors import choice, whole_number
 from qbj.support.files import FilePath
 from qbj.support.progress import track
@@ -23,6 +24,8 @@ from qbj.theory.su2 import TIE
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+    from qbj.plots.figures import AxesLike
 
 MAX_POINTS = 20_000
 
@@ -107,20 +110,17 @@ class Equilibrium(Tabular):
             for action, chance in mix.mix.items()
         ]
 
-    def to_dict(self) -> dict[str, Any]:
-        tables = {name: as_rows(getattr(self, name)) for name in ("player", "dealer", "points")}
-        return as_rows([self])[0] | {"rules": self.rules.to_dict()} | tables
-
-    def plot(self, path: FilePath | None = None) -> "Figure":
+    def plot(self, path: FilePath | None = None, *, ax: "AxesLike" = None) -> "Figure":
         """Draws the value over the grid, and saves it if given a path."""
-        from qbj.plots.expectation import expectation_figure
+        from qbj.plots.expectation import points_figure
         from qbj.plots.figures import save_figure
 
         names = ["value"] if self.simulated is None else ["value", "simulated"]
-        figure = expectation_figure(
-            grid_of(self.points),
+        figure = points_figure(
+            {name: column(self.points, name) for name in ("gamma", "theta")},
             {name: column(self.points, name) for name in names},
             f"Quantum {rules_name(self.rules)} in equilibrium\n{describe_dealer(self)}",
+            ax=ax,
         )
         return save_figure(figure, path)
 

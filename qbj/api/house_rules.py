@@ -7,12 +7,13 @@ from typing import Any
 
 from qbj.api.dealer_moves import DealerMoves, read_dealer_moves
 from qbj.api.equilibrium import Equilibrium, Mix, equilibrium
-from qbj.api.results import Tabular, as_rows
+from qbj.api.results import Tabular
 from qbj.api.table import table
 from qbj.blackjack.payoffs import payoffs
 from qbj.blackjack.rule_files import RulesLike, load_rules
 from qbj.blackjack.rules import Rules
 from qbj.support.angles import Angle, parse_angle
+from qbj.support.documents import as_rows
 from qbj.theory.break_even import largest_safe_gamma
 from qbj.theory.equilibrium import DEALER_SEES
 from qbj.theory.policy import move_set
@@ -65,13 +66,9 @@ class HouseRules(Tabular):
 
     def _rows(self) -> list[dict[str, Any]]:
         return [
-            row | {"dealer": "; ".join(f"{mix.cards}: {mix}" for mix in row["dealer"])}
-            for row in as_rows(self.options)
+            row | {"dealer": "; ".join(f"{mix.cards}: {mix}" for mix in option.dealer)}
+            for row, option in zip(as_rows(self.options), self.options, strict=True)
         ]
-
-    def to_dict(self) -> dict[str, Any]:
-        options = [row | {"dealer": as_rows(row["dealer"])} for row in as_rows(self.options)]
-        return as_rows([self])[0] | {"rules": self.rules.to_dict(), "options": options}
 
 
 def house_rules(

@@ -2,11 +2,11 @@
 
 import dataclasses
 import math
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from qbj.api.results import Tabular, as_rows, rules_name
+from qbj.api.results import Tabular, rules_name
 from qbj.blackjack.cards import card_name, without
 from qbj.blackjack.payoffs import payoffs
 from qbj.blackjack.rule_files import RulesLike, load_rules
@@ -20,6 +20,8 @@ from qbj.theory.policy import expectation
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+    from qbj.plots.figures import AxesLike
 
 
 @dataclasses.dataclass(frozen=True)
@@ -55,13 +57,9 @@ class RemovalEffects(Tabular):
     quantum: float
     effects: tuple[RemovalEffect, ...]
 
-    def _rows(self) -> list[dict[str, Any]]:
-        return as_rows(self.effects)
+    _table = "effects"
 
-    def to_dict(self) -> dict[str, Any]:
-        return as_rows([self])[0] | {"rules": self.rules.to_dict(), "effects": self._rows()}
-
-    def plot(self, path: FilePath | None = None) -> "Figure":
+    def plot(self, path: FilePath | None = None, *, ax: "AxesLike" = None) -> "Figure":
         """Draws the effects as bars, and saves them if given a path."""
         from qbj.plots.figures import save_figure
         from qbj.plots.removal import removal_figure
@@ -74,6 +72,7 @@ class RemovalEffects(Tabular):
                 quantum: [effect.quantum for effect in self.effects],
             },
             f"Effects of removal for {rules_name(self.rules)}, {sum(self.rules.shoe):,} cards",
+            ax=ax,
         )
         return save_figure(figure, path)
 

@@ -1,27 +1,31 @@
 """What every command's result can do."""
 
-import abc
-import dataclasses
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from qbj.blackjack.rules import PRESETS, Rules
+from qbj.support.display import html_table, short_repr
+from qbj.support.documents import Row, as_json, as_rows, field_values
 from qbj.support.files import FilePath, write_csv
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
-class Tabular(abc.ABC):
-    """A result that is a table."""
+class Tabular:
+    """A result that is a table. Each subclass is a dataclass, whose fields are its document."""
 
-    @abc.abstractmethod
-    def _rows(self) -> list[dict[str, Any]]:
-        """Returns the rows, as plain values under the same keys."""
+    # The field that holds the table's rows.
+    _table: ClassVar[str] = "points"
 
-    @abc.abstractmethod
+    def __init_subclass__(cls) -> None:
+        # A dataclass writes its own repr, with every row in it, unless the class itself has one.
+        if "__repr__" not in vars(cls):
+            cls.__repr__ = Tabular.__repr__  # type: ignore[method-assign]
+
     def to_dict(self) -> dict[str, Any]:
         """Returns the document that the command prints with `--json`."""
+        return as_json(self._document(), self._write_fraction)
 
     def to_dataframe(self) -> "pd.DataFrame":
         """Returns the table as a pandas DataFrame."""
@@ -38,15 +42,27 @@ class Tabular(abc.ABC):
         )
         write_csv(path, list(rows[0]) if rows else [], cells)
 
+    def __repr__(self) -> str:
+        facts = {
+            name: rules_name(value) if isinstance(value, Rules) else value
+            for name, value in field_values(self).items()
+        }
+        return short_repr(type(self).__name__, facts)
 
-def as_rows(items: Sequence[Any]) -> list[dict[str, Any]]:
-    """Turns flat dataclasses into rows, with tuples as lists."""
-    names = [field.name for field in dataclasses.fields(items[0])]
-    return [{name: _plain(getattr(item, name)) for name in names} for item in items]
+    def _repr_html_(self) -> str:
+        return html_table(repr(self)[1:-1], self._rows())
 
+    def _document(self) -> dict[str, Any]:
+        """Returns what `to_dict` writes. Override it to add, rename or replace a field."""
+        return field_values(self)
 
-def _plain(value: Any) -> Any:
-    return list(value) if isinstance(value, tuple) else value
+    def _rows(self) -> list[Row]:
+        """Returns the rows, as plain values under the same keys."""
+        return as_rows(getattr(self, self._table), fraction=self._write_fraction)
+
+    @staticmethod
+    def _write_fraction(value: Fraction) -> float:
+        return float(value)
 
 
 def rules_name(rules: Rules) -> str:

@@ -5,7 +5,7 @@ import math
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
-from qbj.api.results import Tabular, as_rows
+from qbj.api.results import Tabular
 from qbj.blackjack.deals import DealLike, deal_cases, parse_deal
 from qbj.blackjack.payoffs import DealPayoffs, Value, payoffs
 from qbj.blackjack.rule_files import RulesLike, load_rules
@@ -79,22 +79,10 @@ class Table(Tabular):
     exact: Fraction | None
     deals: tuple[TableRow, ...]
 
-    def _rows(self) -> list[dict[str, Any]]:
-        return [
-            {key: float(cell) if isinstance(cell, Fraction) else cell for key, cell in row.items()}
-            for row in as_rows(self.deals)
-        ]
+    _table = "deals"
 
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "rules": self.rules.to_dict(),
-            "gamma": self.gamma,
-            "theta": self.theta,
-            "moves": self.moves,
-            "expectation": self.expectation,
-            "exact": None if self.exact is None else str(self.exact),
-            "deals": self._rows(),
-        }
+    def _document(self) -> dict[str, Any]:
+        return super()._document() | {"exact": None if self.exact is None else str(self.exact)}
 
 
 def table(

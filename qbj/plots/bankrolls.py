@@ -7,15 +7,16 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from qbj.casino.statistics import PlayerResult
-from qbj.plots.figures import new_figure, plain
+from qbj.plots.figures import AxesLike, panels, plain
 
 _LONGEST_LABEL = 40
 
 
-def bankroll_figure(rounds: Sequence[int], players: Sequence[PlayerResult], title: str) -> Figure:
+def bankroll_figure(
+    rounds: Sequence[int], players: Sequence[PlayerResult], title: str, ax: AxesLike = None
+) -> Figure:
     """Draws each player's trace, or its median and percentile bands if it has them."""
-    figure = new_figure(9.5, 5.0)
-    axes = figure.subplots()
+    figure, (axes,) = panels(ax, title, size=(9.5, 5.0))
     colours = mpl.colormaps["tab10"]
     lines = []
     for number, player in enumerate(players):
@@ -27,13 +28,17 @@ def bankroll_figure(rounds: Sequence[int], players: Sequence[PlayerResult], titl
                 rounds, bands[low], bands[high], color=colour, alpha=0.13, linewidth=0
             )
     banded = ": median, 25–75% and 5–95%" if players[0].bands else ""
-    axes.set(title=plain(title), xlabel="Rounds dealt", ylabel=f"Bankroll{banded}")
+    axes.set(xlabel="Rounds dealt", ylabel=f"Bankroll{banded}")
     axes.set_xlim(0, rounds[-1])
     axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter(StrMethodFormatter("{x:,.15g}"))
     axes.grid(alpha=0.3)
-    figure.legend(lines, map(_label, players), loc="outside right upper", frameon=False)
+    labels = [_label(player) for player in players]
+    if ax is None:
+        figure.legend(lines, labels, loc="outside right center", frameon=False)
+    else:
+        axes.legend(lines, labels)
     return figure
 
 

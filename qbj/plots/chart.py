@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.collections import PatchCollection
@@ -10,37 +11,47 @@ from matplotlib.patches import Patch, Rectangle
 
 from qbj.charts.layout import TABLES, Block, ChartCell, blocks, column_names, legend
 from qbj.plots.chart_colors import code_color
-from qbj.plots.figures import new_figure, plain
+from qbj.plots.figures import AxesLike, panels
 
 _ROW_INCHES = 0.22
+# The room for a row's name, in columns.
+_LABEL_COLUMNS = 1.4
 
 
-def chart_figure(cells: Sequence[ChartCell], title: str) -> Figure:
-    """Draws each of the chart's tables, side by side."""
+def chart_figure(cells: Sequence[ChartCell], title: str, ax: AxesLike = None) -> Figure:
+    """Draws the chart's tables side by side, in one Axes or in one for each."""
     tables, columns = blocks(cells), column_names(cells)
     lines = max(sum(len(block) + 1.5 for block in table.values()) for table in tables.values())
-    figure = new_figure(max(4.2 * len(tables), 5.6), 1.8 + _ROW_INCHES * lines)
-    panels = figure.subplots(1, len(tables), squeeze=False)[0]
-    for axes, (name, table) in zip(panels, tables.items(), strict=True):
-        _draw_table(axes, table, columns)
-        axes.set_ylim(lines, 0)
-        axes.set_title(TABLES[name] if len(tables) > 1 else "Dealer's up card", fontsize=10)
+    size = max(4.2 * len(tables), 5.6), 1.8 + _ROW_INCHES * lines
+    figure, given = panels(ax, title, len(tables), size)
+    for index, (name, table) in enumerate(tables.items()):
+        axes = given[index % len(given)]
+        left = index // len(given) * (len(columns) + 2 * _LABEL_COLUMNS)
+        heading = TABLES[name] if len(tables) > 1 else "Dealer's up card"
+        axes.text(left + len(columns) / 2, -0.5, heading, ha="center", size=10, in_layout=False)
+        _draw_table(axes, table, columns, left)
+        axes.set(xlim=(-_LABEL_COLUMNS, left + len(columns)), ylim=(lines, -1.5))
     keys = [
         Patch(color=code_color(code), label=f"{code}  {meaning}")
         for code, meaning in legend(cells).items()
     ]
     across = 3 if len(tables) == 1 else 5
-    figure.legend(handles=keys, loc="outside lower center", ncols=across, fontsize=8, frameon=False)
-    figure.suptitle(plain(title), fontsize=11)
+    style: dict[str, Any] = {"handles": keys, "ncols": across, "fontsize": 8, "frameon": False}
+    if ax is None:
+        figure.legend(loc="outside lower center", **style)
+    else:
+        given[len(given) // 2].legend(loc="upper center", bbox_to_anchor=(0.5, 0), **style)
     return figure
 
 
-def _draw_table(axes: Axes, table: Mapping[str, Block], columns: Sequence[str]) -> None:
+def _draw_table(
+    axes: Axes, table: Mapping[str, Block], columns: Sequence[str], left: float
+) -> None:
     def write(line: float, texts: Sequence[str], weight: str) -> None:
         label = functools.partial(axes.text, va="center", size=8, weight=weight, in_layout=False)
-        label(-0.15, line + 0.5, texts[0], ha="right")
+        label(left - 0.15, line + 0.5, texts[0], ha="right")
         for column, text in enumerate(texts[1:]):
-            label(column + 0.5, line + 0.5, text, ha="center")
+            label(left + column + 0.5, line + 0.5, text, ha="center")
 
     line, squares = 0.0, []
     for kind, block in table.items():
@@ -49,11 +60,12 @@ def _draw_table(axes: Axes, table: Mapping[str, Block], columns: Sequence[str]) 
             line += 1
             write(line, [hand, *codes], "normal")
             squares += [
-                Rectangle((column, line), 1, 1, facecolor=code_color(code), edgecolor="white")
+                Rectangle(
+                    (left + column, line), 1, 1, facecolor=code_color(code), edgecolor="white"
+                )
                 for column, code in enumerate(codes)
                 if code
             ]
         line += 1.5
     axes.add_collection(PatchCollection(squares, match_original=True))
-    axes.set_xlim(-1.4, len(columns))
     axes.set_axis_off()

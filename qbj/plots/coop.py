@@ -4,13 +4,15 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from qbj.plots.figures import new_figure
+from qbj.plots.figures import AxesLike, panels
 
 
-def ranking_figure(advantages: np.ndarray, has_ace: np.ndarray, title: str) -> Figure:
+def ranking_figure(
+    advantages: np.ndarray, has_ace: np.ndarray, title: str, ax: AxesLike = None
+) -> Figure:
     """Draws falling advantages against their rank, with shoes that hold an ace marked apart."""
-    figure = new_figure()
-    axes = figure.add_subplot(title=title, xlabel="rank", ylabel="hyperbit − classical, of the bet")
+    figure, (axes,) = panels(ax, title)
+    axes.set(xlabel="rank", ylabel="hyperbit − classical, of the bet")
     ranks = np.arange(1, len(advantages) + 1)
     for label, chosen, marker in (("with an ace", has_ace, "o"), ("with no ace", ~has_ace, "x")):
         name = f"shoe {label} ({chosen.sum():,})"

@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from qbj.plots.figures import new_figure, plain
+from qbj.plots.figures import AxesLike, panels
 
 
 def decoherence_figure(
@@ -13,10 +13,11 @@ def decoherence_figure(
     unadapted: np.ndarray,
     classical: float,
     title: str,
+    ax: AxesLike = None,
 ) -> Figure:
     """Draws both players. `strengths` is None for a single channel with no parameter."""
-    figure = new_figure()
-    axes = figure.add_subplot(title=plain(title), ylabel="player's expectation")
+    figure, (axes,) = panels(ax, title)
+    axes.set_ylabel("player's expectation")
     places = np.zeros(1) if strengths is None else strengths
     size = 4 if len(places) <= 40 else 0
     axes.axhline(0, color="0.8", linewidth=0.8)

@@ -1,119 +1,172 @@
-"""The player's expectation along one angle, or as a map over both."""
+"""The player's expectation along a parameter or a path, or as a map over two parameters."""
 
-import functools
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping, Sequence
+from typing import TypeAlias
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import CenteredNorm, Normalize
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from qbj.plots.figures import angle_ticks, new_figure, plain
-from qbj.support.angles import Grid, format_angle
+from qbj.plots.figures import AxesLike, angle_ticks, panels, plain
+from qbj.support.angles import Grid, format_angle, pi_fraction
+
+Columns: TypeAlias = Mapping[str, np.ndarray]
 
 _MARKERS = "os^Dv"
+_MOST_MARKERS = 40
+_SYMBOLS = {"gamma": "γ", "theta": "θ"}
+_LABELS = {"gamma": "entanglement γ", "theta": "game parameter θ"}
+
+
+def points_figure(
+    params: Columns,
+    series: Columns,
+    title: str,
+    errors: Columns | None = None,
+    levels: Mapping[str, float] | None = None,
+    ax: AxesLike = None,
+) -> Figure:
+    """Draws values at any points, in the way that suits the points.
+
+    One varying parameter, or several that rise or fall together, give curves. Two that do not give
+    a map for each series, of dots unless they fill a grid. More give curves over the points' order.
+
+    Args:
+        params: Each parameter's value at each point.
+        series: Values at each point. The first is the reference.
+        title: The figure's title.
+        errors: Standard errors for some of the series; curves only.
+        levels: Constants to draw as horizontal lines; curves only.
+        ax: Where to draw. Maps take one Axes for each series, or one for the last series alone.
+    """
+    varying = [name for name, values in params.items() if np.ptp(values)]
+    is_path = _is_path([params[name] for name in varying])
+    if len(varying) == 2 and not is_path:
+        return _maps({name: params[name] for name in varying}, series, title, ax)
+
+    figure, (axes,) = panels(ax, title)
+    if is_path:
+        along = varying[0] if varying else next(iter(params))
+        places = params[along]
+        axes.set_xlabel(_path_label(params, along))
+        _parameter_ticks(axes.xaxis, along, places)
+    else:
+        places = np.arange(len(params[varying[0]]))
+        axes.set_xlabel("point, in the order of the sweep")
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    _draw_curves(axes, places, series, errors or {}, levels or {})
+    return figure
 
 
 def expectation_figure(
     grid: Grid,
-    series: Mapping[str, np.ndarray],
+    series: Columns,
     title: str,
-    errors: Mapping[str, np.ndarray] | None = None,
+    errors: Columns | None = None,
     levels: Mapping[str, float] | None = None,
 ) -> Figure:
-    """Draws each series: as curves if one angle is fixed, and otherwise as maps.
-
-    Args:
-        grid: The points.
-        series: Values in the order of the grid's points. The first is the reference.
-        title: The figure's title.
-        errors: Standard errors for some of the series; curves only.
-        levels: Constants to draw as horizontal lines; curves only.
-    """
-    if min(len(grid.gammas), len(grid.thetas)) == 1:
-        figure = new_figure()
-        _draw_curves(figure.add_subplot(), grid, series, errors or {}, levels or {})
-    else:
-        figure = _maps(grid.gammas, grid.thetas, series, functools.partial(_draw_map, grid))
-    figure.suptitle(plain(title), wrap=True)
-    return figure
+    gammas, thetas = grid.points()
+    return points_figure({"gamma": gammas, "theta": thetas}, series, title, errors, levels)
 
 
-def scattered_figure(
-    gammas: np.ndarray, thetas: np.ndarray, series: Mapping[str, np.ndarray], title: str
-) -> Figure:
-    """Draws each series as coloured dots, for points that do not fill a grid."""
+def scattered_figure(gammas: np.ndarray, thetas: np.ndarray, series: Columns, title: str) -> Figure:
+    return points_figure({"gamma": gammas, "theta": thetas}, series, title)
 
-    def dots(axes: Axes, values: np.ndarray, norm: Normalize) -> ScalarMappable:
-        return axes.scatter(gammas, thetas, c=values, cmap="RdBu", norm=norm, edgecolors="0.3")
 
-    figure = _maps(gammas, thetas, series, dots)
-    figure.suptitle(plain(title), wrap=True)
-    return figure
+def _is_path(columns: Sequence[np.ndarray]) -> bool:
+    """Whether the first parameter fixes the others, and each only rises or only falls with it."""
+    if len(columns) < 2:
+        return True
+    first, *others = np.diff(np.unique(np.transpose(columns), axis=0), axis=0).T
+    return first.all() and all((steps >= 0).all() or (steps <= 0).all() for steps in others)
+
+
+def _path_label(params: Columns, along: str) -> str:
+    """Names the axis, and says what the other parameters do along it."""
+    parts = [_LABELS.get(along, along)]
+    order = np.argsort(params[along], kind="stable")
+    for name, values in params.items():
+        if name == along:
+            continue
+        symbol = _SYMBOLS.get(name, name)
+        start, end = (format_angle(value) for value in values[order[[0, -1]]])
+        if not np.ptp(values):
+            parts.append(f"at {symbol} = {start}")
+        elif np.allclose(values, params[along]):
+            parts.append(f"with {symbol} = {_SYMBOLS.get(along, along)}")
+        else:
+            parts.append(f"with {symbol} from {start} to {end}")
+    return plain(", ".join(parts))
+
+
+def _parameter_ticks(axis: Axis, name: str, values: np.ndarray) -> None:
+    """A move's symbol may be an exponent; it counts as an angle if an end is a multiple of π."""
+    if name in _SYMBOLS or pi_fraction(values.min()) or pi_fraction(values.max()):
+        angle_ticks(axis, values)
 
 
 def _draw_curves(
-    axes: Axes,
-    grid: Grid,
-    series: Mapping[str, np.ndarray],
-    errors: Mapping[str, np.ndarray],
-    levels: Mapping[str, float],
+    axes: Axes, places: np.ndarray, series: Columns, errors: Columns, levels: Mapping[str, float]
 ) -> None:
-    if len(grid.thetas) == 1:
-        angles, label = grid.gammas, f"entanglement γ, at θ = {format_angle(grid.thetas[0])}"
-    else:
-        angles, label = grid.thetas, f"game parameter θ, at γ = {format_angle(grid.gammas[0])}"
+    order = np.argsort(places, kind="stable")
     axes.axhline(0, color="0.8", linewidth=0.8)
     for index, (name, values) in enumerate(series.items()):
         error = errors.get(name)
         axes.errorbar(
-            angles,
-            values,
-            yerr=error if error is not None and error.any() else None,
+            places[order],
+            values[order],
+            yerr=error[order] if error is not None and error.any() else None,
             label=plain(name),
             color=f"C{index - 1}" if index else "black",
-            marker=_MARKERS[index % len(_MARKERS)] if len(angles) <= 40 else "",
+            marker=_MARKERS[index % len(_MARKERS)] if len(places) <= _MOST_MARKERS else "",
             markersize=4,
             linewidth=1.2,
             capsize=2,
         )
     for (name, level), style in zip(levels.items(), ("--", ":"), strict=False):
         axes.axhline(level, color="0.4", linestyle=style, linewidth=1, label=plain(name))
-    axes.set(xlabel=label, ylabel="player's expectation")
+    axes.set_ylabel("player's expectation")
     axes.yaxis.set_major_formatter(PercentFormatter(1.0))
-    angle_ticks(axes.xaxis, angles)
     axes.legend()
 
 
-def _maps(
-    gammas: np.ndarray,
-    thetas: np.ndarray,
-    series: Mapping[str, np.ndarray],
-    draw: Callable[[Axes, np.ndarray, Normalize], ScalarMappable],
-) -> Figure:
-    """Lays out a panel over (γ, θ) for each series, with one colour scale that is white at 0."""
-    figure = new_figure(1.6 + 4.2 * len(series), 4.8)
-    panels = figure.subplots(1, len(series), sharey=True, squeeze=False)[0]
-    low = min(values.min() for values in series.values())
-    high = max(values.max() for values in series.values())
+def _maps(params: Columns, series: Columns, title: str, ax: AxesLike) -> Figure:
+    """Lays out a panel for each series, with one colour scale that is white at 0."""
+    figure, given = panels(ax, title, len(series), size=(1.6 + 4.2 * len(series), 4.8))
+    drawn = dict(list(series.items())[-len(given) :])
+    low = min(values.min() for values in drawn.values())
+    high = max(values.max() for values in drawn.values())
     norm = CenteredNorm(halfrange=max(-low, high, 1e-6))
-    for axes, (name, values) in zip(panels, series.items(), strict=True):
-        colours = draw(axes, values, norm)
-        axes.set(title=plain(name), xlabel="entanglement γ")
-        angle_ticks(axes.xaxis, gammas)
-        angle_ticks(axes.yaxis, thetas)
-    panels[0].set_ylabel("game parameter θ")
-    bar = figure.colorbar(colours, ax=panels, label="player's expectation")
+    (across, xs), (up, ys) = params.items()
+    for axes, (name, values) in zip(given, drawn.items(), strict=True):
+        colours = _draw_map(axes, xs, ys, values, norm)
+        heading = f"{title}\n{name}" if len(given) == 1 else name
+        axes.set_title(plain(heading), wrap=True)
+        axes.set_xlabel(plain(_LABELS.get(across, across)))
+        _parameter_ticks(axes.xaxis, across, xs)
+        _parameter_ticks(axes.yaxis, up, ys)
+    given[0].set_ylabel(plain(_LABELS.get(up, up)))
+    bar = given[0].figure.colorbar(colours, ax=given, label="player's expectation")
     bar.ax.set_ylim(min(low, 0) - 1e-9, max(high, 0) + 1e-9)
     bar.ax.yaxis.set_major_formatter(PercentFormatter(1.0))
     return figure
 
 
-def _draw_map(grid: Grid, axes: Axes, values: np.ndarray, norm: Normalize) -> ScalarMappable:
-    surface = grid.gammas, grid.thetas, values.reshape(len(grid.gammas), len(grid.thetas)).T
+def _draw_map(
+    axes: Axes, xs: np.ndarray, ys: np.ndarray, values: np.ndarray, norm: Normalize
+) -> ScalarMappable:
+    across, column = np.unique(xs, return_inverse=True)
+    up, row = np.unique(ys, return_inverse=True)
+    if len(np.unique(row * len(across) + column)) < len(across) * len(up):
+        return axes.scatter(xs, ys, c=values, cmap="RdBu", norm=norm, edgecolors="0.3")
+    heights = np.empty((len(up), len(across)))
+    heights[row, column] = values
+    surface = across, up, heights
     mesh = axes.pcolormesh(*surface, cmap="RdBu", norm=norm, shading="gouraud", rasterized=True)
     if values.min() < 0 < values.max():
         axes.contour(*surface, levels=[0], colors="black")

@@ -5,6 +5,8 @@ import dataclasses
 from collections.abc import Mapping, Sequence
 from html import escape
 
+from qbj.support.display import html_row
+
 MAX_ROWS = 2_000
 
 _STYLE = """
@@ -52,20 +54,16 @@ def render_page(
 
 def _section(number: int, section: Section) -> str:
     header, *rows = section.rows
-    body = "".join(_row("td", row) for row in rows[:MAX_ROWS])
+    body = "".join(html_row("td", row) for row in rows[:MAX_ROWS])
     more = f"<p>The CSV file has all {len(rows):,} rows.</p>" if len(rows) > MAX_ROWS else ""
     image = base64.b64encode(section.image).decode()
     return (
         f'<section id="run-{number}"><h2>{number}. {escape(section.title)}</h2>'
         f"{_definitions(section.facts)}"
         f'<img alt="A plot of the table below" src="data:image/png;base64,{image}">'
-        f'<div class="table"><table><thead>{_row("th", header)}</thead><tbody>{body}</tbody>'
+        f'<div class="table"><table><thead>{html_row("th", header)}</thead><tbody>{body}</tbody>'
         f"</table></div>{more}</section>"
     )
-
-
-def _row(tag: str, cells: Sequence[str]) -> str:
-    return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>"
 
 
 def _definitions(terms: Mapping[str, str]) -> str:

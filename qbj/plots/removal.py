@@ -6,15 +6,18 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from qbj.plots.figures import new_figure, plain
+from qbj.plots.figures import AxesLike, panels
 
 
 def removal_figure(
-    cards: Sequence[str], effects: Mapping[str, Sequence[float | None]], title: str
+    cards: Sequence[str],
+    effects: Mapping[str, Sequence[float | None]],
+    title: str,
+    ax: AxesLike = None,
 ) -> Figure:
     """Draws a group of bars for each card. An effect of None has no bar."""
-    figure = new_figure()
-    axes, places, width = figure.add_subplot(), np.arange(len(cards)), 0.8 / len(effects)
+    figure, (axes,) = panels(ax, title)
+    places, width = np.arange(len(cards)), 0.8 / len(effects)
     for index, (name, values) in enumerate(effects.items()):
         offset = (index + 0.5) * width - 0.4
         axes.bar(places + offset, np.array(values, dtype=float), width, label=name)
@@ -23,5 +26,4 @@ def removal_figure(
     axes.set(xlabel="card removed", ylabel="change in the player's expectation")
     axes.yaxis.set_major_formatter(PercentFormatter(1.0))
     axes.legend()
-    figure.suptitle(plain(title))
     return figure

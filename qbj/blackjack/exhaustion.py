@@ -14,9 +14,10 @@ import numpy as np
 
 from qbj.blackjack.cards import available, hand_name, is_bust, with_card, without
 from qbj.blackjack.hand_graphs import dealer_hands, dealer_needs_card, hard_totals
-from qbj.blackjack.rules import MAX_TARGET, Hand, Rules
+from qbj.blackjack.rules import MAX_DECKS, MAX_TARGET, Hand, Rules
 from qbj.blackjack.splits import most_hands, split_hand_actions
 from qbj.support.errors import InputError
+from qbj.support.progress import notice
 
 _Room: TypeAlias = tuple[int, int]
 """How many more points, and how many more cards, a hand can take."""
@@ -147,3 +148,17 @@ def _packs(cards: Hand, rooms: tuple[_Room, ...]) -> bool:
         if min(smaller) >= 0 and _packs(cards[:-1], tuple(sorted([*others, smaller]))):
             return True
     return False
+
+
+def solvable(rules: Rules) -> Rules:
+    """Returns `rules`, with more decks if a round could empty the shoe, which has no exact play."""
+    larger = rules
+    while larger.decks < MAX_DECKS:
+        try:
+            require_enough_cards(larger)
+            break
+        except InputError:
+            larger = larger.replace(decks=min(2 * larger.decks, MAX_DECKS))
+    if larger != rules:
+        notice(f"A round can empty this shoe, so strategies are solved for decks={larger.decks}.")
+    return larger

@@ -9,9 +9,9 @@ from qbj.blackjack.cards import card_name
 from qbj.blackjack.rules import Rules
 from qbj.casino.counting import read_count
 from qbj.casino.layout import COUNTS
-from qbj.casino.rows import read_rows, read_up_card, row_name
-from qbj.casino.strategies import Action, total_row
+from qbj.casino.strategies import Action
 from qbj.charts.cells import Cell, Choices, TotalStrategy
+from qbj.charts.rows import read_rows, read_up_card, row_name, total_row
 from qbj.support.errors import InputError, choice, shown
 
 _ACTIONS = ("stand", "hit", "double", "split", "surrender")

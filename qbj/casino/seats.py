@@ -6,13 +6,14 @@ from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from pathlib import Path
 
+from qbj.blackjack.exhaustion import solvable
 from qbj.blackjack.rules import Rules, read_truth
 from qbj.casino import index_plays
 from qbj.casino.counting import bet_table, read_count, read_tags
 from qbj.casino.layout import COUNTS
 from qbj.casino.money import read_money
 from qbj.casino.players import STRATEGIES, Player, parse_player
-from qbj.casino.strategies import PlayingStrategy, like_the_dealer, solvable, tabulate
+from qbj.casino.strategies import PlayingStrategy, like_the_dealer, tabulate
 from qbj.charts.basic_strategy import TotalStrategy, total_strategy
 from qbj.charts.reader import read_chart
 from qbj.support.errors import InputError, choice, probability, shown

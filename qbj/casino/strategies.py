@@ -2,14 +2,11 @@
 
 import abc
 import enum
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
-from qbj.blackjack.cards import is_natural, is_soft, total
-from qbj.blackjack.exhaustion import require_enough_cards
-from qbj.blackjack.rules import MAX_DECKS, Rules
-from qbj.charts.cells import Cell, Choices, TotalStrategy, cell_of, cells
+from qbj.blackjack.rules import Rules
+from qbj.charts.cells import Choices, TotalStrategy, from_rows
 from qbj.support.errors import InputError, shown
-from qbj.support.progress import notice
 
 
 class Action(enum.Enum):
@@ -82,51 +79,3 @@ def like_the_dealer(rules: Rules) -> TotalStrategy:
         return ("hit",) if hits else ("stand",)
 
     return from_rows(rules, by_total, lambda card, up, unsplit: unsplit)
-
-
-def from_rows(
-    rules: Rules,
-    by_total: Callable[[str, int, int], Choices],
-    by_pair: Callable[[int, int, Choices], Choices],
-) -> TotalStrategy:
-    """Builds a classical strategy, which stands on a natural and on a hand that has bust.
-
-    Args:
-        rules: The rules.
-        by_total: The choices for `hard` or `soft`, a total and an up card.
-        by_pair: The choices for a pair's card and an up card, given those of the pair's total.
-    """
-    actions: dict[Cell, Choices] = {}
-    for cell in cells(rules):
-        kind, number, up = cell
-        if kind == "pair":
-            actions[cell] = by_pair(number, up, actions[(*total_row(rules, number), up)])
-        else:
-            actions[cell] = by_total(*cell) if number <= rules.target else ("stand",)
-    natural = 1, len(rules.deck)
-    ups = range(1, len(rules.deck) + 1) if is_natural(rules, natural) else ()
-    return TotalStrategy(
-        actions,
-        {cell_of(rules, natural, up): ("I",) for up in ups},
-        frozenset(cell for cell, choices in actions.items() if choices[-1] == "hit"),
-    )
-
-
-def total_row(rules: Rules, card: int) -> tuple[str, int]:
-    """Returns the hard or soft row that a pair's total has."""
-    pair = card, card
-    return "soft" if is_soft(rules, pair) else "hard", total(rules, pair)
-
-
-def solvable(rules: Rules) -> Rules:
-    """Returns `rules`, with more decks if a round could empty the shoe, which has no exact play."""
-    larger = rules
-    while larger.decks < MAX_DECKS:
-        try:
-            require_enough_cards(larger)
-            break
-        except InputError:
-            larger = larger.replace(decks=min(2 * larger.decks, MAX_DECKS))
-    if larger != rules:
-        notice(f"A round can empty this shoe, so strategies are solved for decks={larger.decks}.")
-    return larger

@@ -1,17 +1,20 @@
 """The cells of a strategy chart, and a strategy as tables over them."""
 
 import dataclasses
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from typing import TypeAlias
 
-from qbj.blackjack.cards import is_soft, total
+from qbj.blackjack.cards import is_natural, is_soft, total
 from qbj.blackjack.rules import Hand, Rules
+from qbj.charts.rows import total_row
 
 Cell: TypeAlias = tuple[str, int, int]
 """`("hard", total, up)`, `("soft", total, up)` or `("pair", card, up)`; an ace is 1."""
 
 Choices: TypeAlias = tuple[str, ...]
 """What to do, best first. The first that is allowed is played; if none is, the hand stands."""
+
+CLASSICAL_MOVES = {"stand": "I", "hit": "X"}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -38,8 +41,9 @@ class TotalStrategy:
 
     def opening(self, cell: Cell) -> Choices:
         """Returns the choices for the two cards dealt, which end with a move."""
-        moves = {"stand": "I", "hit": "X"}
-        return self.openings.get(cell) or tuple(moves.get(a, a) for a in self.actions[cell])
+        return self.openings.get(cell) or tuple(
+            CLASSICAL_MOVES.get(action, action) for action in self.actions[cell]
+        )
 
 
 def cells(rules: Rules) -> list[Cell]:
@@ -59,3 +63,31 @@ def cell_of(rules: Rules, hand: Hand, up: int) -> Cell:
 
 def first_allowed(choices: Iterable[str], allowed: Container[str]) -> str:
     return next((choice for choice in choices if choice in allowed), "stand")
+
+
+def from_rows(
+    rules: Rules,
+    by_total: Callable[[str, int, int], Choices],
+    by_pair: Callable[[int, int, Choices], Choices],
+) -> TotalStrategy:
+    """Builds a classical strategy, which stands on a natural and on a hand that has bust.
+
+    Args:
+        rules: The rules.
+        by_total: The choices for `hard` or `soft`, a total and an up card.
+        by_pair: The choices for a pair's card and an up card, given those of the pair's total.
+    """
+    actions: dict[Cell, Choices] = {}
+    for cell in cells(rules):
+        kind, number, up = cell
+        if kind == "pair":
+            actions[cell] = by_pair(number, up, actions[(*total_row(rules, number), up)])
+        else:
+            actions[cell] = by_total(*cell) if number <= rules.target else ("stand",)
+    natural = 1, len(rules.deck)
+    ups = range(1, len(rules.deck) + 1) if is_natural(rules, natural) else ()
+    return TotalStrategy(
+        actions,
+        {cell_of(rules, natural, up): ("I",) for up in ups},
+        frozenset(cell for cell, choices in actions.items() if choices[-1] == "hit"),
+    )

@@ -1,20 +1,44 @@
-"""The words on a line of a chart, and what its codes mean."""
+"""A chart's codes: the one table of them, and how they are written and read."""
 
 import re
 
-from qbj.charts.cells import Choices
+from qbj.charts.cells import CLASSICAL_MOVES, Choices
 from qbj.support.errors import InputError
+
+ACTION_LETTERS = {"hit": "H", "stand": "S", "double": "D", "split": "P", "surrender": "R"}
+MOVE_MEANINGS = {
+    "I": "stand",
+    "X": "hit",
+    "Y": "may stand and stop the dealer",
+    "Z": "may hit and stop the dealer",
+}
+"""A move is its own letter."""
 
 ACCEPTED = "H, S, D, Dh, Ds, P, Ph, Pd, Ps, R, Rh, Rs, Rp, Sr, Y, N, Y/N, or whole words"
 EMPTY = "-"
 
-_WORDS = {"hit": "h", "stand": "s", "stay": "s", "double": "d", "dbl": "d", "split": "p", "sp": "p"}
-_WORDS |= dict.fromkeys(("surrender", "sur", "su", "sr"), "r")
-_ACTIONS = {"h": "hit", "s": "stand", "d": "double", "p": "split", "r": "surrender"}
-_MOVES = {"h": "X", "s": "I"} | {move.lower(): move for move in "IXYZ"}
+# The reader's views of that table. It works in lower case.
+_ACTIONS = {letter.lower(): action for action, letter in ACTION_LETTERS.items()}
+_MOVES = {move.lower(): move for move in MOVE_MEANINGS}
+_MOVES |= {ACTION_LETTERS[action].lower(): move for action, move in CLASSICAL_MOVES.items()}
+_SYNONYMS = {"stay": "stand", "dbl": "double", "sp": "split"}
+_SYNONYMS |= dict.fromkeys(("sur", "su", "sr"), "surrender")
+_WORDS = {action: letter for letter, action in _ACTIONS.items()}
+_WORDS |= {synonym: _WORDS[action] for synonym, action in _SYNONYMS.items()}
+
 # What a pair does where it may not double after a split; where it may, it splits.
 _WITHOUT_DAS = {"ph": "h", "pd": "dh", "ps": "s", "y/n": "n"}
-_CODE = re.compile(rf"(?!.*(.)\1)(?=.)[dpr]{{0,3}}[hsixyz]?|n|y/n|{EMPTY}")
+
+# No letter twice: first the actions that may be refused, then one that never is.
+_REFUSABLE = "".join(letter for letter in _ACTIONS if letter not in _MOVES)
+_CODE = re.compile(rf"(?!.*(.)\1)(?=.)[{_REFUSABLE}]*[{''.join(_MOVES)}]?|n|y/n|{EMPTY}")
+
+
+def write_code(choices: Choices) -> str:
+    """Returns the code for the best two choices, such as `Dh` to double or else hit."""
+    first, *others = (ACTION_LETTERS.get(choice, choice) for choice in choices)
+    # On printed charts, Ph means "split only if doubling after it is allowed".
+    return first if first == "P" else first + "".join(others[:1]).lower()
 
 
 def words_of(line: str) -> list[str]:

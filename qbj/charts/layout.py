@@ -7,6 +7,7 @@ from typing import TypeAlias
 from qbj.blackjack.cards import card_name, hand_name
 from qbj.blackjack.rules import Rules
 from qbj.charts.cells import Cell, Choices, TotalStrategy
+from qbj.charts.codes import ACTION_LETTERS, MOVE_MEANINGS, write_code
 
 TABLES = {
     "opening": "The first decision",
@@ -15,15 +16,7 @@ TABLES = {
 }
 """The tables of a quantum chart, with their titles. A classical chart has only `play`."""
 
-_LETTERS = {"hit": "H", "stand": "S", "double": "D", "split": "P", "surrender": "R"}
-_MOVES = {
-    "I": "stand",
-    "X": "hit",
-    "Y": "may stand and stop the dealer",
-    "Z": "may hit and stop the dealer",
-}
-
-Block: TypeAlias = dict[str, list[str]]
+Section: TypeAlias = dict[str, list[str]]
 """Each hand's codes against the up cards. A cell that no hand can reach is empty."""
 
 
@@ -71,7 +64,9 @@ def chart_cells(
             if cell[0] != "pair"
         }
     return tuple(
-        ChartCell(name, kind, number, _row_name(rules, kind, number), up, choices, _code(choices))
+        ChartCell(
+            name, kind, number, _row_name(rules, kind, number), up, choices, write_code(choices)
+        )
         for name, table in tables.items()
         for kind, number, up in possible
         if (choices := table.get((kind, number, up)))
@@ -87,35 +82,34 @@ def column_names(cells: Iterable[ChartCell]) -> list[str]:
     return [card_name(up) for up in up_cards(cells)]
 
 
-def blocks(cells: Sequence[ChartCell]) -> dict[str, dict[str, Block]]:
+def sections(cells: Sequence[ChartCell]) -> dict[str, dict[str, Section]]:
     """Arranges the codes by table, and then by kind of hand. A pair of aces comes last."""
     ups = up_cards(cells)
-    tables: dict[str, dict[str, Block]] = {}
+    tables: dict[str, dict[str, Section]] = {}
     for cell in sorted(cells, key=lambda cell: cell.number == 1):
-        block = tables.setdefault(cell.table, {}).setdefault(cell.kind, {})
-        block.setdefault(cell.hand, [""] * len(ups))[ups.index(cell.up)] = cell.code
+        section = tables.setdefault(cell.table, {}).setdefault(cell.kind, {})
+        section.setdefault(cell.hand, [""] * len(ups))[ups.index(cell.up)] = cell.code
     return tables
+
+
+# Former names, which `api` and `plots` still import.
+Block, blocks = Section, sections
 
 
 def legend(cells: Iterable[ChartCell]) -> dict[str, str]:
     """Explains each code in use."""
-    meanings = {
-        cell.code: ", else ".join(cell.choices[: len(cell.code)])
-        if cell.code not in _MOVES
-        else f"move: {_MOVES[cell.code]}"
-        for cell in cells
-    }
-    order = [*_LETTERS.values(), *_MOVES]
+    meanings = {cell.code: _meaning(cell) for cell in cells}
+    order = [*ACTION_LETTERS.values(), *MOVE_MEANINGS]
     return dict(sorted(meanings.items(), key=lambda item: (order.index(item[0][0]), item[0])))
+
+
+def _meaning(cell: ChartCell) -> str:
+    if cell.code in MOVE_MEANINGS:
+        return f"move: {MOVE_MEANINGS[cell.code]}"
+    return ", else ".join(cell.choices[: len(cell.code)])
 
 
 def _row_name(rules: Rules, kind: str, number: int) -> str:
     if kind == "pair":
         return hand_name((number, number))
     return f"A,{number - rules.soft_ace}" if kind == "soft" else str(number)
-
-
-def _code(choices: Choices) -> str:
-    first, *others = (_LETTERS.get(choice, choice) for choice in choices)
-    # On printed charts, Ph means "split only if doubling after it is allowed".
-    return first if first == "P" else first + "".join(others[:1]).lower()

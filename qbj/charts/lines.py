@@ -7,18 +7,17 @@ from collections.abc import Callable
 
 from qbj.blackjack.cards import available, card_name
 from qbj.blackjack.rules import Rules
-from qbj.casino.rows import Row, read_rows, read_up_card, row_name
-from qbj.casino.strategies import total_row
 from qbj.charts.cells import Choices
 from qbj.charts.codes import ACCEPTED, EMPTY, is_code, read_code, words_of
 from qbj.charts.layout import TABLES
+from qbj.charts.rows import Row, read_rows, read_up_card, row_name, total_row
 from qbj.support.errors import InputError, shown
 
 HEADER = "hand,2,3,4,5,6,7,8,9,10,A"
 
 _CARD = re.compile(r"10|11|[1-9atjqk]|ace")
 _HAND = re.compile(r".*\d.*|aa|tt|a|t|aces|tens")
-_BLOCKS = {"hard": "hard", "soft": "soft", "pair": "pair", "split": "pair"}
+_SECTIONS = {"hard": "hard", "soft": "soft", "pair": "pair", "split": "pair"}
 _HEADING = re.compile(
     r"(?:player\S* |your )?(hard|soft|pair|split)\w*(?: (?:total|hand|split)\w*)?"
 )
@@ -44,8 +43,8 @@ class ChartReader:
         self._rules = rules
         self._ranks = [card for card, _ in available(rules.deck)]
         self._ups: list[int] = []
-        self._block: str | None = None
-        self._block_has_rows = False
+        self._section: str | None = None
+        self._section_has_rows = False
 
     def read(self, number: int, text: str) -> None:
         """Reads one line, or raises `InputError` with a clause that says why it cannot."""
@@ -55,7 +54,7 @@ class ChartReader:
         if len(cards) > len(self._ranks) // 2 and filled[0] not in TABLES:
             self._read_header(" ".join(filled[: -len(cards)]), cards)
         elif heading := _HEADING.fullmatch(" ".join(filled).strip("#:[]=-* ")):
-            self._block, self._block_has_rows = _BLOCKS[heading[1]], False
+            self._section, self._section_has_rows = _SECTIONS[heading[1]], False
         elif self._is_row(filled):
             table = words.pop(0) if words[0] in TABLES else "play"
             self._read_row(number, table, words)
@@ -65,10 +64,10 @@ class ChartReader:
         for up in self._ranks:
             if up not in self._ups:
                 raise InputError(f"the header has no column for the up card {card_name(up)}")
-        named = {kind for word, kind in _BLOCKS.items() if word in corner}
-        if named or self._block_has_rows:
-            self._block = named.pop() if len(named) == 1 else None
-        self._block_has_rows = False
+        named = {kind for word, kind in _SECTIONS.items() if word in corner}
+        if named or self._section_has_rows:
+            self._section = named.pop() if len(named) == 1 else None
+        self._section_has_rows = False
 
     def _is_row(self, words: list[str]) -> bool:
         """Whether a line ends in a row's worth of codes, or is mostly codes after a hand."""
@@ -95,8 +94,8 @@ class ChartReader:
                 if cells.setdefault(up, choices) != choices:
                     raise InputError(f"two columns for the up card {card_name(up)} disagree")
         for_pairs = any(not choices or "split" in choices for choices in cells.values())
-        for row in read_rows(self._rules, " ".join(label), self._block):
-            if row == ("pair", 1) and self._block == "soft" and not for_pairs:
+        for row in read_rows(self._rules, " ".join(label), self._section):
+            if row == ("pair", 1) and self._section == "soft" and not for_pairs:
                 row = total_row(self._rules, 1)
             if for_pairs and row[0] != "pair":
                 raise InputError(
@@ -109,7 +108,7 @@ class ChartReader:
                     f"{row_name(row)} is given differently on line {first.number}. Keep one, or "
                     "tell them apart as h16, soft 16 and 88"
                 )
-        self._block_has_rows = True
+        self._section_has_rows = True
 
     def _aligned(self, label: list[str], codes: list[str]) -> list[str]:
         """Returns a code for each column, less the empty cells that a spreadsheet pads with."""

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 
 from qbj.blackjack.cards import card_name
 from qbj.blackjack.deals import deal_cases
+from qbj.blackjack.exhaustion import solvable
 from qbj.blackjack.rules import Rules
-from qbj.casino.rows import Row, all_rows, row_name
-from qbj.casino.strategies import from_rows, solvable, total_row
-from qbj.charts.cells import Cell, Choices, TotalStrategy, cell_of
+from qbj.charts.cells import Cell, Choices, TotalStrategy, cell_of, from_rows
 from qbj.charts.lines import HEADER, ChartReader, Line
+from qbj.charts.rows import Row, all_rows, row_name, total_row
 from qbj.charts.total_game import TotalGame
 from qbj.support.errors import InputError
 from qbj.support.files import FilePath, read_text
@@ -23,7 +23,8 @@ def read_chart(rules: Rules, path: FilePath) -> TotalStrategy:
     Raises:
         InputError: If a line is ambiguous or not understood, or a row is missing.
     """
-    reader, text = ChartReader(rules), read_text(os.path.expanduser(path), "chart")
+    reader = ChartReader(rules)
+    text = read_text(os.path.expanduser(path), "chart")
     place = f"the chart {os.fspath(path)!r}"
     for number, line in enumerate(text.split("\n"), 1):
         try:
@@ -58,7 +59,8 @@ def _classical(rules: Rules, table: _Table) -> TotalStrategy:
 
 def _openings(rules: Rules, table: _Table, classical: TotalStrategy) -> dict[Cell, Choices]:
     """Ends each first decision with a move: its own, or that of the pair's total, or of play."""
-    openings, given = dict(classical.openings), _cells(table)
+    openings = dict(classical.openings)
+    given = _cells(table)
     for (kind, number, up), choices in given.items():
         unsplit = given.get((*total_row(rules, number), up), ()) if kind == "pair" else ()
         ends = (*choices, *unsplit, *classical.opening((kind, number, up)))
@@ -114,7 +116,8 @@ def _check_complete(rules: Rules, opening: _Table, play: _Table, stopped: _Table
 
 def _gaps(rules: Rules, table: _Table, rows: Iterable[Row]) -> list[Cell]:
     """Lists the cells of `rows` that a hand can reach and the table does not fill."""
-    given, ups = _cells(_extended(rules, table)), range(1, len(rules.deck) + 1)
+    given = _cells(_extended(rules, table))
+    ups = range(1, len(rules.deck) + 1)
     gaps = [(*row, up) for row in rows for up in ups if (*row, up) not in given]
     possible = set(TotalGame(solvable(rules), 0.0, 0.0).possible_cells()) if gaps else set()
     return [cell for cell in gaps if cell in possible]

@@ -25,9 +25,12 @@ class TotalGame:
 
     def __init__(self, rules: Rules, gamma: float, theta: float) -> None:
         require_enough_cards(rules)
-        self._rules, self._values, self._is_quantum = rules, hand_values(rules), gamma != 0
+        self._rules = rules
+        self._values = hand_values(rules)
+        self._is_quantum = gamma != 0
         self._bits = {m: bit_probabilities(gamma, theta, NAMED_MOVES[m]) for m in _MOVES}
-        self._cells, hands = cells(rules), self._values.hands
+        self._cells = cells(rules)
+        hands = self._values.hands
         self._dealt = {index: hands.hand(index) for index in self._values.dealt.tolist()}
 
         # The number of each hand's cell against each up card, shape (up cards, hands).
@@ -116,7 +119,8 @@ class TotalGame:
 
     def _returns(self, strategy: TotalStrategy) -> tuple[dict[str, np.ndarray], np.ndarray]:
         """The return of each first choice; and of a split, had the strategy been to resplit."""
-        values, hits = self._values, self._hits(strategy, 1)
+        values = self._values
+        hits = self._hits(strategy, 1)
 
         def choices(up: int, index: int) -> Choices:
             return strategy.actions[self._cells[self._numbers[up - 1, index]]]

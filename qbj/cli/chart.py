@@ -33,17 +33,18 @@ def run(
 
 
 def _print_chart(chart: "qbj.Chart") -> None:
-    from qbj.charts.layout import TABLES, blocks, column_names, legend
+    from qbj.charts.layout import TABLES, column_names, legend, sections
 
     console = Console(soft_wrap=True, markup=False, emoji=False, highlight=False)
-    tables, columns = blocks(chart.cells), "".join(f" {up:<3}" for up in column_names(chart.cells))
+    tables = sections(chart.cells)
+    columns = "".join(f" {up:<3}" for up in column_names(chart.cells))
     print(chart.title)
     for name, table in tables.items():
         if len(tables) > 1:
             print(f"\n{TABLES[name]}")
-        for kind, block in table.items():
+        for kind, section in table.items():
             console.print(f"\n{kind:>5} {columns}", style="bold")
-            for hand, codes in block.items():
+            for hand, codes in section.items():
                 console.print(Text.assemble(f"{hand:>5} ", *map(_square, codes)))
     print()
     for code, meaning in legend(chart.cells).items():

@@ -27,6 +27,12 @@ def row_name(row: Row) -> str:
     return f"the pair {hand_name((number, number))}" if kind == "pair" else f"{kind} {number}"
 
 
+def total_row(rules: Rules, card: int) -> Row:
+    """Returns the hard or soft row that a pair's total has."""
+    pair = card, card
+    return "soft" if is_soft(rules, pair) else "hard", total(rules, pair)
+
+
 def all_rows(rules: Rules, kind: str) -> list[Row]:
     """Lists the rows of a kind that two or more cards can make without busting."""
     first, last = {
@@ -37,28 +43,28 @@ def all_rows(rules: Rules, kind: str) -> list[Row]:
     return [(kind, number) for number in range(first, last + 1)]
 
 
-def read_rows(rules: Rules, label: str, block: str | None) -> list[Row]:
+def read_rows(rules: Rules, label: str, section: str | None) -> list[Row]:
     """Reads a label such as `16`, `h16`, `A,7`, `TT`, `13-16` or `17+`.
 
     Args:
         rules: The rules.
         label: The label.
-        block: `hard`, `soft` or `pair` if the label stands under such a heading.
+        section: `hard`, `soft` or `pair` if the label stands under such a heading.
 
     Raises:
         InputError: With a clause that says why the label is not understood.
     """
     text = " ".join(re.sub(r"[,;()]", " ", label.lower().replace("–", "-")).split())[:40]
     text = re.sub(r"\bace(?=s?\b)", "a", re.sub(r"\bten(?=s?\b)", "t", text))
-    if row := _read_row(rules, text, block):
+    if row := _read_row(rules, text, section):
         return [row]
     for pattern, upward in ((_UPWARD, True), (_DOWNWARD, False)):
         if (match := pattern.fullmatch(text)) and (
-            row := _read_row(rules, match[1] or match[2], block)
+            row := _read_row(rules, match[1] or match[2], section)
         ):
             return [r for r in all_rows(rules, row[0]) if r == row or (r > row) == upward]
     for dash in re.finditer(r" ?(?:-|to) ?", text):
-        first = _read_row(rules, text[: dash.start()], block)
+        first = _read_row(rules, text[: dash.start()], section)
         last = first and _read_row(rules, text[dash.end() :], first[0])
         if first and last and first[0] == last[0]:
             return [
@@ -70,19 +76,19 @@ def read_rows(rules: Rules, label: str, block: str | None) -> list[Row]:
     )
 
 
-def _read_row(rules: Rules, text: str, block: str | None) -> Row | None:
+def _read_row(rules: Rules, text: str, section: str | None) -> Row | None:
     row = None
     if match := _ONE_ROW.fullmatch(text):
         prefix, digits, letter, plural = match.groups()
         number = int(digits) if digits else read_up_card(letter)
-        kind = "pair" if plural or letter else _KINDS[prefix[0]] if prefix else block
+        kind = "pair" if plural or letter else _KINDS[prefix[0]] if prefix else section
         if prefix == "s" and 1 < number <= len(rules.deck):
-            if block not in ("soft", "pair"):
+            if section not in ("soft", "pair"):
                 raise InputError(
                     f"{text!r} is ambiguous: it means the pair {number},{number} in some charts "
                     f"and the soft hand A,{number} in others; write {number}{number} or A{number}"
                 )
-            kind, number = block, number + (rules.soft_ace if block == "soft" else 0)
+            kind, number = section, number + (rules.soft_ace if section == "soft" else 0)
         row = ("pair", 1) if (kind, number) == ("pair", 11) else (kind or "hard", number)
         if row in all_rows(rules, row[0]):
             return row

@@ -34,12 +34,19 @@ def simulator(seed: int | None = None) -> Any:
 
 def require_memory(qubits: int) -> None:
     """Refuses a state vector that does not fit: qsim would crash the process."""
-    needed, free = _COPIES * 8 * 2**qubits, psutil.virtual_memory().available
+    require_bytes(
+        _COPIES * 8 * 2**qubits,
+        f"The circuit is too large for memory: simulating {qubits} qubits",
+        "Use a smaller deck or --encoding strategy.",
+    )
+
+
+def require_bytes(needed: int, work: str, advice: str) -> None:
+    """Refuses work that needs more memory than is free."""
+    free = psutil.virtual_memory().available
     if needed > free:
         raise InputError(
-            f"The circuit is too large for memory: simulating {qubits} qubits needs "
-            f"{needed / 2**30:,.1f} GiB, and {free / 2**30:,.1f} GiB is free. "
-            "Use a smaller deck or --encoding strategy."
+            f"{work} needs {needed / 2**30:,.1f} GiB, and {free / 2**30:,.1f} GiB is free. {advice}"
         )
 
 

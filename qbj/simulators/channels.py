@@ -1,22 +1,28 @@
-"""Noisy operations as matrices that act on a density matrix, fused into few blocks.
+"""Noisy operations as matrices that act on a density matrix, fused into few channels.
 
 A density matrix of n qubits is a vector of 2n: each qubit's row bit, then its column bit.
 """
 
 import dataclasses
 import functools
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import cirq
 import numpy as np
 
+from qbj.simulators import measurements, noise_models
 from qbj.support.errors import InputError, shown
 
 _IDENTITY = np.eye(4)
 
+# A channel on k qubits has 16ᵏ entries. A gate on more qubits than the first limit is decomposed
+# if it can be, and one on more than the second (16 MiB) is refused if it cannot.
+_MAX_WHOLE_QUBITS = 4
+_MAX_CHANNEL_QUBITS = 5
+
 
 @dataclasses.dataclass
-class Block:
+class Channel:
     """A channel on a few qubits, as a 4ᵏ × 4ᵏ matrix."""
 
     qubits: tuple[cirq.Qid, ...]
@@ -32,21 +38,32 @@ class Block:
         return [np.sqrt(w) * vector.reshape(2**count, -1) for w, vector in pairs if w > 1e-12]
 
 
+Block = Channel
+
+
 def noisy_operations(
-    circuit: cirq.Circuit, noise: cirq.NoiseModel
+    circuit: cirq.AbstractCircuit, noise: cirq.NOISE_MODEL_LIKE
 ) -> tuple[list[cirq.Operation], tuple[cirq.Qid, ...]]:
-    """Returns all that happens before a circuit's final measurement, and the measured qubits."""
-    operations: list[cirq.Operation] = []
-    for op in circuit.with_noise(noise).all_operations():
-        if isinstance(op.gate, cirq.MeasurementGate):
-            if op.gate.confusion_map or any(op.gate.invert_mask):
-                raise InputError(
-                    "The noise model changes the measurement gate, which cannot be simulated here. "
-                    "Add readout error as a channel before the measurement."
-                )
-            return operations, op.qubits
-        operations.append(op)
-    raise ValueError("The circuit has no measurement.")
+    """Adds noise to a circuit with terminal measurements. It may hold symbols.
+
+    Returns:
+        All that bears on the measurements, with invert masks and confusion maps as the last
+        operations; and the qubits that then hold the reported bits, in the order measured. The
+        operations may touch other qubits too. A measured qubit that is measured again, or that
+        passes noise on to a later measurement, is stood in for by a copy.
+    """
+    model = noise_models.as_noise_model(noise)
+    clean = noise_models.with_safe_keys(measurements.unrolled(circuit), model)
+    terminal = measurements.terminal_measurements(clean)
+    noisy = noise_models.with_noise(clean, model).all_operations()
+    return measurements.defer(list(measurements.plain_operations(noisy)), terminal)
+
+
+def other_qubits(
+    parts: Iterable[Channel | cirq.Operation], measured: Sequence[cirq.Qid]
+) -> list[cirq.Qid]:
+    """Returns the qubits that are acted on but not measured."""
+    return sorted({qubit for part in parts for qubit in part.qubits}.difference(measured))
 
 
 def superoperator(op: cirq.Operation) -> np.ndarray:
@@ -55,8 +72,9 @@ def superoperator(op: cirq.Operation) -> np.ndarray:
         return _depolarizing(op.gate.p, len(op.qubits))
     kraus = cirq.kraus(op.gate or op, None)
     if kraus is None:
-        raise InputError(f"The noise model added {shown(op)}, which has no Kraus operators.")
-    count, stack = len(op.qubits), np.array(kraus, dtype=complex)
+        raise InputError(f"{shown(op)} has no Kraus operators, so it cannot be simulated.")
+    count = len(op.qubits)
+    stack = np.array(kraus, dtype=complex)
     product = np.einsum("kab,kcd->abcd", stack, stack.conj()).reshape((2,) * 4 * count)
     axes = [axis + half for axis in range(2 * count) for half in (0, 2 * count)]
     return product.transpose(axes).reshape(4**count, 4**count)
@@ -69,46 +87,69 @@ def _depolarizing(p: float, count: int) -> np.ndarray:
     return (1 - mixed) * np.eye(4**count) + mixed * np.outer(identity, identity) / 2**count
 
 
-def fuse(operations: Iterable[cirq.Operation]) -> list[Block]:
+def fuse(operations: Iterable[cirq.Operation]) -> list[Channel]:
     """Multiplies neighbouring operations on the same qubits together."""
-    blocks: list[Block] = []
-    last: dict[cirq.Qid, Block] = {}
+    channels: list[Channel] = []
+    last: dict[cirq.Qid, Channel] = {}
     pending: dict[cirq.Qid, np.ndarray] = {}
-    for op in operations:
+    for op in _narrow(operations):
         matrix = superoperator(op)
         if len(op.qubits) == 1:
             pending[op.qubits[0]] = matrix @ pending.get(op.qubits[0], _IDENTITY)
         elif op.qubits:
-            block = last.get(op.qubits[0])
-            continues = all(last.get(qubit) is block for qubit in op.qubits)
-            if block is None or not continues or len(block.qubits) != len(op.qubits):
-                block = Block(op.qubits, np.eye(len(matrix), dtype=complex))
-                blocks.append(block)
-                last.update(dict.fromkeys(op.qubits, block))
+            channel = last.get(op.qubits[0])
+            continues = all(last.get(qubit) is channel for qubit in op.qubits)
+            if channel is None or not continues or len(channel.qubits) != len(op.qubits):
+                channel = Channel(op.qubits, np.eye(len(matrix), dtype=complex))
+                channels.append(channel)
+                last.update(dict.fromkeys(op.qubits, channel))
             for qubit in op.qubits:
                 if qubit in pending:
-                    _follow(block, pending.pop(qubit), (qubit,))
-            _follow(block, matrix, op.qubits)
+                    _follow(channel, pending.pop(qubit), (qubit,))
+            _follow(channel, matrix, op.qubits)
     for qubit, matrix in pending.items():
         if qubit in last:
             _follow(last[qubit], matrix, (qubit,))
         else:
-            blocks.append(Block((qubit,), matrix))
-    return blocks
+            channels.append(Channel((qubit,), matrix))
+    return channels
+
+
+def _narrow(operations: Iterable[cirq.Operation]) -> Iterator[cirq.Operation]:
+    """Decomposes the gates that are too wide for one matrix, and those made of channels."""
+    for op in operations:
+        is_wide = len(op.qubits) > _MAX_WHOLE_QUBITS
+        is_composite = op.gate is None or not _has_kraus(op.gate)
+        parts = cirq.decompose_once(op, None) if is_wide or is_composite else None
+        if parts is not None:
+            yield from _narrow(parts)
+        elif len(op.qubits) <= _MAX_CHANNEL_QUBITS:
+            yield op
+        else:
+            raise InputError(
+                f"{shown(op)} acts on {len(op.qubits)} qubits and has no decomposition. Write it "
+                f"as gates or channels on at most {_MAX_CHANNEL_QUBITS} qubits."
+            )
+
+
+def _has_kraus(gate: cirq.Gate) -> bool:
+    """Whether a gate has Kraus operators. Asking Cirq is slow, so it is asked last."""
+    return hasattr(gate, "_kraus_") or hasattr(gate, "_mixture_") or cirq.has_unitary(gate)
 
 
 def apply(matrix: np.ndarray, tensor: np.ndarray, axes: Sequence[int]) -> np.ndarray:
-    """Applies a block's matrix to the given axes, each of size 4, of a tensor."""
+    """Applies a matrix to the given axes of a tensor, one axis for each of its qubits."""
     count = len(axes)
-    result = np.tensordot(matrix.reshape((4,) * 2 * count), tensor, (range(count, 2 * count), axes))
+    shape = [tensor.shape[axis] for axis in axes]
+    result = np.tensordot(matrix.reshape(shape * 2), tensor, (range(count, 2 * count), axes))
     return np.moveaxis(result, range(count), axes)
 
 
-def _follow(block: Block, matrix: np.ndarray, qubits: Sequence[cirq.Qid]) -> None:
-    """Makes `block` end with `matrix` on some of its qubits."""
-    if qubits == block.qubits:
-        block.matrix = matrix @ block.matrix
+def _follow(channel: Channel, matrix: np.ndarray, qubits: Sequence[cirq.Qid]) -> None:
+    """Makes `channel` end with `matrix` on some of its qubits."""
+    if qubits == channel.qubits:
+        channel.matrix = matrix @ channel.matrix
         return
-    tensor = block.matrix.reshape(*(4,) * len(block.qubits), -1)
-    axes = [block.qubits.index(qubit) for qubit in qubits]
-    block.matrix = apply(matrix, tensor, axes).reshape(block.matrix.shape)
+    tensor = channel.matrix.reshape(*(4,) * len(channel.qubits), -1)
+    axes = [channel.qubits.index(qubit) for qubit in qubits]
+    channel.matrix = apply(matrix, tensor, axes).reshape(channel.matrix.shape)

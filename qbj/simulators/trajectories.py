@@ -4,16 +4,19 @@ import cirq
 
 from qbj.gates.measurement import KEY, bit_counts
 from qbj.simulators import backend
-from qbj.simulators.channels import fuse, noisy_operations
+from qbj.simulators.channels import fuse, noisy_operations, other_qubits
 
 
 def trajectory_counts(
     circuit: cirq.Circuit, noise: cirq.NoiseModel, shots: int, seed: int
 ) -> dict[str, int]:
-    """Counts the bit strings of a resolved circuit's final measurement under noise."""
-    operations, qubits = noisy_operations(circuit, noise)
-    backend.require_memory(len(qubits))
+    """Counts the bit strings of a resolved circuit's measurements under noise."""
+    operations, measured = noisy_operations(circuit, noise)
     # Fusing first leaves one channel for each two-qubit gate, not one for each qubit and moment.
-    channels = [cirq.KrausChannel(block.kraus()).on(*block.qubits) for block in fuse(operations)]
-    fused = cirq.Circuit(channels, cirq.Moment(cirq.measure(*qubits, key=KEY)))
+    channels = fuse(operations)
+    backend.require_memory(len(measured) + len(other_qubits(channels, measured)))
+    fused = cirq.Circuit(
+        (cirq.KrausChannel(channel.kraus()).on(*channel.qubits) for channel in channels),
+        cirq.Moment(cirq.measure(*measured, key=KEY)),
+    )
     return bit_counts(backend.simulator(seed).run(fused, repetitions=shots))

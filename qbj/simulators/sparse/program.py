@@ -12,7 +12,8 @@ from qbj.support.errors import InputError, shown
 # A larger gate is decomposed if it can be, and applied as a matrix only up to the second size.
 _SMALL_GATE = 3
 _LARGEST_MATRIX = 10
-_REMEMBERED = 100
+# Decompositions kept at once: a sweep would otherwise add to them without end.
+_MAX_CACHED_GATES = 100
 
 
 @dataclasses.dataclass(frozen=True)
@@ -51,13 +52,13 @@ class Assembler:
         program: list[Instruction] = []
         earlier: list[Instruction] = []
         for op in operations:
-            steps = self.instructions(op)
-            match earlier, steps:
+            current = self.instructions(op)
+            match earlier, current:
                 case [Reset(first)], [Reset(second)]:
                     program.pop()
-                    steps = [Reset(first + second)]
-            program += steps
-            earlier = steps
+                    current = [Reset(first + second)]
+            program += current
+            earlier = current
         return program
 
     def instructions(self, op: cirq.Operation) -> list[Instruction]:
@@ -75,7 +76,7 @@ class Assembler:
         # Only the decomposition of a large gate is slow enough to be worth remembering.
         if len(op.qubits) <= _SMALL_GATE or isinstance(op.gate, cirq.ControlledGate | None):
             return self._gate(op, {})
-        if len(self._large_gates) > _REMEMBERED:
+        if len(self._large_gates) > _MAX_CACHED_GATES:
             self._large_gates.clear()
         try:
             known = self._large_gates.get(op)
@@ -98,15 +99,16 @@ class Assembler:
         """Keeps controls out of the matrices, so that their number costs nothing."""
         op = op.untagged
         if isinstance(op, cirq.GateOperation) and isinstance(op.gate, cirq.ControlledGate):
-            split, gate = op.gate.num_controls(), op.gate
+            gate = op.gate
+            split = gate.num_controls()
             inner = gate.sub_gate.on(*op.qubits[split:])
             op = cirq.ControlledOperation(op.qubits[:split], inner, gate.control_values)
         if isinstance(op, cirq.ControlledOperation):
             positions = self._of(op)[: len(op.controls)]
             return [
-                step
+                instruction
                 for values in op.control_values.expand()
-                for step in self._gate(
+                for instruction in self._gate(
                     op.sub_operation, {**controls, **dict(zip(positions, values, strict=True))}
                 )
             ]
@@ -118,7 +120,7 @@ class Assembler:
         if parts is not None and all(set(part.qubits) <= set(op.qubits) for part in parts):
             if not controls:
                 return self.program(parts)
-            return [step for part in parts for step in self._gate(part, controls)]
+            return [instruction for part in parts for instruction in self._gate(part, controls)]
         if matrix is None and len(op.qubits) <= _LARGEST_MATRIX:
             matrix = cirq.unitary(op, None)
         if matrix is None:

@@ -25,7 +25,8 @@ class Records:
         if key not in self._digits:
             self._digits[key] = np.zeros((1, self._shots, width), dtype=np.uint8)
             self._counts[key] = np.zeros(self._shots, dtype=np.intp)
-        table, counts = self._digits[key], self._counts[key][shots]
+        table = self._digits[key]
+        counts = self._counts[key][shots]
         if table.shape[2] != width:
             raise InputError(
                 f"The key {str(key)!r} measures {table.shape[2]} qubits and then {width}. "

@@ -20,7 +20,7 @@ class _Batch:
 
     shots: np.ndarray
     states: SparseStates
-    which: np.ndarray
+    state_of_shot: np.ndarray
 
     @classmethod
     def joined(cls, parts: Sequence["_Batch"]) -> "_Batch":
@@ -30,41 +30,49 @@ class _Batch:
         return cls(
             np.concatenate([part.shots for part in parts]),
             SparseStates.joined([part.states for part in parts]),
-            np.concatenate([part.which + starts[i] for i, part in enumerate(parts)]),
+            np.concatenate([part.state_of_shot + starts[i] for i, part in enumerate(parts)]),
         ).shared()
 
     def shared(self) -> "_Batch":
         """Keeps one copy of each state."""
-        return _Batch(self.shots, *self.states.only(self.states.representatives()[self.which]))
+        return _Batch(
+            self.shots, *self.states.only(self.states.representatives()[self.state_of_shot])
+        )
 
     def where(self, chosen: np.ndarray) -> "_Batch":
         if chosen.all():
             return self
-        return _Batch(self.shots[chosen], *self.states.only(self.which[chosen]))
+        return _Batch(self.shots[chosen], *self.states.only(self.state_of_shot[chosen]))
 
 
 def run_shots(
-    program: Sequence[Instruction], qubits: int, shots: int, limit: int, prng: np.random.RandomState
+    program: Sequence[Instruction],
+    qubits: int,
+    shots: int,
+    limit: int,
+    random_state: np.random.RandomState,
 ) -> dict[str, np.ndarray]:
     """Runs a program from |0…0⟩, and returns the records of a `cirq.Result`."""
     records = Records(shots)
 
-    def step(at: int, batch: _Batch) -> Iterator[tuple[int, _Batch]]:
+    def execute(at: int, batch: _Batch) -> Iterator[tuple[int, _Batch]]:
         """Runs one instruction, and yields where the shots go next."""
         match instruction := program[at]:
             case Unitary():
                 batch.states.apply(instruction, limit)
                 yield at + 1, batch
             case Measure() | Reset():
-                randoms = prng.random_sample(len(batch.shots))
-                *after, digits = batch.states.measured(instruction.positions, batch.which, randoms)
+                uniforms = random_state.random_sample(len(batch.shots))
+                *after, digits = batch.states.measured(
+                    instruction.positions, batch.state_of_shot, uniforms
+                )
                 batch = _Batch(batch.shots, *after)  # type: ignore[arg-type]
                 if isinstance(instruction, Reset):
                     batch.states.clear(instruction.positions)
                     batch = batch.shared()
                 else:
                     gate = instruction.gate
-                    records.add(gate.mkey, batch.shots, _as_reported(gate, digits, prng))
+                    records.add(gate.mkey, batch.shots, _as_reported(gate, digits, random_state))
                 yield at + 1, batch
             case JumpUnless(conditions, offset):
                 holds = np.all([records.holds(each, batch.shots) for each in conditions], axis=0)
@@ -78,11 +86,11 @@ def run_shots(
         while waiting and (at := min(waiting)) < len(program):
             batch = _Batch.joined(waiting.pop(at))
             if len(batch.states.owners) > _BATCH_ROWS and batch.states.count > 1:
-                early = batch.which < batch.states.count // 2
+                early = batch.state_of_shot < batch.states.count // 2
                 finish(at, batch.where(early))
                 finish(at, batch.where(~early))
                 continue
-            for following, part in step(at, batch):
+            for following, part in execute(at, batch):
                 waiting.setdefault(following, []).append(part)
 
     zero = SparseStates.single({0: 1}, qubits)
@@ -91,12 +99,12 @@ def run_shots(
 
 
 def _as_reported(
-    gate: cirq.MeasurementGate, digits: np.ndarray, prng: np.random.RandomState
+    gate: cirq.MeasurementGate, digits: np.ndarray, random_state: np.random.RandomState
 ) -> np.ndarray:
     """Applies a measurement's confusion map, then its invert mask."""
     for positions, confusion in gate.confusion_map.items():
         shifts = np.arange(len(positions))[::-1]
         edges = np.cumsum(confusion, axis=1)[digits[:, positions] @ (1 << shifts), :-1]
-        reported = (prng.random_sample((len(digits), 1)) >= edges).sum(axis=1)
+        reported = (random_state.random_sample((len(digits), 1)) >= edges).sum(axis=1)
         digits[:, positions] = reported[:, None] >> shifts & 1
     return digits ^ np.array(gate.full_invert_mask(), dtype=np.uint8)

@@ -10,11 +10,11 @@ import cirq
 import numpy as np
 
 from qbj.simulators.backend import require_memory
+from qbj.simulators.random_state import Seed, random_state
 from qbj.simulators.sparse.program import Assembler
 from qbj.simulators.sparse.shots import run_shots
 from qbj.simulators.sparse.states import SparseStates, Unitary
 from qbj.support.errors import InputError, shown, whole_number
-from qbj.support.seeds import resolve_seed
 
 MAX_AMPLITUDES = 2**22
 
@@ -36,8 +36,8 @@ class _Representation(cirq.QuantumStateRepresentation):
     def _measured(
         self, axes: Sequence[int], shots: int, seed: Any
     ) -> tuple[SparseStates, np.ndarray, np.ndarray]:
-        randoms = cirq.value.parse_random_state(seed).random_sample(shots)
-        return self.states.measured(axes, np.zeros(shots, dtype=np.intp), randoms)
+        uniforms = cirq.value.parse_random_state(seed).random_sample(shots)
+        return self.states.measured(axes, np.zeros(shots, dtype=np.intp), uniforms)
 
 
 class _SimulationState(cirq.SimulationState[_Representation]):
@@ -45,15 +45,16 @@ class _SimulationState(cirq.SimulationState[_Representation]):
 
     def __init__(self, states: SparseStates, limit: int, **kwargs: Any) -> None:
         super().__init__(state=_Representation(states), **kwargs)
-        self._limit, self._assembler = limit, Assembler(self.qubits)
+        self._limit = limit
+        self._assembler = Assembler(self.qubits)
 
     def _act_on_fallback_(
         self, action: Any, qubits: Sequence[cirq.Qid], allow_decompose: bool = True
     ) -> bool:
         op = action.on(*qubits) if isinstance(action, cirq.Gate) else action
-        steps = self._assembler.instructions(op)
-        gates = [step for step in steps if isinstance(step, Unitary)]
-        if len(gates) < len(steps):
+        instructions = self._assembler.instructions(op)
+        gates = [each for each in instructions if isinstance(each, Unitary)]
+        if len(gates) < len(instructions):
             for part in cirq.decompose_once(op):
                 cirq.act_on(part, self)
             return True
@@ -66,7 +67,8 @@ class _SimulationState(cirq.SimulationState[_Representation]):
 
     def state_vector(self) -> np.ndarray:
         require_memory(len(self.qubits))
-        vector, amplitudes = np.zeros(2 ** len(self.qubits), dtype=complex), self.amplitudes()
+        amplitudes = self.amplitudes()
+        vector = np.zeros(2 ** len(self.qubits), dtype=complex)
         vector[list(amplitudes)] = list(amplitudes.values())
         return vector
 
@@ -98,7 +100,8 @@ class SparseResult(cirq.SimulationTrialResultBase[_SimulationState]):
         return self._get_merged_sim_state().state_vector()
 
     def __str__(self) -> str:
-        width, amplitudes = len(self.qubit_map), self.amplitudes.items()
+        width = len(self.qubit_map)
+        amplitudes = self.amplitudes.items()
         terms = [f"|{index:0{width}b}⟩ {amplitude:.6g}" for index, amplitude in amplitudes]
         read = [f"{key}={''.join(map(str, bits))}" for key, bits in self.measurements.items()]
         return "\n".join([f"measurements: {' '.join(read) or '(none)'}", *terms])
@@ -119,21 +122,27 @@ class SparseSimulator(
     dropped.
 
     Args:
-        seed: An integer, a NumPy `Generator` or a `RandomState`. Makes results repeat exactly.
+        seed: An integer, or a NumPy `Generator`, `RandomState` or `SeedSequence`.
         max_amplitudes: A state that grows past this many amplitudes raises `InputError`.
+
+    Raises:
+        InputError: If `seed` is none of these, or `max_amplitudes` is not a positive integer.
+
+    Example:
+        >>> import cirq, qbj
+        >>> first, *rest = cirq.LineQubit.range(100)
+        >>> ghz = cirq.Circuit(cirq.H(first), [cirq.CNOT(first, qubit) for qubit in rest])
+        >>> sorted(qbj.SparseSimulator().simulate(ghz).amplitudes) == [0, 2**100 - 1]
+        True
     """
 
     def __init__(
         self,
         *,
-        seed: int | np.random.Generator | np.random.RandomState | None = None,
+        seed: Seed = None,
         max_amplitudes: int = MAX_AMPLITUDES,
     ) -> None:
-        if not isinstance(seed, np.random.Generator | np.random.RandomState):
-            seed = np.random.default_rng(resolve_seed(seed))
-        if isinstance(seed, np.random.Generator):
-            seed = np.random.RandomState(seed.bit_generator)
-        super().__init__(dtype=np.complex128, seed=seed)
+        super().__init__(dtype=np.complex128, seed=random_state(seed))
         self._limit = whole_number("max_amplitudes", max_amplitudes, 1, 2**40)
         self._assembler = Assembler(())
 

@@ -27,7 +27,8 @@ class Unitary:
     def __init__(
         self, matrix: np.ndarray, targets: Sequence[int], controls: Mapping[int, int]
     ) -> None:
-        self.matrix, self.targets = matrix, targets
+        self.matrix = matrix
+        self.targets = targets
         ones = _masks(position for position, value in controls.items() if value)
         self.controls = [(word, mask, ones.get(word, 0)) for word, mask in _masks(controls).items()]
         indices = np.arange(len(matrix), dtype=np.uint64)
@@ -86,7 +87,8 @@ class SparseStates:
         """Returns a copy of the states that `wanted` names, and their numbers in that copy."""
         kept = np.zeros(self.count, dtype=bool)
         kept[wanted] = True
-        numbers, rows = np.cumsum(kept) - 1, np.flatnonzero(kept[self.owners])
+        numbers = np.cumsum(kept) - 1
+        rows = np.flatnonzero(kept[self.owners])
         arrays = self.bits.take(rows, axis=1), self.amplitudes[rows], numbers[self.owners[rows]]
         return SparseStates(*arrays, int(numbers[-1]) + 1), numbers[wanted]
 
@@ -153,32 +155,32 @@ class SparseStates:
         self.bits, self.amplitudes, self.owners = bits, amplitudes, owners
 
     def measured(
-        self, positions: Sequence[int], which: np.ndarray, randoms: np.ndarray
+        self, positions: Sequence[int], state_of_shot: np.ndarray, uniforms: np.ndarray
     ) -> tuple["SparseStates", np.ndarray, np.ndarray]:
         """Measures some qubits once for each of some shots.
 
         Args:
             positions: The qubits.
-            which: The state that each shot is in.
-            randoms: A uniform number from [0, 1) for each shot.
+            state_of_shot: The state that each shot is in.
+            uniforms: A uniform number from [0, 1) for each shot.
 
         Returns:
             The collapsed states, the one that each shot is now in, and what each shot read.
         """
         read = [self.bits[word] & mask for word, mask in _masks(positions).items()]
         outcomes, firsts = group_rows([self.owners, *read])
-        chances = np.bincount(outcomes, self.amplitudes.real**2 + self.amplitudes.imag**2)
+        probabilities = np.bincount(outcomes, self.amplitudes.real**2 + self.amplitudes.imag**2)
         # Outcomes are sorted by state, so each state owns a stretch of the running sum.
-        edges = np.concatenate([[0.0], np.cumsum(chances)])
+        edges = np.concatenate([[0.0], np.cumsum(probabilities)])
         starts = np.searchsorted(self.owners[firsts], np.arange(self.count + 1))
-        low, high = starts[which], starts[which + 1]
-        points = edges[low] + randoms * (edges[high] - edges[low])
+        low, high = starts[state_of_shot], starts[state_of_shot + 1]
+        points = edges[low] + uniforms * (edges[high] - edges[low])
         drawn = np.minimum(np.searchsorted(edges, points, side="right"), high) - 1
         every = SparseStates(self.bits, self.amplitudes, outcomes, len(firsts))
         collapsed, now = every.only(drawn)
         origins = np.empty(collapsed.count, dtype=np.intp)
         origins[now] = drawn
-        collapsed.amplitudes /= np.sqrt(chances[origins])[collapsed.owners]
+        collapsed.amplitudes /= np.sqrt(probabilities[origins])[collapsed.owners]
         return collapsed, now, self.digits(positions, firsts[origins])[now]
 
     def clear(self, positions: Sequence[int]) -> None:

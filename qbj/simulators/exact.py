@@ -1,0 +1,168 @@
+"""A Cirq sampler that draws from a noisy circuit's exact distribution."""
+
+import warnings
+from collections.abc import Sequence
+
+import cirq
+import numpy as np
+
+from qbj.simulators import backend, noise_models
+from qbj.simulators.density import noisy_distribution
+from qbj.simulators.measurements import terminal_measurements, unrolled
+from qbj.simulators.random_state import Seed, random_state
+from qbj.support.errors import InputError, shown, whole_number
+from qbj.support.seeds import MAX_SHOTS
+
+# While a shot is drawn it holds a uniform number and an index, besides its bits.
+_BYTES_PER_DRAW = 16
+
+
+class ExactNoiseSimulator(cirq.Sampler):
+    """Computes the exact distribution of a noisy circuit's terminal measurements, and samples it.
+
+    The density matrix is evolved once, however many shots are asked for. A circuit may have
+    several or repeated keys, unmeasured qubits, invert masks, confusion maps, channels and
+    subcircuits. Symbols are resolved and subcircuits unrolled before the noise is added. At most
+    12 qubits may bear on the measurements. Probabilities are good to about 10⁻⁶.
+
+    Args:
+        noise: A `cirq.NoiseModel`, a one-qubit channel for every qubit after every moment, or None.
+        seed: An integer, or a NumPy `Generator`, `RandomState` or `SeedSequence`.
+
+    Raises:
+        InputError: If `noise` or `seed` is none of these.
+
+    Example:
+        >>> import cirq, qbj
+        >>> a, b = cirq.LineQubit.range(2)
+        >>> circuit = cirq.Circuit(cirq.X(a), cirq.measure(a, b, key="m"))
+        >>> simulator = qbj.ExactNoiseSimulator(noise=cirq.bit_flip(0.1), seed=1)
+        >>> simulator.probabilities(circuit).round(2).tolist()
+        [0.09, 0.01, 0.81, 0.09]
+        >>> simulator.run(circuit, repetitions=1000).measurements["m"].shape
+        (1000, 2)
+    """
+
+    def __init__(self, noise: cirq.NOISE_MODEL_LIKE = None, seed: Seed = None) -> None:
+        self._noise = noise_models.as_noise_model(noise)
+        self._random_state = random_state(seed)
+
+    @property
+    def noise(self) -> cirq.NoiseModel:
+        """The noise model."""
+        return self._noise
+
+    def probabilities(
+        self, circuit: cirq.AbstractCircuit, param_resolver: cirq.ParamResolverOrSimilarType = None
+    ) -> np.ndarray:
+        """Returns the probability of each string of reported bits.
+
+        Args:
+            circuit: A circuit whose measurements are terminal.
+            param_resolver: Values for its symbols.
+
+        Returns:
+            An array of 2ⁿ for n measured bits, big-endian in the order measured: moment by moment,
+            then as the operations and their qubits are listed.
+
+        Raises:
+            InputError: For a circuit with no measurement, a mid-circuit measurement, classical
+                control, a qudit, a symbol with no value, a qubit that the noise model does not
+                know, or too many qubits.
+
+        Example:
+            >>> import cirq, qbj, sympy
+            >>> q = cirq.LineQubit(0)
+            >>> circuit = cirq.Circuit(cirq.X(q) ** sympy.Symbol("t"), cirq.measure(q))
+            >>> simulator = qbj.ExactNoiseSimulator(cirq.amplitude_damp(0.2))
+            >>> simulator.probabilities(circuit, {"t": 0.5}).round(2).tolist()
+            [0.6, 0.4]
+        """
+        return self._distribution(_resolved(circuit, param_resolver))
+
+    def run_sweep(
+        self, program: cirq.AbstractCircuit, params: cirq.Sweepable, repetitions: int = 1
+    ) -> list[cirq.Result]:
+        """Samples a circuit at each point of a sweep. `run`, `sample` and `run_batch` call this.
+
+        Args:
+            program: A circuit whose measurements are terminal.
+            params: The points.
+            repetitions: The number of shots at each point.
+
+        Returns:
+            One result for each point, with independent shots in the order drawn.
+
+        Raises:
+            InputError: As `probabilities` does; if one key measures different numbers of qubits;
+                or if the shots do not fit in memory.
+
+        Example:
+            >>> import cirq, qbj, sympy
+            >>> q = cirq.LineQubit(0)
+            >>> circuit = cirq.Circuit(cirq.X(q) ** sympy.Symbol("t"), cirq.measure(q, key="m"))
+            >>> results = qbj.ExactNoiseSimulator().run_sweep(circuit, cirq.Points("t", [0, 1]), 5)
+            >>> [result.histogram(key="m") for result in results]
+            [Counter({0: 5}), Counter({1: 5})]
+        """
+        shots = whole_number("repetitions", repetitions, 0, MAX_SHOTS)
+        return [
+            cirq.ResultDict(params=point, records=self._records(_resolved(program, point), shots))
+            for point in cirq.to_resolvers(params)
+        ]
+
+    def _distribution(self, circuit: cirq.Circuit) -> np.ndarray:
+        noise = noise_models.restricted(self._noise, circuit.all_qubits())
+        distribution = noisy_distribution(circuit, noise)
+        if (op := noise_models.uncalibrated(circuit.all_operations(), noise)) is not None:
+            warnings.warn(
+                f"The noise model has no calibration for {op}, and gives such a gate no error of "
+                "its own. Compile the circuit to the device's gates first.",
+                stacklevel=3,
+            )
+        return distribution
+
+    def _records(self, circuit: cirq.Circuit, shots: int) -> dict[str, np.ndarray]:
+        measurements = terminal_measurements(circuit)
+        positions = _bit_positions(measurements)
+        width = sum(len(op.qubits) for op in measurements)
+        backend.require_bytes(
+            shots * (_BYTES_PER_DRAW + width),
+            f"Too many shots for memory: drawing {shots:,}",
+            "Ask for fewer repetitions, or use probabilities().",
+        )
+        distribution = self._distribution(circuit)
+        drawn = self._random_state.choice(len(distribution), size=shots, p=distribution)
+        strings = np.arange(len(distribution))[:, None] >> np.arange(width)[::-1] & 1
+        return {key: strings[:, at].astype(np.int8)[drawn] for key, at in positions.items()}
+
+
+def _resolved(
+    circuit: cirq.AbstractCircuit, values: cirq.ParamResolverOrSimilarType
+) -> cirq.Circuit:
+    """Returns the circuit unrolled, with numbers for its symbols."""
+    if not isinstance(circuit, cirq.AbstractCircuit):
+        raise InputError(f"Expected a cirq.Circuit or cirq.FrozenCircuit, not {shown(circuit)}.")
+    # Cirq skips an empty resolver, which would leave a constant such as sympy.pi / 2 symbolic.
+    resolver = cirq.ParamResolver(values) or cirq.ParamResolver({"qbj: unused": 0})
+    resolved = cirq.resolve_parameters(circuit, resolver)
+    if names := sorted(cirq.parameter_names(resolved)):
+        raise InputError(f"The circuit's symbols need values: {', '.join(names)}.")
+    return unrolled(resolved)
+
+
+def _bit_positions(measurements: Sequence[cirq.Operation]) -> dict[str, list[list[int]]]:
+    """Returns, for each key, where the bits of each of its measurements lie in the whole string."""
+    positions: dict[str, list[list[int]]] = {}
+    start = 0
+    for op in measurements:
+        key, width = cirq.measurement_key_name(op), len(op.qubits)
+        earlier = positions.setdefault(key, [])
+        if earlier and len(earlier[0]) != width:
+            raise InputError(
+                f"The key {key!r} measures {len(earlier[0])} qubits and then {width}. "
+                "Give the second measurement a key of its own."
+            )
+        earlier.append(list(range(start, start + width)))
+        start += width
+    return positions

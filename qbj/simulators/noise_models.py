@@ -1,0 +1,79 @@
+"""Applies a Cirq noise model, and steps around the faults of device models."""
+
+import itertools
+from collections.abc import Collection, Iterable
+
+import cirq
+import cirq_google
+
+from qbj.devices import calibration
+from qbj.support.errors import InputError, shown
+
+
+def as_noise_model(noise: cirq.NOISE_MODEL_LIKE) -> cirq.NoiseModel:
+    """Returns the model that `noise` stands for."""
+    try:
+        return cirq.NoiseModel.from_noise_model_like(noise)
+    except (TypeError, ValueError):
+        raise InputError(
+            f"noise must be a cirq.NoiseModel, a one-qubit channel or None, not {shown(noise)}."
+        ) from None
+
+
+def restricted(noise: cirq.NoiseModel, qubits: Collection[cirq.Qid]) -> cirq.NoiseModel:
+    """Returns a model that acts on `qubits` as `noise` does, and is quicker if it is Google's."""
+    properties = calibration.properties_of(noise)
+    if properties is None or not properties.t1_ns or properties.t1_ns.keys() == set(qubits):
+        return noise
+    if strangers := set(qubits) - properties.t1_ns.keys():
+        raise _unknown_qubit(min(strangers))
+    nearby = calibration.restricted(properties, qubits)
+    return cirq_google.NoiseModelFromGoogleNoiseProperties(nearby)
+
+
+def with_noise(circuit: cirq.Circuit, noise: cirq.NoiseModel) -> cirq.Circuit:
+    """Returns `circuit.with_noise(noise)`, or says which qubit the model does not know."""
+    try:
+        return circuit.with_noise(restricted(noise, circuit.all_qubits()))
+    except KeyError as error:
+        if error.args and isinstance(error.args[0], cirq.Qid):
+            raise _unknown_qubit(error.args[0]) from error
+        raise
+
+
+def with_safe_keys(circuit: cirq.Circuit, noise: cirq.NoiseModel) -> cirq.Circuit:
+    """Gives each measurement its own key for a device's model, which keeps one for each key."""
+    if not isinstance(noise, cirq.devices.NoiseModelFromNoiseProperties):
+        return circuit
+    numbers = itertools.count()
+
+    def renamed(op: cirq.Operation) -> cirq.Operation:
+        if isinstance(op.gate, cirq.MeasurementGate | cirq.PauliMeasurementGate):
+            return op.gate.with_key(f"{op.gate.mkey.name} #{next(numbers)}").on(*op.qubits)
+        return op
+
+    return cirq.Circuit.from_moments(*(cirq.Moment(map(renamed, moment)) for moment in circuit))
+
+
+def uncalibrated(
+    operations: Iterable[cirq.Operation], noise: cirq.NoiseModel
+) -> cirq.Operation | None:
+    """Returns the first gate, if any, to which Google's model silently gives no gate error."""
+    properties = calibration.properties_of(noise)
+    if properties is None:
+        return None
+    for op in operations:
+        # Z rotations are done in software, and waiting has no error but decay.
+        is_free = isinstance(op.gate, cirq.ZPowGate | cirq.WaitGate | cirq.IdentityGate)
+        if is_free or not op.qubits or not cirq.has_unitary(op):
+            continue
+        if not any(op in identifier for identifier in properties.gate_pauli_errors):
+            return op
+    return None
+
+
+def _unknown_qubit(qubit: cirq.Qid) -> InputError:
+    return InputError(
+        f"The noise model has no data for {shown(qubit)}. Move the circuit to the device's "
+        "qubits, with circuit.transform_qubits or cirq.RouteCQC."
+    )

@@ -2,9 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
+from typing import Any
 
-from qbj.blackjack.rules import Hand, Rules, Shoe
+from qbj.blackjack.rules import MAX_TARGET, Hand, Rules, Shoe
 from qbj.support.errors import InputError, shown
+
+# A score is a hand's total, or one of these, so that the higher score is the better hand.
+BUST = 0
+NATURAL = MAX_TARGET + 1
 
 _CARDS = {str(value): value for value in range(1, 11)} | {"A": 1} | dict.fromkeys("TJQK", 10)
 
@@ -41,7 +46,10 @@ def available(shoe: Iterable[int]) -> Iterator[tuple[int, int]]:
 
 
 def total(rules: Rules, hand: Hand) -> int:
-    """Returns a hand's total, counting as many aces high as fit under the target."""
+    """Returns a hand's total, counting as many aces high as fit under the target.
+
+    Its twin for arrays of hands is `hand_graphs.totals`.
+    """
     points, bonus = sum(hand), rules.soft_ace - 1
     for _ in range(hand.count(1)):
         if points + bonus <= rules.target:
@@ -74,12 +82,21 @@ def natural_chance(rules: Rules, seen: Hand, up: int) -> Fraction:
     return Fraction(left[hole - 1], sum(left)) if hole and left[hole - 1] else Fraction(0)
 
 
+def dealer_draws_on(rules: Rules, points: Any, soft: Any) -> Any:
+    """The house rule: whether the dealer draws on a total. It takes numbers or arrays.
+
+    Its one twin is the circuit's condition in `gates.paper_conditions`, which is on card qubits.
+    """
+    return points < rules.dealer_stands + (rules.hit_soft & soft)
+
+
 def dealer_draws(rules: Rules, hand: Hand) -> bool:
-    """Whether the house rule has the dealer take another card."""
-    points = total(rules, hand)
-    if points == rules.dealer_stands:
-        return rules.hit_soft and is_soft(rules, hand) and not is_natural(rules, hand)
-    return points < rules.dealer_stands
+    """Whether the dealer takes another card. A natural does not count as soft.
+
+    `hand_graphs.dealer_needs_card` asks the same of arrays, and `casino.hands` tabulates it.
+    """
+    hits_as_soft = rules.hit_soft and is_soft(rules, hand) and not is_natural(rules, hand)
+    return dealer_draws_on(rules, total(rules, hand), hits_as_soft)
 
 
 def may_hit(rules: Rules, hand: Hand) -> bool:
@@ -98,15 +115,28 @@ def may_double(rules: Rules, hand: Hand) -> bool:
     return not is_soft(rules, hand) and low <= sum(hand) <= high
 
 
+def score(rules: Rules, hand: Hand, *, split: bool = False) -> int:
+    """Returns `BUST`, `NATURAL` or the total. A hand that was `split` is never a natural."""
+    if is_bust(rules, hand):
+        return BUST
+    if not split and is_natural(rules, hand):
+        return NATURAL
+    return total(rules, hand)
+
+
+def settle_scores(rules: Rules, player: int, dealer: int) -> Fraction | int:
+    """Returns what the player's score wins against the dealer's, on a bet of 1.
+
+    `hand_values` and `casino.hands` fill their tables from this. Two fast twins average it over
+    the dealer's hands: `HandValues.stand_dealt` for a natural, and `theory.coop_game` for totals.
+    """
+    if player == BUST or player < dealer:
+        return -1
+    if player == dealer:
+        return 0
+    return rules.natural_pays if player == NATURAL else 1
+
+
 def settle(rules: Rules, player: Hand, dealer: Hand, *, split: bool = False) -> Fraction:
-    """Returns what the player wins on a bet of 1. A hand that was `split` is never a natural."""
-    if is_bust(rules, player):
-        return Fraction(-1)
-    if not split and is_natural(rules, player):
-        return Fraction(0) if is_natural(rules, dealer) else rules.natural_pays
-    if is_natural(rules, dealer):
-        return Fraction(-1)
-    if is_bust(rules, dealer):
-        return Fraction(1)
-    ours, theirs = total(rules, player), total(rules, dealer)
-    return Fraction((ours > theirs) - (ours < theirs))
+    """Returns what the player's hand wins against the dealer's, on a bet of 1."""
+    return Fraction(settle_scores(rules, score(rules, player, split=split), score(rules, dealer)))

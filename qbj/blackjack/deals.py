@@ -19,6 +19,14 @@ class Deal:
     Attributes:
         player: His two cards, in ascending order; an ace is 1.
         up: The dealer's up card.
+
+    Raises:
+        InputError: If the player has not two cards, or a value is no card.
+
+    Example:
+        >>> import qbj
+        >>> print(qbj.Deal((3, 2), up=1))
+        2,3 v A
     """
 
     player: Hand

@@ -17,7 +17,7 @@ MAX_ENDINGS = 2_000
 
 @dataclasses.dataclass(frozen=True)
 class Ending:
-    """One course of a round.
+    """One way for a round to end.
 
     Attributes:
         bits: The two strategy bits.

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from qbj.blackjack.cards import available, is_natural
+from qbj.blackjack.cards import available, dealer_draws_on, is_natural
 from qbj.blackjack.rules import MAX_TARGET, Hand, Rules
 from qbj.support.errors import InputError
 
@@ -78,11 +78,8 @@ def dealer_needs_card(rules: Rules, counts: np.ndarray, bit: int = 1) -> np.ndar
     if not bit:
         return no_hole
     points = totals(rules, counts)
-    draws = no_hole | (points < rules.dealer_stands)
-    if rules.hit_soft:
-        soft = (points > hard_totals(counts)) & ~naturals(rules, counts)
-        draws |= soft & (points == rules.dealer_stands)
-    return draws
+    hits_as_soft = rules.hit_soft and (points > hard_totals(counts)) & ~naturals(rules, counts)
+    return no_hole | dealer_draws_on(rules, points, hits_as_soft)
 
 
 @functools.lru_cache(maxsize=4)

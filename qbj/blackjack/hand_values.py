@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from qbj.blackjack import kernels
-from qbj.blackjack.cards import natural_hole, without
+from qbj.blackjack.cards import BUST, NATURAL, natural_hole, settle_scores, without
 from qbj.blackjack.hand_graphs import (
     NO_HAND,
     HandGraph,
@@ -161,13 +161,10 @@ hand_values = functools.lru_cache(maxsize=2)(HandValues)
 
 
 def _returns_by_score(rules: Rules) -> np.ndarray:
-    """Restates `cards.settle`. A score is a total, then a bust, then the dealer's natural."""
-    bust = rules.target + 1
-    ours, theirs = np.ogrid[: bust + 1, : bust + 2]
-    returns = 1.0 + np.sign(ours - theirs)
-    returns[:, bust] = 2
-    returns[bust] = 0
-    return returns
+    """Tabulates the stake plus `settle_scores`: for each total, a bust, then her natural."""
+    ours = [*range(rules.target + 1), BUST]
+    theirs = [*ours, NATURAL]
+    return 1.0 + np.array([[settle_scores(rules, p, d) for d in theirs] for p in ours], dtype=float)
 
 
 def _dealer_arrays(rules: Rules, graph: HandGraph, bit: int) -> tuple[np.ndarray, ...]:

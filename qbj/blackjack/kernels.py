@@ -11,7 +11,8 @@ _LANES = 128
 @kernel
 def draw_chances(shoe: np.ndarray, counts: np.ndarray) -> np.ndarray:
     """Returns the chance of drawing each row of `counts` from `shoe` in one given order."""
-    chances, size = np.ones(len(counts)), shoe.sum()
+    chances = np.ones(len(counts))
+    size = shoe.sum()
     for row in range(len(counts)):
         left = size
         for rank in range(len(shoe)):
@@ -27,7 +28,7 @@ def mean_returns(
     counts: np.ndarray,
     scores: np.ndarray,
     returns: np.ndarray,
-    steps: np.ndarray,
+    unfinished: np.ndarray,
     endings: np.ndarray,
     orders: np.ndarray,
 ) -> np.ndarray:
@@ -38,16 +39,17 @@ def mean_returns(
         counts: For each of the player's hands, the further cards that have left the shoe.
         scores: Each hand's row in `returns`.
         returns: What a stake of 1 returns, by the player's score and the dealer's.
-        steps: The dealer's unfinished hands, from the up card alone. A row holds the row of the
-            hand before, the rank added, its copies drawn before, and the number of cards drawn.
+        unfinished: The dealer's unfinished hands, from the up card alone. A row holds the row of
+            the hand before, the rank added, its copies drawn before, and the number of cards drawn.
         endings: Her finished hands, likewise, with her score in the last column.
         orders: In how many orders she can draw each finished hand.
     """
-    means, size = np.zeros(len(counts)), shoe.sum()
+    means = np.zeros(len(counts))
+    size = shoe.sum()
     left = np.zeros((len(shoe), _LANES))
-    per_card = np.zeros((steps[-1, 3] + 1, _LANES))
+    per_card = np.zeros((unfinished[-1, 3] + 1, _LANES))
     # The chance of one order of an unfinished hand, divided by the number of cards then left.
-    paths = np.zeros((len(steps), _LANES))
+    paths = np.zeros((len(unfinished), _LANES))
     finals = np.zeros((returns.shape[1], _LANES))
     for start in range(0, len(counts), _LANES):
         lanes = min(_LANES, len(counts) - start)
@@ -59,15 +61,21 @@ def mean_returns(
             for drawn in range(len(per_card)):
                 per_card[drawn, lane] = 1 / max(cards - drawn, 1)
             paths[0, lane] = per_card[0, lane]
-        for step in range(1, len(steps)):
-            before, ranks_left = paths[steps[step, 0]], left[steps[step, 1]]
-            copies, share, path = float(steps[step, 2]), per_card[steps[step, 3]], paths[step]
+        for hand in range(1, len(unfinished)):
+            before = paths[unfinished[hand, 0]]
+            ranks_left = left[unfinished[hand, 1]]
+            copies = float(unfinished[hand, 2])
+            share = per_card[unfinished[hand, 3]]
+            path = paths[hand]
             for lane in range(lanes):
                 path[lane] = before[lane] * (ranks_left[lane] - copies) * share[lane]
         finals.fill(0.0)
         for end in range(len(endings)):
-            before, ranks_left = paths[endings[end, 0]], left[endings[end, 1]]
-            copies, ways, final = float(endings[end, 2]), orders[end], finals[endings[end, 3]]
+            before = paths[endings[end, 0]]
+            ranks_left = left[endings[end, 1]]
+            copies = float(endings[end, 2])
+            ways = orders[end]
+            final = finals[endings[end, 3]]
             for lane in range(lanes):
                 final[lane] += before[lane] * (ranks_left[lane] - copies) * ways
         for score in range(len(finals)):
@@ -82,7 +90,8 @@ def hit_returns(children: np.ndarray, stand: np.ndarray, margins: np.ndarray) ->
 
     A later hand hits again where that gains more than its margin.
     """
-    hit, played = np.zeros(stand.shape), np.zeros(len(children))
+    hit = np.zeros(stand.shape)
+    played = np.zeros(len(children))
     for row in range(len(stand)):
         for hand in range(len(children) - 1, -1, -1):
             drawn = 0.0

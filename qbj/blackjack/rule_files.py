@@ -20,8 +20,17 @@ def load_rules(rules: RulesLike = "snackjack", /, **changes: Any) -> Rules:
         rules: `snackjack`, `snackjack-ethier`, `blackjack`, a TOML file, or a `Rules`.
         **changes: Keys to change, such as `decks=2` or `natural_pays="6:5"`.
 
+    Returns:
+        The rules, with the changes made.
+
     Raises:
         InputError: If the name, the file, a key or a value is not understood.
+
+    Example:
+        >>> import qbj
+        >>> rules = qbj.load_rules("blackjack", decks=2, natural_pays="6:5")
+        >>> sum(rules.shoe), rules.natural_pays
+        (104, Fraction(6, 5))
     """
     if isinstance(rules, Rules):
         return rules.updated(changes)

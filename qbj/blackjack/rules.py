@@ -49,6 +49,14 @@ class Rules:
         rsa: Whether aces may be split again.
         surrender: Whether late surrender is offered.
         insurance: Whether insurance is offered.
+
+    Raises:
+        InputError: If a value is not understood, or does not fit under the target.
+
+    Example:
+        >>> import qbj
+        >>> qbj.Rules(decks=2).shoe
+        (4, 4, 8)
     """
 
     deck: tuple[int, ...] = (2, 2, 4)
@@ -84,15 +92,54 @@ class Rules:
                 )
 
     def replace(self, **changes: Any) -> "Rules":
-        """Returns these rules with some keys changed."""
+        """Returns these rules with some keys changed.
+
+        Args:
+            **changes: The new value of each key that changes.
+
+        Returns:
+            New rules; these stay as they are.
+
+        Raises:
+            InputError: If a key or a value is not understood.
+
+        Example:
+            >>> import qbj
+            >>> qbj.Rules().replace(natural_pays="3:2").natural_pays
+            Fraction(3, 2)
+        """
         return self.updated(changes)
 
     def updated(self, changes: Mapping[str, Any]) -> "Rules":
-        """Like `replace`, for keys as people write them: any case, hyphens or underscores."""
+        """Like `replace`, for keys as people write them: any case, hyphens or underscores.
+
+        Args:
+            changes: The new value of each key that changes.
+
+        Returns:
+            New rules; these stay as they are.
+
+        Raises:
+            InputError: If a key or a value is not understood.
+
+        Example:
+            >>> import qbj
+            >>> qbj.Rules().updated({"Hit-Soft": "yes"}).hit_soft
+            True
+        """
         return dataclasses.replace(self, **{rule_key(key): changes[key] for key in changes})
 
     def to_dict(self) -> dict[str, Any]:
-        """Returns the rules as JSON values, which `Rules(**values)` reads back."""
+        """Returns the rules as JSON values, which `Rules(**values)` reads back.
+
+        Returns:
+            A value for every key.
+
+        Example:
+            >>> import qbj
+            >>> qbj.Rules(**qbj.Rules(decks=3).to_dict()).decks
+            3
+        """
         return dataclasses.asdict(self) | {
             "deck": list(self.deck),
             "natural_pays": str(self.natural_pays),

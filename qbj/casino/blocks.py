@@ -48,20 +48,31 @@ class Block:
         self.cards = seating.cards(stacked)
         self._table = seating.table.copy()
         self._table["stacked"] = len(stacked)
-        self._table["shuffles"], self._table["luck"] = divmod(derive_seed(*seed), 2**64)
+        shuffle_state, random_state = divmod(derive_seed(*seed), 2**64)
+        self._table["shuffle_state"] = shuffle_state
+        self._table["random_state"] = random_state
         self._trace = np.zeros((len(marks), len(funds)), dtype=np.int64)
         self._log = np.empty((layout.MAX_EVENTS if self._table["logs"][0] else 0, 4), np.int64)
-        self._arguments = (
-            *(self._table, self.seats, seating.hands, seating.plans, seating.automaton),
-            *(self.cards, seating.tags),
-            np.zeros(len(seating.tags) * seating.room, dtype=np.int32),
-            np.append(np.asarray(marks, dtype=np.int64), -1),
-            *(self._trace, self._log),
-        )
+        self._seating = seating
+        self._running = np.zeros(len(seating.tags) * seating.room, dtype=np.int32)
+        self._marks = np.append(np.asarray(marks, dtype=np.int64), -1)
 
     def play(self, rounds: int) -> bool:
         """Plays on to `rounds` rounds in all. Returns False if every seat is ruined before."""
-        play_rounds(*self._arguments, rounds)
+        play_rounds(
+            tables=self._table,
+            seats=self.seats,
+            hands=self._seating.hands,
+            plans=self._seating.plans,
+            automaton=self._seating.automaton,
+            cards=self.cards,
+            tags=self._seating.tags,
+            running=self._running,
+            marks=self._marks,
+            trace=self._trace,
+            log=self._log,
+            last=rounds,
+        )
         return self.rounds == rounds
 
     def close(self) -> "Block":

@@ -22,14 +22,28 @@ _SEPARATOR = r"\s*[,;:]\s*|\s+"
 
 
 class BetSpread(abc.ABC):
-    """A rule for sizing bets. It is asked once for each true count, before any card is dealt."""
+    """A rule for sizing bets. It is asked once for each true count, before any card is dealt.
+
+    Example:
+        >>> import qbj
+        >>> class AlwaysTwo(qbj.BetSpread):
+        ...     def bet(self, true_count):
+        ...         return 2
+        >>> seats = [qbj.Player(), qbj.Player(spread=AlwaysTwo())]
+        >>> flat, double = qbj.play_casino(players=seats, hands=10, seed=1).players
+        >>> print(double.wagered / flat.wagered)
+        2
+    """
 
     @abc.abstractmethod
     def bet(self, true_count: int) -> float:
-        """Returns the bet in table minimums, from 1 to 1,000, or 0 to sit the round out.
+        """Sizes the bet on the next round.
 
         Args:
             true_count: The floored true count, from −30 to +30.
+
+        Returns:
+            The bet in table minimums, from 1 to 1,000, or 0 to sit the round out.
         """
 
 
@@ -48,8 +62,8 @@ def bet_table(spread: SpreadLike | None) -> dict[int, Fraction]:
     if isinstance(spread, BetSpread):
         name = type(spread).__name__
         return {count: _read_bet(f"{name}.bet({count})", spread.bet(count)) for count in COUNTS}
-    steps = [Fraction(1)] if spread is None else _read_steps(spread)
-    return {count: steps[min(max(count, 0), len(steps) - 1)] for count in COUNTS}
+    bets = [Fraction(1)] if spread is None else _read_spread(spread)
+    return {count: bets[min(max(count, 0), len(bets) - 1)] for count in COUNTS}
 
 
 def read_tags(rules: Rules, tags: TagsLike | None) -> tuple[Fraction, ...]:
@@ -67,7 +81,7 @@ def read_tags(rules: Rules, tags: TagsLike | None) -> tuple[Fraction, ...]:
     return usable
 
 
-def _read_steps(spread: SpreadLike) -> list[Fraction]:
+def _read_spread(spread: SpreadLike) -> list[Fraction]:
     name = f"Each bet in the spread {shown(spread)}"
     items = _items(spread, rf"(?<=\d)\s*[-–]\s*|{_SEPARATOR}")
     if not 1 <= len(items) <= MAX_COUNT + 1:
@@ -75,10 +89,10 @@ def _read_steps(spread: SpreadLike) -> list[Fraction]:
             f"The spread {shown(spread)} must be LOW-HIGH, such as 1-6, or list 1 to "
             f"{MAX_COUNT + 1} bets for the true counts 0, 1, 2 and so on, such as 1:2:4:8."
         )
-    steps = [_read_bet(name, item) for item in items]
-    if len(steps) != 2 or not (isinstance(spread, str) and re.search("[-–]", spread)):
-        return steps
-    low, high = steps
+    bets = [_read_bet(name, item) for item in items]
+    if len(bets) != 2 or not (isinstance(spread, str) and re.search("[-–]", spread)):
+        return bets
+    low, high = bets
     if low > high:
         raise InputError(f"The spread {shown(spread)} runs downward. Write LOW-HIGH, such as 1-6.")
     ramp = (Fraction(math.ceil(high * count / _RAMP_COUNT)) for count in range(_RAMP_COUNT + 1))

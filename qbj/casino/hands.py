@@ -61,7 +61,8 @@ class HandTables:
 @functools.lru_cache(maxsize=8)
 def hand_tables(rules: Rules) -> HandTables:
     """Finds every state that can be reached from a single card."""
-    roles, ranks = ("dealt", "split", "dealer"), range(1, len(rules.deck) + 1)
+    roles = ("dealt", "split", "dealer")
+    ranks = range(1, len(rules.deck) + 1)
     states = [State(role, (card,)) for role in roles for card in range(1, MAX_RANKS + 1)]
     states[layout.SPLIT_CARD + 1] = State("split aces", (1,))
     numbers: dict[Hashable, int] = {}
@@ -83,7 +84,8 @@ def hand_tables(rules: Rules) -> HandTables:
                 after[card] = number(role, cards.with_card(hand, card))
         stopped = number("stopped", hand) if role == "dealt" and len(hand) == 2 else own
         mask = sum(1 << ACTIONS[action] for action in legal)
-        rows.append((after, stopped, _score(rules, role, hand), mask))
+        score = cards.score(rules, hand, split=role.startswith("split"))
+        rows.append((after, stopped, score, mask))
     return HandTables(rules, tuple(states), np.array(rows, dtype=layout.HAND))
 
 
@@ -111,11 +113,12 @@ def legal_actions(rules: Rules, role: str, hand: Hand) -> set[str]:
 
 def payoff_table(rules: Rules, chip: int) -> np.ndarray:
     """Returns the ticks that a chip wins, by the player's score and the dealer's."""
-    shape = layout.TABLE["payoffs"].shape
-    ours, theirs = np.indices(shape)
-    payoffs = np.sign(ours - theirs) * chip
-    payoffs[layout.BUST] = -chip
-    payoffs[layout.NATURAL, : layout.NATURAL] = int(rules.natural_pays * chip)
+    payoffs = np.zeros(layout.TABLE["payoffs"].shape, dtype=np.int64)
+    scores = [cards.BUST, *range(1, rules.target + 1), cards.NATURAL]
+    payoffs[np.ix_(scores, scores)] = [
+        [int(chip * cards.settle_scores(rules, ours, theirs)) for theirs in scores]
+        for ours in scores
+    ]
     payoffs[layout.SURRENDERED] = -chip // 2
     payoffs[layout.SURRENDERED, layout.NATURAL] = -chip
     return payoffs
@@ -127,14 +130,6 @@ def _likeness(rules: Rules, role: str, hand: Hand) -> Hashable:
         return role, hand
     hits = len(hand) if rules.max_hits and role != "dealer" else 0
     return "dealt" if role.startswith("split") else role, sum(hand), cards.total(rules, hand), hits
-
-
-def _score(rules: Rules, role: str, hand: Hand) -> int:
-    if cards.is_bust(rules, hand):
-        return layout.BUST
-    if not role.startswith("split") and cards.is_natural(rules, hand):
-        return layout.NATURAL
-    return cards.total(rules, hand)
 
 
 def _packed(choices: Choices, legal: set[str]) -> int:

@@ -13,7 +13,7 @@ import numpy as np
 from qbj.casino import layout
 from qbj.casino.layout import DOUBLE, HIT, NATURAL, ROW, SPLIT, SURRENDER, UNUSUAL
 
-_Step: TypeAlias = Callable[[int], int]
+_Transition: TypeAlias = Callable[[int], int]
 
 
 def round_automaton(
@@ -32,16 +32,18 @@ def round_automaton(
     """
     after, scores = hands["after"].tolist(), hands["score"].tolist()
     draws = (hands["legal"] >> HIT).tolist()
-    actions, payoffs = (plan % (1 << layout.CHOICE_BITS)).tolist(), table["payoffs"].tolist()
-    peek, insurance, wins = table["peek"], table["insurance"], {0: 0}
+    actions = (plan % (1 << layout.CHOICE_BITS)).tolist()
+    payoffs = table["payoffs"].tolist()
+    peek, insurance = table["peek"], table["insurance"]
+    wins = {0: 0}  # The state that ends a round, by the ticks that a chip wins in it.
     numbers: dict[Hashable, int] = {}
-    steps: list[_Step] = []
+    transitions: list[_Transition] = []
 
-    def waiting(key: Hashable, step: _Step) -> int:
-        """Numbers a state of the table, which `step` takes on with the next card."""
+    def waiting(key: Hashable, transition: _Transition) -> int:
+        """Numbers a state of the table, which `transition` takes on with the next card."""
         if key not in numbers:
-            numbers[key] = UNUSUAL + ROW * (1 + len(steps))
-            steps.append(step)
+            numbers[key] = UNUSUAL + ROW * (1 + len(transitions))
+            transitions.append(transition)
         return numbers[key]
 
     def first_card(card: int) -> int:
@@ -83,9 +85,9 @@ def round_automaton(
 
     cards = [min(card, ranks) for card in range(1, ROW + 1)]
     following = [0] + [first_card(card) for card in cards] * (UNUSUAL // ROW) + [UNUSUAL] * ROW
-    for step in steps:  # The list grows as states are found.
-        following += map(step, cards)
-        if UNUSUAL + ROW * len(steps) >= 2**16:
+    for transition in transitions:  # The list grows as states are found.
+        following += map(transition, cards)
+        if UNUSUAL + ROW * len(transitions) >= 2**16:
             return None
     table["wins"][list(wins.values())] = list(wins)
     return np.array(following, dtype=np.uint16)

@@ -31,6 +31,14 @@ class IndexPlay:
         hand: A chart's row, such as `16`, `"A7"` or `"TT"`.
         up: The dealer's up card; an ace is 1 or `"A"`.
         index: The floored true count.
+
+    Raises:
+        InputError: If the action, the up card or the index is not understood.
+
+    Example:
+        >>> import qbj
+        >>> print(qbj.IndexPlay(qbj.Action.SPLIT, "TT", up=6, index=4))
+        split TT v 6 at +4
     """
 
     action: Action

@@ -1,8 +1,8 @@
 """The compiled table: bets, the deal, the dealer and the payouts.
 
 A round is played without asking whether the next card is shuffled yet. If it turns out to have
-read past the shuffled cards, more are readied and it is played again, with the same luck. Nothing
-is booked before a round has stayed within them.
+read past the shuffled cards, more are readied and it is played again, from the same random state.
+Nothing is booked before a round has stayed within them.
 """
 
 import numpy as np
@@ -10,13 +10,13 @@ from numpy import uint64
 
 from qbj.casino import layout
 from qbj.casino.booking import book, close_shoe, mark, note
-from qbj.casino.decisions import offer_insurance, play_seat
+from qbj.casino.decisions import keep_single_hand, offer_insurance, play_seat
 from qbj.casino.layout import DEALER, HIT, NATURAL
 from qbj.casino.shoe import Record, compiled, count_at_bet, inlined, more_cards, new_shoe
 
-# The dealer takes this many steps whether or not she has finished. A finished hand stays as it
-# is, and steps that are always taken cost less than a branch that cannot be predicted.
-_DEALER_STEPS = 3
+# The dealer looks up this many cards whether or not she has finished. A finished hand stays as it
+# is, and look-ups that are always made cost less than a branch that cannot be predicted.
+_DEALER_LOOKUPS = 3
 
 
 @compiled
@@ -66,12 +66,14 @@ def play_rounds(
         if playing < 0:
             return
 
-        luck, events = table.luck, table.events
+        random_state = table.random_state
+        events = table.events
         while True:
             end, first_two, final = _deal(table, seats, hands, plans, cards, running, log, playing)
             if end <= table.ready or not more_cards(table, cards, tags, running):
                 break
-            table.luck, table.events = luck, events
+            table.random_state = random_state
+            table.events = events
 
         table.round += 1
         void = end > table.ready
@@ -99,8 +101,10 @@ def _play_heads_up(
     last: int,
 ) -> None:
     """Plays a lone seat's rounds up to the first that is unusual, or that needs a shuffle."""
-    seat, start = seats[0], table.position
-    state, rounds = uint64(0), 0
+    seat = seats[0]
+    start = table.position
+    state = uint64(0)
+    rounds = 0
     for read in range(min(table.ready - start, layout.STRETCH)):
         state = uint64(automaton[state + uint64(cards[uint64(start + read)])])
         if state == layout.UNUSUAL:
@@ -108,7 +112,8 @@ def _play_heads_up(
         table.endings[uint64(rounds)] = ((read + 1) << 16) + np.int64(state)
         rounds += int(state < layout.UNUSUAL)
     # The counts get a loop of their own, where their slow divisions overlap.
-    position, rounds = start, min(rounds, last - table.round)
+    position = start
+    rounds = min(rounds, last - table.round)
     for number in range(rounds):
         table.counts[number] = count_at_bet(table, seat, running, position)
         position = start + (table.endings[number] >> 16)
@@ -127,11 +132,13 @@ def _play_heads_up(
 @inlined
 def _take_bets(table: Record, seats: np.ndarray, running: np.ndarray, log: np.ndarray) -> int:
     """Returns how many seats bet, or −1 if none ever will again."""
-    playing, solvent = 0, False
+    playing = 0
+    solvent = False
     for number in range(len(seats)):
         seat = seats[number]
         seat.count = count_at_bet(table, seat, running, table.position)
-        bet, money = seat.bets[seat.count], seat.funds + seat.net
+        bet = seat.bets[seat.count]
+        money = seat.funds + seat.net
         if bet * table.chip > money:
             bet = money // (table.minimum * table.chip) * table.minimum
         seat.bet = bet
@@ -155,7 +162,8 @@ def _deal(
 ) -> tuple[int, int, int]:
     """Plays a round. Returns its end, and the dealer's score on two cards and at the end."""
     start = table.position
-    hole, position = start + 2 * playing + 1, start + 2 * playing + 2
+    hole = start + 2 * playing + 1
+    position = hole + 1
     up = cards[uint64(start + playing)]
     dealer = hands[uint64(layout.UP_CARD + up)].after[cards[uint64(hole)]]
     first_two = hands[dealer].score
@@ -164,7 +172,8 @@ def _deal(
         _note_deal(table, seats, cards, log, start)
     offered = table.insurance and up == 1
 
-    place, draws = start, playing == 0  # With nobody in, she plays alone, so the count moves.
+    place = start
+    draws = playing == 0  # With nobody in, she plays alone, so the count moves.
     for number in range(len(seats)):
         seat = seats[number]
         seat.insured = 0
@@ -179,20 +188,20 @@ def _deal(
             ]
             place += 1
             if peeked:
-                seat.hands, seat.stakes[0], seat.scores[0] = 1, seat.bet, hands[state].score
+                keep_single_hand(seat, hands[state].score)
                 seat.stopped = False
             else:
-                position, live = play_seat(
+                position, needs_dealer = play_seat(
                     table, seat, number, hands, plans, cards, running, log,
                     card, state, up, position, hole,
                 )  # fmt: skip
-                draws |= live
+                draws |= needs_dealer
 
     note(table, log, layout.REVEALED, DEALER, cards[uint64(hole)], 0)
     drawn = 0
-    for step in range(_DEALER_STEPS):
+    for ahead in range(_DEALER_LOOKUPS):
         drawn += hands[dealer].legal >> HIT
-        dealer = hands[dealer].after[cards[uint64(position + step)]]
+        dealer = hands[dealer].after[cards[uint64(position + ahead)]]
     while hands[dealer].legal >> HIT:
         dealer = hands[dealer].after[cards[uint64(position + drawn)]]
         drawn += 1

@@ -5,6 +5,7 @@ Money is counted in whole *ticks* and bets in whole *chips*; see `money.Denomina
 
 import numpy as np
 
+from qbj.blackjack import cards
 from qbj.blackjack.rules import MAX_RANKS, MAX_SPLIT_HANDS, MAX_TARGET
 
 MAX_SEATS = 16
@@ -24,8 +25,9 @@ CHOICE_BITS = 4
 UP_CARDS = 16
 """The length of a plan's row, rounded up to a power of two."""
 
-# A score is a hand's total, or one of these.
-BUST, NATURAL, SURRENDERED = 0, MAX_TARGET + 1, MAX_TARGET + 2
+# A score is `cards.score`, or one more for a hand that is given up.
+BUST, NATURAL = cards.BUST, cards.NATURAL
+SURRENDERED = NATURAL + 1
 
 # Adding one of these to a card gives the state of a hand that holds that card alone.
 FIRST_CARD, SPLIT_CARD, UP_CARD = -1, MAX_RANKS - 1, 2 * MAX_RANKS - 1
@@ -75,8 +77,8 @@ TABLE = np.dtype(
         ("mark", "i8"),  # the next point of the trace
         ("events", "i8"),
         ("voids", "i8"),
-        ("shuffles", "u8"),  # the random stream of the cards
-        ("luck", "u8"),  # the random stream of mistakes and measurements
+        ("shuffle_state", "u8"),  # of the generator that shuffles
+        ("random_state", "u8"),  # of the generator of mistakes and measurements
         ("bits", "f8", (len(MOVES), 3)),  # each move's cumulative chances of 00, 01 and 10
         ("wins", "i4", UNUSUAL),  # ticks for a chip, by the state that ends a heads-up round
         ("endings", "u4", STRETCH + 1),  # such states, each plus 2¹⁶ times the cards read by then

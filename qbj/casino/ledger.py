@@ -12,7 +12,7 @@ class Ledger:
 
     Attributes:
         marks: The numbers of rounds after which the trace has a point.
-        totals: Rounds, chips wagered and ticks won, as exact integers.
+        sums: Rounds, chips wagered and ticks won, as exact integers.
         tallies: The same at each true count, and the sum of squared ticks won.
         shoe_sums: The sums over shoes of `layout.SEAT`.
         traces: Ticks won so far, shape (seats, sessions, marks).
@@ -21,15 +21,18 @@ class Ledger:
 
     def __init__(self, seating: Seating, sessions: int, marks: np.ndarray) -> None:
         seats = len(seating.seats)
-        self.sessions, self.marks, self.voids = sessions, marks, 0
-        self.totals = np.zeros((seats, 3), dtype=object)
+        self.sessions = sessions
+        self.marks = marks
+        self.voids = 0
+        self.sums = np.zeros((seats, 3), dtype=object)
         self.tallies = np.zeros((seats, len(layout.COUNTS), 4))
         self.shoe_sums = np.zeros((seats, 4))
         self.traces = np.zeros((seats, sessions, len(marks)))
         self.ruined_at = np.full((seats, sessions), -1)
         self.ruined_at[[ticks < seating.least_ticks for ticks in seating.funds]] = 0
         self._seating = seating
-        self._session, self._funds = 0, seating.funds
+        self._session = 0
+        self._funds = seating.funds
 
     def funds(self, session: int) -> list[int]:
         """Returns each seat's ticks after the blocks of a session that are booked so far."""
@@ -40,14 +43,15 @@ class Ledger:
 
     def book(self, session: int, start: int, points: slice, block: Block) -> None:
         """Adds a block that begins after `start` rounds, and holds the marks at `points`."""
-        seats, before = block.seats, self.funds(session)
+        seats = block.seats
+        before = self.funds(session)
         so_far = [
             float(now - first) for now, first in zip(before, self._seating.funds, strict=True)
         ]
         self.traces[:, session, points] = (block.trace + so_far).T
         # This is final if every seat is now ruined; otherwise later blocks write over it.
         self.traces[:, session, points.stop :] = (seats["net"] + so_far)[:, None]
-        self.totals += seats["tallies"].sum(axis=1)[:, :3].astype(object)
+        self.sums += seats["tallies"].sum(axis=1)[:, :3].astype(object)
         self.tallies[..., :3] += seats["tallies"][..., :3]
         self.tallies[..., 3] += seats["squares"]
         self.shoe_sums += seats["shoe_sums"]

@@ -32,6 +32,14 @@ class Player:
             `PlayingStrategy` decides, a counter insures from +3, and others never do.
         sit_out_below: The true count below which the player makes no bet.
         verbose: Whether to print this player's rounds; by default, as the table does.
+
+    Example:
+        A seat is checked when it sits down, so it is `play_casino` that refuses a bad value.
+
+        >>> import qbj
+        >>> counter = qbj.Player(name="counter", spread="1-6", index_plays="i18")
+        >>> qbj.play_casino(players=[counter], hands=10, seed=1).players[0].name
+        'counter'
     """
 
     strategy: str | PlayingStrategy = "basic"

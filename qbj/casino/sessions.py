@@ -71,7 +71,8 @@ def play_sessions(seating: Seating, seed: int, hands: int, sessions: int, worker
 
 def rounds_in_stack(seating: Seating, seed: int) -> tuple[int, int]:
     """Returns how many rounds the stacked cards complete, and how many cards those rounds use."""
-    block, stacked = Block(seating, (seed, 0, 0), seating.funds), len(seating.game.stacked)
+    block = Block(seating, (seed, 0, 0), seating.funds)
+    stacked = len(seating.game.stacked)
     rounds = used = 0
     while used < stacked and block.play(rounds + 1):
         if block.position > stacked and not (block.voids and stacked == seating.size):

@@ -35,8 +35,8 @@ def _mix(state: uint64) -> uint64:
 @inlined
 def chance(table: Record) -> float:
     """Returns a uniform number in [0, 1) from the stream of mistakes and measurements."""
-    table.luck += _GOLDEN
-    return np.int64(_mix(table.luck) >> uint64(11)) * 2.0**-53
+    table.random_state += _GOLDEN
+    return np.int64(_mix(table.random_state) >> uint64(11)) * 2.0**-53
 
 
 @inlined
@@ -45,19 +45,20 @@ def _shuffle(table: Record, cards: np.ndarray, start: int, end: int, stop: int) 
 
     The places are picked before any card moves, so that no swap waits for the generator.
     """
-    state = table.shuffles
+    state = table.shuffle_state
     for first in range(start, end, STRETCH):
         length = min(end - first, STRETCH)
         for pair in range((length + 1) // 2):
             state += _GOLDEN
-            random, left = _mix(state), uint64(stop - first - 2 * pair)
+            random = _mix(state)
+            left = uint64(stop - first - 2 * pair)
             table.picks[2 * pair] = (random >> _HALF) * left >> _HALF
             table.picks[2 * pair + 1] = (random & _LOW_HALF) * (left - uint64(1)) >> _HALF
-        for step in range(length):
-            here = uint64(first + step)
-            there = here + table.picks[step]
+        for offset in range(length):
+            here = uint64(first + offset)
+            there = here + table.picks[offset]
             cards[here], cards[there] = cards[there], cards[here]
-    table.shuffles = state
+    table.shuffle_state = state
 
 
 @inlined
@@ -85,7 +86,8 @@ def more_cards(table: Record, cards: np.ndarray, tags: np.ndarray, running: np.n
 
     Once the shoe is empty, the shuffled discards are laid behind its end.
     """
-    start, discards = table.ready, table.position
+    start = table.ready
+    discards = table.position
     if start < table.size:
         stop = table.size
         table.ready = min(start + table.reserve, stop)

@@ -4,13 +4,20 @@ import abc
 import enum
 from collections.abc import Mapping
 
+from qbj.blackjack.cards import dealer_draws_on
 from qbj.blackjack.rules import Rules
 from qbj.charts.cells import Choices, TotalStrategy, from_rows
 from qbj.support.errors import InputError, shown
 
 
 class Action(enum.Enum):
-    """What to do with a hand. `DOUBLE` and `SURRENDER` hit where they are not allowed."""
+    """What to do with a hand. `DOUBLE` and `SURRENDER` hit where they are not allowed.
+
+    Example:
+        >>> import qbj
+        >>> qbj.Action("double or stand")
+        <Action.DOUBLE_OR_STAND: 'double or stand'>
+    """
 
     HIT = "hit"
     STAND = "stand"
@@ -35,22 +42,65 @@ class PlayingStrategy(abc.ABC):
     """A way to play. Each method is asked once for each case, before any card is dealt.
 
     A card is its value, and an ace is 1. A natural stands.
+
+    Example:
+        >>> import qbj
+        >>> class NeverBust(qbj.PlayingStrategy):
+        ...     def hard_total(self, total, up):
+        ...         return qbj.Action.HIT if total < 12 else qbj.Action.STAND
+        ...
+        ...     def soft_total(self, total, up):
+        ...         return qbj.Action.HIT if total < 18 else qbj.Action.STAND
+        >>> result = qbj.play_casino(players=[qbj.Player(NeverBust())], hands=10, seed=1)
+        >>> result.players[0].name
+        'NeverBust'
     """
 
     @abc.abstractmethod
     def hard_total(self, total: int, up: int) -> Action:
-        """Returns the action for a hard total against an up card; any but `Action.SPLIT`."""
+        """Decides a hand with no ace counted high.
+
+        Args:
+            total: The hand's total.
+            up: The dealer's up card.
+
+        Returns:
+            Any action but `Action.SPLIT`.
+        """
 
     @abc.abstractmethod
     def soft_total(self, total: int, up: int) -> Action:
-        """Returns the action for a soft total against an up card; any but `Action.SPLIT`."""
+        """Decides a hand with an ace counted high.
+
+        Args:
+            total: The hand's total.
+            up: The dealer's up card.
+
+        Returns:
+            Any action but `Action.SPLIT`.
+        """
 
     def split(self, card: int, up: int) -> bool:
-        """Says whether to split a pair of `card`. A pair that is not split plays by its total."""
+        """Says whether to split a pair of `card`. A pair that is not split plays by its total.
+
+        Args:
+            card: Either card of the pair.
+            up: The dealer's up card.
+
+        Returns:
+            True to split. Unless overridden, False.
+        """
         return False
 
     def insurance(self, true_count: int) -> bool:
-        """Says whether to take insurance at a floored true count."""
+        """Says whether to take insurance at a floored true count.
+
+        Args:
+            true_count: The floored true count, from −30 to +30.
+
+        Returns:
+            True to insure. Unless overridden, False.
+        """
         return False
 
 
@@ -75,7 +125,7 @@ def tabulate(rules: Rules, strategy: PlayingStrategy) -> TotalStrategy:
 
 def like_the_dealer(rules: Rules) -> TotalStrategy:
     def by_total(kind: str, points: int, up: int) -> Choices:
-        hits = points < rules.dealer_stands + (rules.hit_soft and kind == "soft")
+        hits = dealer_draws_on(rules, points, kind == "soft")
         return ("hit",) if hits else ("stand",)
 
     return from_rows(rules, by_total, lambda card, up, unsplit: unsplit)

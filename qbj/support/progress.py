@@ -14,7 +14,19 @@ _bars_allowed = contextvars.ContextVar("bars_allowed", default=False)
 
 @contextlib.contextmanager
 def show_progress(enabled: bool = True) -> Iterator[None]:
-    """Shows progress bars on stderr for the long work inside a `with` block."""
+    """Shows progress bars on stderr for the long work inside a `with` block.
+
+    Args:
+        enabled: False hides the bars that an outer block would show.
+
+    Returns:
+        A context manager. Bars are drawn only if stderr is a terminal.
+
+    Example:
+        >>> import qbj
+        >>> with qbj.show_progress():
+        ...     table = qbj.table()
+    """
     token = _bars_allowed.set(enabled)
     try:
         yield

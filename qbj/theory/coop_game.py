@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from qbj.blackjack.cards import available, is_bust, is_soft, total
+from qbj.blackjack.cards import available, dealer_draws_on, is_bust, is_soft, total
 from qbj.blackjack.rules import PRESETS, Hand, Rules
 
 COOP_RULES = PRESETS["blackjack"].replace(hit_soft=True)
@@ -74,6 +74,7 @@ class _InfiniteDeck:
         self._dealer = self._after_draw((up,))
 
     def stand(self, hand: Hand) -> float:
+        """The mean of `cards.settle_scores` over the dealer's final totals."""
         if is_bust(self._rules, hand):
             return -1.0
         points = total(self._rules, hand)
@@ -92,8 +93,9 @@ class _InfiniteDeck:
 
     def _endings_uncached(self, hand: Hand) -> np.ndarray:
         """The chance of each final total of the dealer's; a bust counts as 0."""
-        rules, points = self._rules, total(self._rules, hand)
-        if points < rules.dealer_stands + (rules.hit_soft and is_soft(rules, hand)):
+        rules = self._rules
+        points = total(self._rules, hand)
+        if dealer_draws_on(rules, points, rules.hit_soft and is_soft(rules, hand)):
             return self._after_draw(hand)
         return np.eye(rules.target + 1)[0 if is_bust(rules, hand) else points]
 

@@ -97,7 +97,7 @@ def pair_strategy(gains: np.ndarray, listens: np.ndarray, x: np.ndarray) -> Pair
         fits.append(flat)
         if np.linalg.norm(heard.T @ flat, axis=1).sum() >= wanted:
             break
-    # Only the angles between vectors matter, so turn them until the first lies along Z.
+    # Only the angles between vectors matter, so rotate them until the first lies along Z.
     triangle = np.linalg.qr(fits[:PAIR_DIMENSIONS][-1].T).R
     x = triangle.T * np.where(triangle.diagonal() < 0, -1, 1)
     fixed = np.where(listens, 0, np.where(gains.sum(axis=0) > 0, 1, -1))

@@ -23,7 +23,7 @@ def rational_value(row: DealPayoffs, action: str, gamma: float, theta: float) ->
 
 def _sine_squared(angle: float) -> Fraction | None:
     # By Niven's theorem, these are the only rational multiples of π with a rational sin².
-    turn = pi_fraction(angle)
-    if turn is None or turn.denominator not in (1, 2, 3, 4, 6):
+    multiple = pi_fraction(angle)
+    if multiple is None or multiple.denominator not in (1, 2, 3, 4, 6):
         return None
     return Fraction(round(4 * math.sin(angle) ** 2), 4)

@@ -21,7 +21,16 @@ _PAULIS = {
 def equation_13() -> dict[str, sympy.Expr]:
     """Returns the payoff of each of the moves I, X, Y and Z as a symbolic expression.
 
-    The symbols are `gamma`, `theta` and a deal's four payoffs `e00`, `stand`, `e10` and `hit`.
+    Returns:
+        An expression for each move's name. The symbols are `gamma`, `theta` and a deal's four
+        payoffs `e00`, `stand`, `e10` and `hit`.
+
+    Example:
+        Without entanglement, Y is a plain hit.
+
+        >>> import qbj
+        >>> qbj.equation_13()["Y"].subs(qbj.GAMMA, 0)
+        hit
     """
     return dict(_derive())
 

@@ -20,13 +20,13 @@ SMALL_DECKS = [
 @pytest.mark.parametrize("rules", SMALL_DECKS)
 def test_payoffs_and_endings_match_every_order_of_the_cards(rules):
     for row in payoffs(rules):
-        courses = endings(rules, row.deal)
+        ways_to_end = endings(rules, row.deal)
         for bits, value in zip(STRATEGY_BITS, row.by_bits, strict=True):
             hands = reference.hands_given_bits(rules, row.deal, bits)
             assert value == sum(p * reference.payoff(rules, *pair) for pair, p in hands.items())
             listed = Counter()
-            for course in courses:
-                listed[course.hands(row.deal)] += course.chance * (course.bits == bits)
+            for ending in ways_to_end:
+                listed[ending.hands(row.deal)] += ending.chance * (ending.bits == bits)
             assert +listed == hands
 
 

@@ -1,37 +1,113 @@
-"""Triples a circuit's two-qubit gates without changing what it does, to extrapolate noise away."""
+"""Multiplies a circuit's two-qubit gates without changing what it does, to amplify their noise."""
 
 import functools
+from typing import NamedTuple
 
 import cirq
 import numpy as np
 
-from qbj.devices.native import is_two_qubit_gate
+from qbj.devices.native import TWO_QUBIT_GATES, is_two_qubit_gate
+from qbj.support.errors import InputError, shown, whole_number
 
 FOLD = 3
+MAX_FACTOR = 999
+
+
+class _Padding(NamedTuple):
+    """What follows a two-qubit gate, in four moments. Together they do nothing."""
+
+    first: list[cirq.Operation]
+    between: list[cirq.Operation]
+    second: list[cirq.Operation]
+    after: list[cirq.Operation]
+
+
+@cirq.transformer(add_deep_support=True)
+def fold_gates(
+    circuit: cirq.AbstractCircuit,
+    *,
+    context: cirq.TransformerContext | None = None,
+    factor: int = 3,
+) -> cirq.Circuit:
+    """Runs each two-qubit gate `factor` times, in a way that leaves the circuit's effect as it was.
+
+    A gate G becomes G (G† G)ⁿ. A processor has no calibrated inverse of Sycamore or √iSWAP, so
+    these are instead followed by two more of themselves and the `PhasedXZ` gates that cancel the
+    pair. A circuit in native gates thus stays native. Channels and wider gates are left alone.
+
+    Args:
+        circuit: Any circuit. It may hold symbols, and it is not modified.
+        context: Operations with one of its `tags_to_ignore` are not folded. The gates inside a
+            `cirq.CircuitOperation` are folded only if it is `deep`.
+        factor: An odd number from 1 to 999.
+
+    Returns:
+        The folded circuit, which has the same unitary up to a global phase.
+
+    Raises:
+        InputError: If `factor` is not such a number, or a symbolic gate has no inverse.
+
+    Example:
+        >>> import cirq, qbj
+        >>> a, b = cirq.LineQubit.range(2)
+        >>> folded = qbj.fold_gates(cirq.Circuit(cirq.CZ(a, b) ** 0.5))
+        >>> [op.gate.exponent for op in folded.all_operations()]
+        [0.5, -0.5, 0.5]
+    """
+    factor = whole_number("factor", factor, 1, MAX_FACTOR)
+    if factor % 2 == 0:
+        raise InputError(f"factor must be odd, since gates are added in pairs; not {factor}.")
+    ignored = set(context.tags_to_ignore if context else ())
+    moments: list[cirq.Moment] = []
+    for moment in circuit:
+        paddings = [
+            _padding(op) for op in moment if _is_foldable(op) and ignored.isdisjoint(op.tags)
+        ]
+        stages = [cirq.Moment(stage) for stage in zip(*paddings, strict=True) if any(stage)]
+        moments += [moment, *stages * (factor // 2)]
+    return cirq.Circuit.from_moments(*moments, tags=circuit.tags)
 
 
 def fold(circuit: cirq.Circuit) -> cirq.Circuit:
-    """Follows each two-qubit gate with two more, and the one-qubit gates that cancel them."""
-    moments: list[cirq.Moment] = []
-    for moment in circuit:
-        pairs = [op for op in moment if is_two_qubit_gate(op)]
-        between, after = (
-            cirq.Moment(
-                gate.on(qubit)
-                for op in pairs
-                for gate, qubit in zip(_canceller(op.gate)[stage], op.qubits, strict=True)
-                if gate is not None
-            )
-            for stage in (0, 1)
-        )
-        again = cirq.Moment(pairs)
-        moments += filter(None, [moment, again, between, again, after])
-    return cirq.Circuit.from_moments(*moments)
+    """Returns `fold_gates` at the factor `FOLD`."""
+    return fold_gates(circuit, factor=FOLD)
+
+
+def _is_foldable(op: cirq.Operation) -> bool:
+    if len(op.qubits) != 2:
+        return False
+    gate = op.without_classical_controls().gate
+    if gate is None or not is_two_qubit_gate(op):
+        return False
+    return cirq.is_parameterized(gate) or cirq.has_unitary(gate)
+
+
+def _padding(op: cirq.Operation) -> _Padding:
+    if op.gate not in TWO_QUBIT_GATES:
+        return _Padding([_inverse(op)], [], [op], [])
+    between, after = (
+        [gate.on(qubit) for gate, qubit in zip(gates, op.qubits, strict=True) if gate is not None]
+        for gates in _canceller(op.gate)
+    )
+    return _Padding([op], between, [op], after)
+
+
+def _inverse(op: cirq.Operation) -> cirq.Operation:
+    plain = op.without_classical_controls().untagged
+    inverse = cirq.inverse(plain, None)
+    if inverse is None:
+        if not cirq.has_unitary(plain):
+            raise InputError(f"{shown(op)} cannot be folded: it has no inverse. Resolve it first.")
+        matrix = cirq.unitary(plain).conj().T
+        inverse = cirq.MatrixGate(matrix, qid_shape=cirq.qid_shape(op)).on(*op.qubits)
+    if inverse == plain:
+        return op
+    return inverse.with_classical_controls(*op.classical_controls).with_tags(*op.tags)
 
 
 @functools.cache
 def _canceller(gate: cirq.Gate) -> list[list[cirq.Gate | None]]:
-    """Returns the one-qubit gates to put between and after two uses of `gate` to undo them.
+    """Returns the one-qubit gates to put between and after two uses of a native gate to undo them.
 
     CZ is its own inverse. A Z between two √iSWAPs, or an X between two Sycamore gates, leaves only
     one-qubit gates.

@@ -1,14 +1,64 @@
-"""Packs operations into moments as late as possible: a qubit still in |0⟩ cannot decay."""
+"""Packs operations into moments: as late as possible, or close to the order given."""
 
+import enum
+import itertools
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Hashable, Sequence
 
 import cirq
 
 
-def schedule_late(operations: Sequence[cirq.Operation]) -> list[cirq.Moment]:
-    """Returns moments that hold one-qubit or two-qubit gates, never both. CZs may commute."""
+class _Layer(enum.Enum):
+    """What a moment holds. A moment lasts as long as its slowest gate, so kinds are not mixed."""
+
+    MEASUREMENT = enum.auto()
+    ONE_QUBIT = enum.auto()
+    TWO_QUBIT = enum.auto()
+    OTHER = enum.auto()
+
+
+@cirq.transformer(add_deep_support=True)
+def schedule_late(
+    circuit: cirq.AbstractCircuit, *, context: cirq.TransformerContext | None = None
+) -> cirq.Circuit:
+    """Starts every operation as late as possible, since a qubit still in |0⟩ cannot decay.
+
+    Unlike `cirq.align_right`, it gives one-qubit gates, two-qubit gates, wider gates and
+    measurements moments of their own, and it lets CZs pass each other. Operations that write or
+    read a measurement key keep their order.
+
+    Args:
+        circuit: Any circuit. It is not modified.
+        context: A moment that holds one of its `tags_to_ignore` stays whole, and nothing crosses
+            it. If it is `deep`, each `cirq.CircuitOperation` is scheduled inside too.
+
+    Returns:
+        A circuit with the same operations and the same effect.
+
+    Example:
+        >>> import cirq, qbj
+        >>> a, b, c = cirq.LineQubit.range(3)
+        >>> circuit = cirq.Circuit(cirq.H(a), cirq.X(c), cirq.CZ(a, b), cirq.measure(a, b, c))
+        >>> [str(moment.operations[0].gate) for moment in qbj.schedule_late(circuit)[:3]]
+        ['H', 'CZ', 'X']
+    """
+    circuit = cirq.Circuit(circuit) if isinstance(circuit, list) else circuit
+    ignored = set(context.tags_to_ignore if context else ())
+
+    def is_fixed(moment: cirq.Moment) -> bool:
+        return any(ignored.intersection(op.tags) for op in moment)
+
+    moments: list[cirq.Moment] = []
+    for fixed, group in itertools.groupby(circuit, is_fixed):
+        stretch = list(group)
+        moments += stretch if fixed else late_moments([op for each in stretch for op in each])
+    return cirq.Circuit.from_moments(*moments, tags=circuit.tags)
+
+
+def late_moments(operations: Sequence[cirq.Operation]) -> list[cirq.Moment]:
+    """Returns the moments of `schedule_late`, filling them from the last to the first."""
     needs = _dependencies(operations)
+    layers = [_layer(op) for op in operations]
     waiting = [0] * len(operations)
     depth: list[int] = []
     for earlier in needs:
@@ -18,15 +68,16 @@ def schedule_late(operations: Sequence[cirq.Operation]) -> list[cirq.Moment]:
 
     ready = [index for index, count in enumerate(waiting) if not count]
     moments: list[cirq.Moment] = []
-    size = 1
+    rotation = itertools.cycle(_Layer)
     while ready:
+        layer = next(rotation)
+        candidates = [index for index in ready if layers[index] is layer]
         busy: set[cirq.Qid] = set()
         chosen = []
         # Whatever has the most work before it goes last.
-        for index in sorted(ready, key=lambda index: (-depth[index], -index)):
-            qubits = operations[index].qubits
-            if len(qubits) == size and busy.isdisjoint(qubits):
-                busy.update(qubits)
+        for index in sorted(candidates, key=lambda index: (-depth[index], -index)):
+            if busy.isdisjoint(operations[index].qubits):
+                busy.update(operations[index].qubits)
                 chosen.append(index)
         for index in chosen:
             ready.remove(index)
@@ -36,7 +87,6 @@ def schedule_late(operations: Sequence[cirq.Operation]) -> list[cirq.Moment]:
                     ready.append(earlier_index)
         if chosen:
             moments.append(cirq.Moment(operations[index] for index in sorted(chosen)))
-        size = 3 - size
     return moments[::-1]
 
 
@@ -56,16 +106,36 @@ def put_ahead(
     return [*early, *reversed(joined), *rest[cut:]]
 
 
+def _layer(op: cirq.Operation) -> _Layer:
+    if cirq.measurement_key_objs(op):
+        return _Layer.MEASUREMENT
+    return {1: _Layer.ONE_QUBIT, 2: _Layer.TWO_QUBIT}.get(len(op.qubits), _Layer.OTHER)
+
+
 def _dependencies(operations: Sequence[cirq.Operation]) -> list[list[int]]:
-    """For each operation, the earlier ones that it must follow."""
-    previous: dict[cirq.Qid, list[int]] = defaultdict(list)
-    current: dict[cirq.Qid, list[int]] = defaultdict(list)
-    is_cz = [op.gate == cirq.CZ for op in operations]
+    """For each operation, the earlier ones that it must follow.
+
+    On each qubit or key, operations form groups that commute, and a group follows the one before.
+    """
+    previous: dict[Hashable, list[int]] = defaultdict(list)
+    current: dict[Hashable, list[int]] = defaultdict(list)
+    group_commutes: dict[Hashable, bool] = defaultdict(bool)
     needs = []
     for index, op in enumerate(operations):
-        for qubit in op.qubits:
-            if not (is_cz[index] and current[qubit] and is_cz[current[qubit][0]]):
-                previous[qubit], current[qubit] = current[qubit], []
-            current[qubit].append(index)
-        needs.append(sorted({earlier for qubit in op.qubits for earlier in previous[qubit]}))
+        wires = _wires(op)
+        for wire, commutes in wires.items():
+            if not (commutes and group_commutes[wire]):
+                previous[wire] = current[wire]
+                current[wire] = []
+            current[wire].append(index)
+            group_commutes[wire] = commutes
+        needs.append(sorted({earlier for wire in wires for earlier in previous[wire]}))
     return needs
+
+
+def _wires(op: cirq.Operation) -> dict[Hashable, bool]:
+    """The qubits and keys that an operation uses, with True where it is a CZ or only reads."""
+    wires: dict[Hashable, bool] = dict.fromkeys(op.qubits, op.gate == cirq.CZ)
+    wires.update(dict.fromkeys(cirq.control_keys(op), True))
+    wires.update(dict.fromkeys(cirq.measurement_key_objs(op), False))
+    return wires

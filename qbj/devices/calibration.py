@@ -18,11 +18,19 @@ Coupler = tuple[cirq.Qid, cirq.Qid]
 
 @dataclasses.dataclass(frozen=True)
 class QubitErrors:
-    """One qubit's error rates. The defaults stand in for a device with no calibration."""
+    """One qubit's error rates. The defaults stand in for a device with no calibration.
+
+    Attributes:
+        gate: The Pauli error of a one-qubit gate.
+        zero_readout: The chance that a 0 is read as 1.
+        one_readout: The chance that a 1 is read as 0.
+        decay_per_ns: 1 / T1.
+        dephasing_per_ns: 1 / Tφ.
+    """
 
     gate: float = 0.0
-    misread_zero: float = 0.0
-    misread_one: float = 0.0
+    zero_readout: float = 0.0
+    one_readout: float = 0.0
     decay_per_ns: float = 1e-6
     dephasing_per_ns: float = 0.0
 
@@ -54,12 +62,12 @@ def properties_of(noise: cirq.NoiseModel) -> cirq_google.GoogleNoiseProperties |
 
 
 def qubit_errors(properties: cirq_google.GoogleNoiseProperties, qubit: cirq.Qid) -> QubitErrors:
-    misread_zero, misread_one = properties.readout_errors.get(qubit, (0.0, 0.0))
+    zero_readout, one_readout = properties.readout_errors.get(qubit, (0.0, 0.0))
     gate = properties.gate_pauli_errors.get(cirq.OpIdentifier(cirq.PhasedXZGate, qubit), 0.0)
     return QubitErrors(
         float(gate),
-        float(misread_zero),
-        float(misread_one),
+        float(zero_readout),
+        float(one_readout),
         1 / float(properties.t1_ns[qubit]),
         1 / float(properties.tphi_ns[qubit]),
     )

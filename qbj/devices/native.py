@@ -7,6 +7,9 @@ import cirq
 import cirq_google
 import numpy as np
 
+TWO_QUBIT_GATES = (cirq.CZ, cirq_google.SYC, cirq.SQRT_ISWAP, cirq.SQRT_ISWAP_INV)
+"""The native two-qubit gates that qbj compiles to."""
+
 _A, _B = cirq.LineQubit.range(2)
 _HADAMARD = cirq.unitary(cirq.H)
 _IDENTITY = np.eye(2)
@@ -24,6 +27,7 @@ class NativeWriter:
     """
 
     def __init__(self, gate_on: _GateOn, swap_gate_on: _GateOn | None = None) -> None:
+        self.carries_phases = True
         self._gate_on, self._swap_gate_on = gate_on, swap_gate_on or gate_on
         self._operations: list[cirq.Operation] = []
         self._pending: dict[cirq.Qid, np.ndarray] = {}
@@ -45,7 +49,7 @@ class NativeWriter:
                 self.turn(pair[where[0]], matrix)
                 continue
             for qubit in pair:
-                self._flush(qubit, keep_phase=gate == cirq.CZ)
+                self._flush(qubit, keep_phase=self.carries_phases and gate == cirq.CZ)
             self._operations.append(gate.on(*pair))
 
     def cnot(self, control: cirq.Qid, target: cirq.Qid) -> None:

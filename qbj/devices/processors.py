@@ -13,7 +13,7 @@ from cirq_google.engine import virtual_engine_factory
 
 from qbj.devices import calibration
 from qbj.devices.calibration import Coupler, CouplerErrors, QubitErrors
-from qbj.devices.native import NativeWriter, is_two_qubit_gate
+from qbj.devices.native import TWO_QUBIT_GATES, NativeWriter, is_two_qubit_gate
 from qbj.devices.topologies import parse_topology
 from qbj.support.errors import InputError, probability, shown, unknown
 from qbj.support.files import FilePath
@@ -22,8 +22,6 @@ from qbj.support.hashing import content_id
 DeviceLike: TypeAlias = FilePath | cirq.Device | cirq.GridDeviceMetadata
 
 GOOGLE_PROCESSORS = ("willow_pink", "weber", "rainbow")
-
-_TWO_QUBIT_GATES = (cirq.CZ, cirq_google.SYC, cirq.SQRT_ISWAP, cirq.SQRT_ISWAP_INV)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -161,7 +159,7 @@ def native_gates(metadata: cirq.GridDeviceMetadata) -> list[cirq.Gate]:
     """Returns the two-qubit gates that both the device and the compiler can use."""
     turn = cirq.PhasedXZGate(x_exponent=0.1, z_exponent=0.2, axis_phase_exponent=0.3)
     return [
-        gate for gate in _TWO_QUBIT_GATES if gate in metadata.gateset and turn in metadata.gateset
+        gate for gate in TWO_QUBIT_GATES if gate in metadata.gateset and turn in metadata.gateset
     ]
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from qbj.compilers.rounds.chain_search import BRIDGE, RECODE, WALK
 from qbj.compilers.rounds.synthesis import Design
-from qbj.compilers.scheduling import put_ahead, schedule_late
+from qbj.compilers.scheduling import late_moments, put_ahead
 from qbj.devices.processors import Processor
 from qbj.gates.ewl import SYMBOLIC_MOVE
 from qbj.theory.symbolic import GAMMA, THETA
@@ -30,7 +30,7 @@ def lower(design: Design, qubits: Mapping[int, cirq.Qid], processor: Processor) 
                 writer.cnot(qubits[step.far], near)
             target = near if step.kind == WALK else target
             writer.turn(target, rotation)
-    hits = schedule_late(writer.finish(measured=True))
+    hits = late_moments(writer.finish(measured=True))
     return cirq.Circuit.from_moments(*put_ahead(_ewl_moments(*pair, processor), hits, pair))
 
 
@@ -51,7 +51,7 @@ def _ewl_moments(player: cirq.Qid, dealer: cirq.Qid, processor: Processor) -> li
     undo.keep(_rotation(THETA, axis=0.5).on(dealer))
 
     move = cirq.Moment(SYMBOLIC_MOVE.on(player))
-    return [*schedule_late(entangle.finish()), move, *schedule_late(undo.finish())]
+    return [*late_moments(entangle.finish()), move, *late_moments(undo.finish())]
 
 
 def _rotation(radians: cirq.TParamVal, axis: float) -> cirq.Gate:

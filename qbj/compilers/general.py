@@ -1,0 +1,190 @@
+"""Compiles any family of small circuits for a processor, on one shared set of qubits."""
+
+import itertools
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
+
+import cirq
+import networkx as nx
+
+from qbj.compilers.decomposition import elementary_operations
+from qbj.compilers.layouts import find_layout
+from qbj.compilers.placement import place_family
+from qbj.compilers.scheduling import late_moments
+from qbj.devices.processors import Processor
+from qbj.gates.measurement import KEY
+from qbj.support.errors import InputError, shown
+
+# Far more than survives any processor's noise, and few enough to be refused within seconds.
+MAX_OPERATIONS = 20_000
+
+
+class _Program(NamedTuple):
+    """One-qubit gates, CZs and SWAPs, and the measurement that follows them."""
+
+    gates: list[cirq.Operation]
+    measurement: cirq.Operation
+
+    @property
+    def qubits(self) -> set[cirq.Qid]:
+        return {qubit for op in (*self.gates, self.measurement) for qubit in op.qubits}
+
+    def moved(self, places: Mapping[cirq.Qid, cirq.Qid]) -> "_Program":
+        gates = [op.transform_qubits(places.__getitem__) for op in self.gates]
+        return _Program(gates, self.measurement.transform_qubits(places.__getitem__))
+
+
+def compile_circuits(
+    circuits: Sequence[cirq.AbstractCircuit],
+    processor: Processor,
+    *,
+    places: Mapping[cirq.Qid, cirq.Qid] | None = None,
+) -> list[cirq.Circuit]:
+    """Compiles circuits to calibrated native gates, with one placement for them all.
+
+    Symbols stay symbols. Neighbouring one-qubit gates merge, but never across a symbolic gate or a
+    two-qubit gate, so what a player does alone stays on that player's qubit. SWAPs are added only
+    if no copy of the circuits' interaction graph is found on the chip.
+
+    Args:
+        circuits: Unitary circuits on the same qubits, each ending in one measurement under `KEY`.
+        processor: The processor.
+        places: The processor's qubit on which each qubit starts. By default, those with the least
+            estimated error.
+
+    Returns:
+        Each circuit, scheduled late and validated. It measures the same bits in the same order.
+
+    Raises:
+        InputError: If a circuit is not of that form, or has over `MAX_OPERATIONS` elementary
+            operations; if the processor is too small; or if `places` does not fit it.
+    """
+    programs = [_program(circuit) for circuit in circuits]
+    if not programs:
+        return []
+    qubits = sorted(set().union(*(program.qubits for program in programs)))
+    if len(qubits) > len(processor.graph):
+        raise InputError(
+            f"The device {processor.name!r} is too small: the circuit needs {len(qubits)} qubits, "
+            f"and it has {len(processor.graph)} connected ones. Use a larger device."
+        )
+    if places is None:
+        start = _first_places(programs, qubits, processor.graph)
+    else:
+        start = _checked_places(places, qubits, processor)
+    programs = [_routed(program, start, processor.graph) for program in programs]
+    if places is None:
+        best = _best_places(programs, processor)
+        programs = [program.moved(best) for program in programs]
+    return [_finished(program, processor) for program in programs]
+
+
+def _program(circuit: cirq.AbstractCircuit) -> _Program:
+    if not isinstance(circuit, cirq.AbstractCircuit):
+        raise InputError(f"{shown(circuit)} is not a cirq.Circuit.")
+    elementary = elementary_operations(circuit.all_operations())
+    operations = list(itertools.islice(elementary, MAX_OPERATIONS + 1))
+    if len(operations) > MAX_OPERATIONS:
+        raise InputError(
+            f"The circuit is too large to compile: it has over {MAX_OPERATIONS:,} one-qubit gates "
+            "and CZs once it is decomposed."
+        )
+    measurements = [op for op in operations if isinstance(op.gate, cirq.MeasurementGate)]
+    keys = [cirq.measurement_key_name(op) for op in measurements]
+    if keys != [KEY]:
+        raise InputError(
+            f"A circuit must end in one measurement, cirq.measure(*qubits, key={KEY!r}); "
+            f"this one has the keys {shown(keys)}."
+        )
+    index = operations.index(measurements[0])
+    measurement = operations.pop(index)
+    if any(set(op.qubits) & set(measurement.qubits) for op in operations[index:]):
+        raise InputError(f"A gate follows the measurement {KEY!r}, which must end the circuit.")
+    return _Program(operations, measurement)
+
+
+def _first_places(
+    programs: Sequence[_Program], qubits: Sequence[cirq.Qid], chip: nx.Graph
+) -> dict[cirq.Qid, cirq.Qid]:
+    """Returns places that need no SWAP if there are any, else a start for the router."""
+    pairs = [op for program in programs for op in program.gates if len(op.qubits) == 2]
+    interactions = nx.Graph()
+    interactions.add_nodes_from(qubits)
+    interactions.add_edges_from(op.qubits for op in pairs)
+    if layout := find_layout(interactions, chip):
+        return layout
+    outline = cirq.Circuit(cirq.I.on_each(qubits), pairs)
+    return cirq.LineInitialMapper(chip).initial_mapping(outline)
+
+
+def _checked_places(
+    places: Mapping[cirq.Qid, cirq.Qid], qubits: Sequence[cirq.Qid], processor: Processor
+) -> dict[cirq.Qid, cirq.Qid]:
+    for qubit in qubits:
+        if qubit not in places:
+            raise InputError(f"places has no place for the qubit {qubit}.")
+        if places[qubit] not in processor.graph:
+            raise InputError(
+                f"places puts {qubit} on {shown(places[qubit])}, which is not one of the "
+                f"connected qubits of {processor.name}."
+            )
+    if len({places[qubit] for qubit in qubits}) < len(qubits):
+        raise InputError("places puts two qubits in one place.")
+    return {qubit: places[qubit] for qubit in qubits}
+
+
+def _routed(program: _Program, start: Mapping[cirq.Qid, cirq.Qid], chip: nx.Graph) -> _Program:
+    """Puts a program on the chip, with SWAPs if some CZ is not on a coupler."""
+    placed = program.moved(start)
+    if all(chip.has_edge(*op.qubits) for op in placed.gates if len(op.qubits) == 2):
+        return placed
+    region = _connected_region(start.values(), chip)
+    # The router can leave a measurement in mid-circuit, so it is given the gates alone.
+    routed, _, ends = cirq.RouteCQC(chip).route_circuit(
+        cirq.Circuit(placed.gates),
+        initial_mapper=cirq.HardCodedInitialMapper({qubit: qubit for qubit in region}),
+    )
+    return _Program(list(routed.all_operations()), placed.measurement.transform_qubits(ends))
+
+
+def _connected_region(qubits: Collection[cirq.Qid], chip: nx.Graph) -> list[cirq.Qid]:
+    """Adds the qubits that join `qubits` up, since the router uses only those that it is given."""
+    region = set(qubits)
+    while len(parts := sorted(map(sorted, nx.connected_components(chip.subgraph(region))))) > 1:
+        region.update(nx.shortest_path(chip, parts[0][0], parts[1][0]))
+    return sorted(region)
+
+
+def _best_places(programs: Sequence[_Program], processor: Processor) -> dict[cirq.Qid, cirq.Qid]:
+    used = set().union(*(program.qubits for program in programs))
+    measured = {qubit for program in programs for qubit in program.measurement.qubits}
+    # Nothing is known of the results, so each bit counts as a fair coin.
+    ones = {qubit: 0.5 if qubit in measured else None for qubit in sorted(used)}
+    _, best = place_family([_native(program, processor) for program in programs], ones, processor)
+    return best
+
+
+def _native(program: _Program, processor: Processor) -> cirq.Circuit:
+    """Returns a routed program's gates as native ones, scheduled."""
+    writer = processor.writer()
+    writer.carries_phases = False
+    for op in program.gates:
+        if len(op.qubits) == 2:
+            writer.cz(*op.qubits)
+            if op.gate == cirq.SWAP:
+                writer.cz(*op.qubits, swap=True)  # Its CZ undoes the first.
+        elif cirq.is_parameterized(op):
+            writer.keep(op)
+        else:
+            writer.turn(op.qubits[0], cirq.unitary(op))
+    return cirq.Circuit.from_moments(*late_moments(writer.finish(measured=True)))
+
+
+def _finished(program: _Program, processor: Processor) -> cirq.Circuit:
+    circuit = _native(program, processor)
+    circuit.append(cirq.Moment(program.measurement))
+    try:
+        processor.validate(circuit)
+    except ValueError as error:
+        raise InputError(f"{processor.name} cannot run the circuit: {error}") from error
+    return circuit

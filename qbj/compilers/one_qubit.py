@@ -1,0 +1,61 @@
+"""One-qubit gates as `PhasedXZ`, the one kind that every calibration covers."""
+
+import math
+
+import cirq
+import sympy
+
+
+def with_native_one_qubit_gates(circuit: cirq.AbstractCircuit) -> cirq.Circuit:
+    """Rewrites each gate that `as_phased_xz` knows, in its place. Nothing is merged or dropped."""
+
+    def native(op: cirq.Operation) -> cirq.Operation:
+        if op.gate is None or isinstance(op.gate, cirq.PhasedXZGate):
+            return op
+        gate = as_phased_xz(op.gate)
+        return op if gate is None else gate.on(*op.qubits).with_tags(*op.tags)
+
+    moments = (cirq.Moment(map(native, moment)) for moment in circuit)
+    return cirq.Circuit.from_moments(*moments, tags=circuit.tags)
+
+
+def as_phased_xz(gate: cirq.Gate) -> cirq.PhasedXZGate | None:
+    """Returns a one-qubit unitary as `PhasedXZ`, up to a global phase, and None for other gates.
+
+    Symbols are kept in powers of X, Y, Z, PhasedX and PhasedXZ, and in rx, ry and rz. Any other
+    symbolic gate would need trigonometry, which the Engine cannot take. A wait is not rewritten,
+    since its point is its duration.
+    """
+    if cirq.qid_shape(gate) != (2,) or isinstance(gate, cirq.WaitGate):
+        return None
+    if not cirq.is_parameterized(gate):
+        matrix = cirq.unitary(gate, None)
+        return None if matrix is None else cirq.PhasedXZGate.from_matrix(matrix)
+    match gate:
+        case cirq.XPowGate():
+            return _phased_xz(x=gate.exponent)
+        case cirq.YPowGate():
+            return _phased_xz(x=gate.exponent, axis=0.5)
+        case cirq.ZPowGate():
+            return _phased_xz(z=gate.exponent)
+        case cirq.PhasedXPowGate():
+            return _phased_xz(x=gate.exponent, axis=gate.phase_exponent)
+        case cirq.PhasedXZGate():
+            return _phased_xz(gate.x_exponent, gate.z_exponent, gate.axis_phase_exponent)
+    return None
+
+
+def _phased_xz(
+    x: cirq.TParamVal = 0.0, z: cirq.TParamVal = 0.0, axis: cirq.TParamVal = 0.0
+) -> cirq.PhasedXZGate:
+    return cirq.PhasedXZGate(
+        x_exponent=_without_pi(x), z_exponent=_without_pi(z), axis_phase_exponent=_without_pi(axis)
+    )
+
+
+def _without_pi(exponent: cirq.TParamVal) -> cirq.TParamVal:
+    """Makes sympy's π a number: with it, Cirq counts even rx(π/2) as symbolic."""
+    if not isinstance(exponent, sympy.Expr):
+        return exponent
+    plain = exponent.subs(sympy.pi, math.pi)
+    return plain if plain.free_symbols else float(plain)

@@ -5,7 +5,6 @@ import math
 from typing import TYPE_CHECKING, Any
 
 from qbj.api.results import Tabular, rules_name
-from qbj.api.table import table
 from qbj.blackjack.rule_files import RulesLike, load_rules
 from qbj.blackjack.rules import Rules
 from qbj.charts.basic_strategy import total_strategy
@@ -14,6 +13,7 @@ from qbj.charts.total_game import TotalGame
 from qbj.support.angles import Angle, format_angle, parse_angle
 from qbj.support.errors import choice
 from qbj.support.files import FilePath
+from qbj.theory.best_play import solve_deals, whole_round
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -80,11 +80,21 @@ def chart(
         gamma: The entangling intensity; 0 gives the classical chart.
         theta: The game parameter.
         moves: `pauli` for I, X, Y and Z, or `classical`, which is the same as γ = 0.
+
+    Returns:
+        The chart, with the exact expectation of playing it.
+
+    Raises:
+        InputError: If an argument cannot be read, or the rules are too large to solve.
+
+    Example:
+        >>> round(qbj.chart(gamma=0).optimal, 4)
+        -0.0167
     """
     rules, moves = load_rules(rules), choice("set of moves", moves, ("classical", "pauli"))
     gamma, theta = parse_angle(gamma, "gamma"), parse_angle(theta, "theta")
     gamma = 0.0 if moves == "classical" else gamma
     strategy, game = total_strategy(rules, gamma, theta), TotalGame(rules, gamma, theta)
-    optimal = table(rules, gamma=gamma, theta=theta).expectation
+    optimal = float(whole_round(solve_deals(rules, gamma, theta, "pauli")))
     cells = chart_cells(rules, strategy, game.possible_cells())
     return Chart(rules, gamma, theta, game.value(strategy), optimal, cells)

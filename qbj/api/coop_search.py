@@ -1,8 +1,6 @@
 """Every two-player game on shoes of one size, ranked by what entanglement adds."""
 
 import dataclasses
-import itertools
-from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,12 +8,11 @@ import numpy as np
 from qbj.api.grids import column
 from qbj.api.results import Tabular
 from qbj.blackjack.rule_files import RulesLike, load_rules
-from qbj.blackjack.rules import Hand, Rules
+from qbj.blackjack.rules import Rules
 from qbj.support.errors import whole_number
 from qbj.support.files import FilePath
-from qbj.support.progress import track
-from qbj.theory.coop_game import COOP_RULES, MIN_SHOE, coop_games
-from qbj.theory.one_bit import best_scores
+from qbj.theory.coop_game import COOP_RULES, MIN_SHOE
+from qbj.theory.coop_search import CoopGame, ranked_games
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -23,22 +20,6 @@ if TYPE_CHECKING:
     from qbj.plots.figures import AxesLike
 
 MAX_CARDS = 6
-
-_SHOES_AT_ONCE = 256
-
-
-@dataclasses.dataclass(frozen=True, slots=True)
-class CoopGame:
-    """One game's values, with the meanings that they have in `Coop`."""
-
-    up: int
-    dealer: int
-    shoe: Hand
-    classical: float
-    hyperbit: float
-    unlimited: float
-    bound: float
-    advantage: float
 
 
 @dataclasses.dataclass(frozen=True)
@@ -73,39 +54,17 @@ def search_coop(cards: int = 4, *, rules: RulesLike | None = None) -> CoopSearch
     Args:
         cards: The size of the shoe, from 3 to 6. Four cards of ten ranks make 71,500 games.
         rules: As in `coop`.
+
+    Returns:
+        Every game, the largest advantage first.
+
+    Raises:
+        InputError: If `cards` is out of range, or the rules cannot be read.
+
+    Example:
+        >>> len(qbj.search_coop(3, rules="snackjack").games)
+        90
     """
     rules = load_rules(COOP_RULES if rules is None else rules)
     cards = whole_number("cards", cards, MIN_SHOE, MAX_CARDS)
-    ranks = range(1, len(rules.deck) + 1)
-    shoes = sorted(itertools.combinations_with_replacement(ranks, cards), key=_distinct)
-    # Shoes with as many distinct cards have matrices of one shape, so they are solved together.
-    alike = [list(group) for _, group in itertools.groupby(shoes, key=_distinct)]
-    batches = [
-        group[start : start + _SHOES_AT_ONCE]
-        for group in alike
-        for start in range(0, len(group), _SHOES_AT_ONCE)
-    ]
-    games = [game for batch in track(batches, "Searching") for game in _solve(rules, batch)]
-    # Many games share an advantage; rounding keeps their order from depending on the machine.
-    games.sort(key=lambda game: (-round(game.advantage, 10), game.shoe, game.up, game.dealer))
-    return CoopSearch(rules, cards, tuple(games))
-
-
-def _distinct(shoe: Hand) -> int:
-    return len(set(shoe))
-
-
-def _solve(rules: Rules, shoes: Sequence[Hand]) -> Iterator[CoopGame]:
-    games = [coop_games(rules, shoe) for shoe in shoes]
-    gains = np.array([each.gains for each in games])
-    scores = best_scores(gains.reshape(-1, *gains.shape[-2:]))
-    halves = np.array([scores.classical, scores.hyperbit, scores.unlimited, scores.bound]) / 2
-    values = np.ravel([each.baseline for each in games]) + halves
-    ups = range(1, len(rules.deck) + 1)
-    for (shoe, up, dealer), row in zip(
-        itertools.product(shoes, ups, ups), values.T.tolist(), strict=True
-    ):
-        classical, hyperbit, unlimited, bound = row
-        yield CoopGame(
-            up, dealer, shoe, classical, hyperbit, unlimited, bound, hyperbit - classical
-        )
+    return CoopSearch(rules, cards, ranked_games(rules, cards))

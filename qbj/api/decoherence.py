@@ -1,9 +1,8 @@
 """`qbj decoherence`: the game with a noisy channel on both strategy qubits."""
 
 import dataclasses
-import functools
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from typing import Any, TypeAlias
 
 import cirq
@@ -12,46 +11,22 @@ from matplotlib.figure import Figure
 
 from qbj.api.grids import column
 from qbj.api.results import Tabular, rules_name
-from qbj.api.table import table
-from qbj.blackjack.payoffs import payoffs
 from qbj.blackjack.rule_files import RulesLike, load_rules
 from qbj.blackjack.rules import Rules
-from qbj.games.channel_check import simulated_expectation
-from qbj.gates.channels import CHANNELS, ChannelLike, channel_gate, channel_name, kraus_operators
+from qbj.games.decoherence import DecoherencePoint, Noise, decohered_points
+from qbj.gates.channels import CHANNELS, ChannelLike, channel_gate, channel_name
 from qbj.plots.decoherence import decoherence_figure
 from qbj.plots.figures import AxesLike, save_figure
 from qbj.support.angles import Angle, format_angle, parse_angle
 from qbj.support.errors import InputError, probability, shown, whole_number
 from qbj.support.files import FilePath
-from qbj.support.progress import track
-from qbj.theory.ewl import blackjack_protocol
+from qbj.theory.best_play import classical_expectation
 from qbj.theory.moves import check_move_set
-from qbj.theory.policy import Play, best_plays, move_set, replayed
+from qbj.theory.policy import move_set
 
 Strengths: TypeAlias = float | str | Iterable[float]
 
 MAX_POINTS = 10_001
-
-
-@dataclasses.dataclass(frozen=True)
-class DecoherencePoint:
-    """The whole round's expectation at one strength of the noise.
-
-    Attributes:
-        p: The strength after J, or None for a channel that has no parameter.
-        p2: The strength after the moves.
-        adapted: The expectation of a player who knows the noise.
-        unadapted: That of one who chooses as if there were none.
-        adapted_simulated: `adapted` on Cirq's circuits, if asked for.
-        unadapted_simulated: `unadapted` on Cirq's circuits, if asked for.
-    """
-
-    p: float | None
-    p2: float | None
-    adapted: float
-    unadapted: float
-    adapted_simulated: float | None = None
-    unadapted_simulated: float | None = None
 
 
 @dataclasses.dataclass(frozen=True)
@@ -109,34 +84,27 @@ def decoherence(
         theta: The game parameter.
         moves: The player's moves: `classical`, `pauli` or `su2`.
         simulate: Whether to run each move's circuit on Cirq's simulator as well.
+
+    Returns:
+        The expectation at each strength, of a player who adapts and of one who does not.
+
+    Raises:
+        InputError: If an argument cannot be read, or the channel is not a one-qubit channel.
+
+    Example:
+        >>> [round(point.adapted, 3) for point in qbj.decoherence(p=[0, 0.16]).points]
+        [0.102, 0.0]
     """
     rules, moves = load_rules(rules), check_move_set(moves)
     gamma, theta = parse_angle(gamma, "gamma"), parse_angle(theta, "theta")
     name, settings = _read_noise(channel, p, p2)
-    play = functools.partial(best_plays, payoffs(rules), candidates=move_set(moves))
-    ideal = list(play(blackjack_protocol([gamma], [theta])))
-    ideal_moves = np.concatenate([choice.moves for choice in ideal])
-    points = []
-    for strengths, gates in track(settings, "Decohering"):
-        noise = kraus_operators(gates[0]), kraus_operators(gates[1])
-        protocol = blackjack_protocol([gamma], [theta], noise)
-        bits = protocol.probabilities(ideal_moves)
-        players = list(play(protocol)), list(map(replayed, ideal, bits[:, None]))
-        values = [_expectation(player) for player in players]
-        if simulate:
-            values += [simulated_expectation(player, gamma, theta, gates) for player in players]
-        points.append(DecoherencePoint(*strengths, *values))
-    classical = table(rules, moves="classical").expectation
-    return Decoherence(rules, gamma, theta, moves, name, classical, tuple(points))
-
-
-def _expectation(plays: Sequence[Play]) -> float:
-    return float(sum(play.share[0] for play in plays))
+    points = decohered_points(rules, gamma, theta, move_set(moves), settings, simulate)
+    return Decoherence(rules, gamma, theta, moves, name, classical_expectation(rules), points)
 
 
 def _read_noise(
     channel: Any, p: Strengths | None, p2: float | str | None
-) -> tuple[str, list[tuple[tuple[float | None, float | None], list[cirq.Gate]]]]:
+) -> tuple[str, list[Noise]]:
     """Returns the channel's name, and each point's two strengths and two channels."""
     name = channel_name(channel) if isinstance(channel, str) else "custom"
     family = CHANNELS.get(name, channel)
@@ -144,14 +112,14 @@ def _read_noise(
     if callable(family) and not isinstance(family, cirq.Gate):
         late = None if p2 is None else probability("p2", p2)
         pairs = [(early, early if late is None else late) for early in _read_strengths(p)]
-        return name, [(pair, [channel_gate(family(each)) for each in pair]) for pair in pairs]
+        return name, [Noise(*pair, [channel_gate(family(each)) for each in pair]) for pair in pairs]
     gate = channel_gate(channel)
     if p is not None or p2 is not None:
         raise InputError(
             f"The channel {shown(channel)} has a fixed strength, so p and p2 do not apply. "
             "Leave them out, or pass a function of p such as cirq.bit_flip."
         )
-    return name, [((None, None), [gate, gate])]
+    return name, [Noise(None, None, [gate, gate])]
 
 
 def _read_strengths(p: Strengths | None) -> list[float]:

@@ -2,25 +2,20 @@
 
 import dataclasses
 import math
-from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
-
-import numpy as np
 
 from qbj.api.dealer_moves import DealerMoves, read_dealer_moves
 from qbj.api.grids import column
 from qbj.api.results import Tabular, rules_name
-from qbj.blackjack.cards import card_name, hand_name
 from qbj.blackjack.payoffs import payoffs
 from qbj.blackjack.rule_files import RulesLike, load_rules
-from qbj.blackjack.rules import Hand, Rules
+from qbj.blackjack.rules import Rules
+from qbj.games.moving_dealer import EquilibriumPoint, Mix, solve_grid
 from qbj.support.angles import AngleRange, Grid
 from qbj.support.documents import as_rows
 from qbj.support.errors import choice, whole_number
 from qbj.support.files import FilePath
-from qbj.support.progress import track
-from qbj.theory.equilibrium import DEALER_SEES, PLAYER_MOVES, DealerGame, Solution
-from qbj.theory.su2 import TIE
+from qbj.theory.equilibrium import DEALER_SEES, DealerGame
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -30,46 +25,6 @@ if TYPE_CHECKING:
 MAX_POINTS = 20_000
 
 _SEEN = {"nothing": "nothing", "up": "the up card", "all": "all three cards"}
-
-
-@dataclasses.dataclass(frozen=True)
-class Mix:
-    """How one side chooses when it sees certain cards.
-
-    Attributes:
-        player: The player's cards, or None if they are not seen.
-        up: The dealer's up card, or None if it is not seen.
-        mix: The probability of each action.
-    """
-
-    player: Hand | None
-    up: int | None
-    mix: dict[str, float]
-
-    @property
-    def cards(self) -> str:
-        """The cards seen, such as `2,3 v A`, `v A` or `any`."""
-        if self.up is None:
-            return "any"
-        return f"{hand_name(self.player or ())} v {card_name(self.up)}".strip()
-
-    def __str__(self) -> str:
-        return " + ".join(
-            name if chance == 1 else f"{chance:.4g} {name}"
-            for name, chance in self.mix.items()
-            if chance
-        )
-
-
-@dataclasses.dataclass(frozen=True)
-class EquilibriumPoint:
-    """The game at one (γ, θ). `simulated` is the value on Cirq's circuits, if asked for."""
-
-    gamma: float
-    theta: float
-    value: float
-    exploitability: float
-    simulated: float | None
 
 
 @dataclasses.dataclass(frozen=True)
@@ -151,48 +106,30 @@ def equilibrium(
             gates, or a dict that names them.
         dealer_sees: What she knows as she moves: `nothing`, the `up` card or `all` three cards.
         simulate: Whether to value the mixes on Cirq's circuits as well.
+
+    Returns:
+        The game's value at each point, and both sides' mixes at the player's best.
+
+    Raises:
+        InputError: If an argument cannot be read, a move is not unitary, or the grid is too large.
+
+    Example:
+        >>> game = qbj.equilibrium(dealer_moves="I,Z", dealer_sees="nothing")
+        >>> round(game.value, 9)
+        -0.1
     """
     rules, grid = load_rules(rules), Grid.parse(gamma, theta)
     whole_number("The number of points in the grid", len(grid), 1, MAX_POINTS)
     moves = read_dealer_moves(dealer_moves)
     sees = choice("value of dealer_sees", dealer_sees, DEALER_SEES)
     game = DealerGame(payoffs(rules), moves, sees)
-    points: list[EquilibriumPoint] = []
-    pairs: list[tuple[float, float]] = np.transpose(grid.points()).tolist()
-    for angles in track(pairs, "Solving"):
-        solution = game.solve(*angles)
-        simulated = _simulated(game, solution, *angles) if simulate else None
-        points.append(EquilibriumPoint(*angles, solution.value, solution.exploitability, simulated))
-    highest = max(point.value for point in points)
-    best = next(point for point in points if point.value >= highest - TIE)
-    if best is not points[-1]:
-        solution = game.solve(best.gamma, best.theta)
+    solved = solve_grid(game, grid, simulate)
     return Equilibrium(
         rules=rules,
         dealer_moves=tuple(moves),
         dealer_sees=sees,
-        **dataclasses.asdict(best),
-        player=tuple(
-            Mix(row.deal.player, row.deal.up, _named(game.actions, mix))
-            for row, mix in zip(game.rows, solution.player, strict=True)
-        ),
-        dealer=tuple(
-            Mix(*known, _named(moves, mix))
-            for known, mix in zip(game.knowledge, solution.dealer, strict=True)
-        ),
-        points=tuple(points),
+        **dataclasses.asdict(solved.best),
+        player=solved.player,
+        dealer=solved.dealer,
+        points=solved.points,
     )
-
-
-def _named(names: Iterable[str], chances: np.ndarray) -> dict[str, float]:
-    return dict(zip(names, chances.tolist(), strict=True))
-
-
-def _simulated(game: DealerGame, solution: Solution, gamma: float, theta: float) -> float:
-    from qbj.games.channel_check import simulated_bits
-
-    bits = [
-        [simulated_bits(gamma, theta, (his, hers)) for his in PLAYER_MOVES]
-        for hers in game.dealer_moves.values()
-    ]
-    return game.value(solution.player, solution.dealer, np.array(bits))

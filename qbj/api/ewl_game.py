@@ -29,6 +29,11 @@ class EwlGame:
 
     Raises:
         InputError: If J is not unitary, the state not normalised, or a channel not a channel.
+
+    Example:
+        >>> game = qbj.EwlGame(cirq.IdentityGate(2), start="00", payoffs=[3, 0, 5, 1])
+        >>> game.payoff("X", "I")
+        5.0
     """
 
     def __init__(

@@ -1,47 +1,22 @@
 """`qbj house-rules`: what a casino can do about a quantum player."""
 
 import dataclasses
-import functools
 import math
 from typing import Any
 
 from qbj.api.dealer_moves import DealerMoves, read_dealer_moves
-from qbj.api.equilibrium import Equilibrium, Mix, equilibrium
 from qbj.api.results import Tabular
-from qbj.api.table import table
 from qbj.blackjack.payoffs import payoffs
 from qbj.blackjack.rule_files import RulesLike, load_rules
 from qbj.blackjack.rules import Rules
+from qbj.games.house_rules import HouseRule, house_options
 from qbj.support.angles import Angle, parse_angle
 from qbj.support.documents import as_rows
+from qbj.theory.best_play import classical_expectation
 from qbj.theory.break_even import largest_safe_gamma
-from qbj.theory.equilibrium import DEALER_SEES
 from qbj.theory.policy import move_set
-from qbj.theory.su2 import TIE
 
 _DEALER_SETS = ("I,Z", "I,X,Y,Z")
-
-
-@dataclasses.dataclass(frozen=True)
-class HouseRule:
-    """One thing that the house could do, against the best player of I, X, Y and Z.
-
-    Attributes:
-        rule: `none`, `limit gamma` or `dealer moves`.
-        value: The player's expectation under it.
-        simulated: The same on Cirq's circuits, if asked for.
-        house_wins: Whether that is negative. At the limit on γ, the game is only fair.
-        dealer: The dealer's mix for each thing that she may see.
-    """
-
-    rule: str
-    gamma: float
-    dealer_moves: tuple[str, ...]
-    dealer_sees: str
-    value: float
-    simulated: float | None
-    house_wins: bool
-    dealer: tuple[Mix, ...]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -88,38 +63,23 @@ def house_rules(
         dealer_moves: Her moves, as `equilibrium` takes them. By default {I, Z} and {I, X, Y, Z}
             are both tried.
         simulate: Whether to value each option on Cirq's circuits as well.
+
+    Returns:
+        The limits on γ, and the player's expectation under each option.
+
+    Raises:
+        InputError: If an argument cannot be read, or a dealer's move is not unitary.
+
+    Example:
+        >>> round(qbj.house_rules(dealer_moves="I,Z").max_gamma, 3)
+        0.651
     """
-    rules, gamma, theta = (
-        load_rules(rules),
-        parse_angle(gamma, "gamma"),
-        parse_angle(theta, "theta"),
-    )
+    rules = load_rules(rules)
+    gamma, theta = parse_angle(gamma, "gamma"), parse_angle(theta, "theta")
     sets = [*map(read_dealer_moves, _DEALER_SETS if dealer_moves is None else [dealer_moves])]
+    rows = payoffs(rules)
     limit, limit_su2 = (
-        largest_safe_gamma(payoffs(rules), theta, move_set(name)) for name in ("pauli", "su2")
+        largest_safe_gamma(rows, theta, move_set(name)) for name in ("pauli", "su2")
     )
-    solve = functools.partial(equilibrium, rules, gamma=gamma, theta=theta, simulate=simulate)
-    passive = functools.partial(solve, dealer_moves="I", dealer_sees="nothing")
-    options = [_option("none", passive())]
-    if limit is not None and limit < math.pi / 2:
-        options.append(_option("limit gamma", passive(gamma=limit)))
-    options += [
-        _option("dealer moves", solve(dealer_moves=moves, dealer_sees=sees))
-        for moves in sets
-        for sees in DEALER_SEES
-    ]
-    classical = table(rules, moves="classical").expectation
-    return HouseRules(rules, gamma, theta, classical, limit, limit_su2, tuple(options))
-
-
-def _option(rule: str, game: Equilibrium) -> HouseRule:
-    return HouseRule(
-        rule=rule,
-        gamma=game.gamma,
-        dealer_moves=game.dealer_moves,
-        dealer_sees=game.dealer_sees,
-        value=game.value,
-        simulated=game.simulated,
-        house_wins=game.value < -TIE,
-        dealer=game.dealer,
-    )
+    options = house_options(rows, gamma, theta, limit, sets, simulate)
+    return HouseRules(rules, gamma, theta, classical_expectation(rules), limit, limit_su2, options)

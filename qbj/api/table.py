@@ -2,18 +2,18 @@
 
 import dataclasses
 import math
+from collections.abc import Mapping
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 from qbj.api.results import Tabular
-from qbj.blackjack.deals import DealLike, deal_cases, parse_deal
-from qbj.blackjack.payoffs import DealPayoffs, Value, payoffs
+from qbj.blackjack.deals import Deal, DealLike, deal_cases, parse_deal
+from qbj.blackjack.payoffs import Value
 from qbj.blackjack.rule_files import RulesLike, load_rules
 from qbj.blackjack.rules import Hand, Rules
 from qbj.support.angles import Angle, parse_angle
+from qbj.theory.best_play import BestPlay, solve_deals, whole_round
 from qbj.theory.moves import as_unitary, check_move_set
-from qbj.theory.policy import best_choices
-from qbj.theory.rational import rational_value
 
 if TYPE_CHECKING:
     import cirq
@@ -102,31 +102,35 @@ def table(
         moves: The player's moves: `classical` (I and X), `pauli` (I, X, Y and Z) or `su2` (every
             one-qubit move).
         deal: List only this deal, such as `"2,3 v A"`.
+
+    Returns:
+        A row for each deal, and the whole round's expectation.
+
+    Raises:
+        InputError: If an argument cannot be read, or the rules are too large to solve.
+
+    Example:
+        >>> print(qbj.table(gamma="pi/4").exact)
+        1/56
+        >>> qbj.table(deal="3,3 v 2").deals[0].best
+        ('Y',)
     """
     rules, moves = load_rules(rules), check_move_set(moves)
     gamma, theta = parse_angle(gamma, "gamma"), parse_angle(theta, "theta")
     wanted = None if deal is None else parse_deal(rules, deal)
-    sources, cases, rows = payoffs(rules), deal_cases(rules), []
-    total: Value = Fraction(0)
-    choices = best_choices(sources, gamma, theta, moves)
-    for source, (best, value, move) in zip(sources, choices, strict=True):
-        fraction = rational_value(source, best[0], gamma, theta)
-        worth = value if fraction is None else fraction
-        row = _row(source, cases[source.deal], best, worth, tuple(move.tolist()))
-        total += source.peeked_share + source.played_weight * row.value
-        if wanted in (None, source.deal):
-            rows.append(row)
+    solved, cases = solve_deals(rules, gamma, theta, moves), deal_cases(rules)
+    total = whole_round(solved)
     exact = total if isinstance(total, Fraction) else None
+    rows = (_row(play, cases) for play in solved if wanted in (None, play.row.deal))
     return Table(rules, gamma, theta, moves, float(total), exact, tuple(rows))
 
 
-def _row(
-    source: DealPayoffs, cases: int, best: tuple[str, ...], value: Value, move: tuple[float, ...]
-) -> TableRow:
+def _row(play: BestPlay, cases: Mapping[Deal, int]) -> TableRow:
+    source = play.row
     return TableRow(
         player=source.deal.player,
         up=source.deal.up,
-        cases=cases,
+        cases=cases[source.deal],
         weight=source.weight,
         stand=source.stand,
         hit=source.hit,
@@ -135,7 +139,7 @@ def _row(
         double=source.double,
         split=source.split,
         surrender=source.surrender,
-        best=best,
-        value=value,
-        move=move,
+        best=play.best,
+        value=play.value,
+        move=play.move,
     )

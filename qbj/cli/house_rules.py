@@ -1,16 +1,13 @@
 """`qbj house-rules`."""
 
 import math
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
 import qbj
 from qbj.cli import options, output
 from qbj.support.angles import format_angle
-
-if TYPE_CHECKING:
-    from qbj.api.house_rules import HouseRule
 
 _MAX_MIXES_SHOWN = 4
 
@@ -61,7 +58,7 @@ def run(
     print(f"Largest γ against any move: {_limit(result.max_gamma_su2)}")
 
 
-def _mixes(option: "HouseRule") -> str:
+def _mixes(option: "qbj.HouseRule") -> str:
     if len({str(mix) for mix in option.dealer}) == 1:
         return str(option.dealer[0])
     if len(option.dealer) > _MAX_MIXES_SHOWN:

@@ -1,11 +1,14 @@
 """The `qbj` program. Commands import Cirq only once they run."""
 
 import io
+import itertools
 import sys
 from collections.abc import Sequence
-from typing import Annotated
+from types import ModuleType
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from qbj.cli import (
     casino,
@@ -27,26 +30,64 @@ from qbj.support.errors import InputError
 from qbj.support.progress import show_progress
 from qbj.support.version import VERSION
 
+# Each command is the function `run` of its module, and is named after the module.
+_COMMANDS = {
+    "The exact game": [
+        table,
+        chart,
+        removal,
+    ],
+    "Circuits": [
+        circuit,
+        sample,
+        sweep,
+    ],
+    "Devices and noise": [
+        compile,
+        compare,
+        report,
+    ],
+    "Beyond the paper": [
+        equilibrium,
+        house_rules,
+        decoherence,
+        coop,
+    ],
+    "The casino": [
+        casino,
+    ],
+}
+
+
+def _name(module: ModuleType) -> str:
+    """A module such as `import_` ends with an underscore because its name is a keyword."""
+    return module.__name__.rpartition(".")[2].rstrip("_").replace("_", "-")
+
+
+class _GroupedCommands(TyperGroup):
+    """Lists the commands under their headings. Typer does so only in its boxed style."""
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, self.commands))
+        for heading, modules in _COMMANDS.items():
+            with formatter.section(heading):
+                formatter.write_dl(
+                    [(name.ljust(width), self._summary(name)) for name in map(_name, modules)]
+                )
+
+    def _summary(self, name: str) -> str:
+        return (self.commands[name].help or "").partition("\n")[0]
+
+
 app = typer.Typer(
+    cls=_GroupedCommands,
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.command("table")(table.run)
-app.command("circuit")(circuit.run)
-app.command("sample")(sample.run)
-app.command("sweep")(sweep.run)
-app.command("compile")(compile.run)
-app.command("compare")(compare.run)
-app.command("report")(report.run)
-app.command("chart")(chart.run)
-app.command("removal")(removal.run)
-app.command("equilibrium")(equilibrium.run)
-app.command("house-rules")(house_rules.run)
-app.command("decoherence")(decoherence.run)
-app.command("coop")(coop.run)
-app.command("casino")(casino.run)
+for _module in itertools.chain.from_iterable(_COMMANDS.values()):
+    app.command(_name(_module))(_module.run)
 
 
 def _print_version(wanted: bool) -> None:

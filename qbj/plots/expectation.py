@@ -82,6 +82,8 @@ def _is_path(columns: Sequence[np.ndarray]) -> bool:
     """Whether the first parameter fixes the others, and each only rises or only falls with it."""
     if len(columns) < 2:
         return True
+    if len(columns[0]) < 3:  # Any two points lie on a line.
+        return False
     first, *others = np.diff(np.unique(np.transpose(columns), axis=0), axis=0).T
     return first.all() and all((steps >= 0).all() or (steps <= 0).all() for steps in others)
 

@@ -50,7 +50,8 @@ def total(rules: Rules, hand: Hand) -> int:
 
     Its twin for arrays of hands is `hand_graphs.totals`.
     """
-    points, bonus = sum(hand), rules.soft_ace - 1
+    points = sum(hand)
+    bonus = rules.soft_ace - 1
     for _ in range(hand.count(1)):
         if points + bonus <= rules.target:
             points += bonus
@@ -78,7 +79,8 @@ def natural_hole(rules: Rules, up: int) -> int | None:
 
 def natural_chance(rules: Rules, seen: Hand, up: int) -> Fraction:
     """The chance that the hole card makes a natural, given the player's cards."""
-    left, hole = without(rules.shoe, (*seen, up)), natural_hole(rules, up)
+    left = without(rules.shoe, (*seen, up))
+    hole = natural_hole(rules, up)
     return Fraction(left[hole - 1], sum(left)) if hole and left[hole - 1] else Fraction(0)
 
 

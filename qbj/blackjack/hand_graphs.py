@@ -55,7 +55,8 @@ def hard_totals(counts: np.ndarray) -> np.ndarray:
 
 def totals(rules: Rules, counts: np.ndarray) -> np.ndarray:
     """`cards.total` for many hands."""
-    points, bonus = hard_totals(counts), rules.soft_ace - 1
+    points = hard_totals(counts)
+    bonus = rules.soft_ace - 1
     fitting = np.maximum(rules.target - points, 0) // max(bonus, 1)
     return points + bonus * np.minimum(counts[:, 0], fitting)
 
@@ -131,7 +132,8 @@ def _grow(rules: Rules, first: Hand, takes: Callable[[np.ndarray], np.ndarray]) 
     counts = one_card[[card - 1 for card in first]].sum(axis=0, keepdims=True, dtype=np.int8)
     parents, last_ranks = np.zeros((2, 1), dtype=int)
     orders: np.ndarray = np.ones(1)
-    levels, start = [], 0
+    levels = []
+    start = 0
     while len(counts):
         sources, ranks = np.nonzero(takes(counts) & (counts < shoe))
         keys = (counts @ place_values)[sources] + place_values[ranks]
@@ -140,7 +142,8 @@ def _grow(rules: Rules, first: Hand, takes: Callable[[np.ndarray], np.ndarray]) 
         children[sources, ranks] = start + len(counts) + targets
         levels.append((counts, children, parents, last_ranks, orders))
 
-        parents, last_ranks = start + sources[chosen], ranks[chosen]
+        parents = start + sources[chosen]
+        last_ranks = ranks[chosen]
         start += len(counts)
         counts = counts[sources[chosen]] + one_card[last_ranks]
         orders = np.bincount(targets, orders[sources])

@@ -92,7 +92,8 @@ class HandValues:
         for card, count in enumerate(self.rules.shoe, 1):
             if count < 2 or self.rules.split_hands == 1:
                 continue
-            pair, terms = self.hands.find((card, card)), split_terms(most_hands(self.rules, card))
+            pair = self.hands.find((card, card))
+            terms = split_terms(most_hands(self.rules, card))
             single = self._single_hands(card, len(terms), hits, play)
             once[:, pair] += 2 * single[:, 0].sum(axis=1)
             again[:, pair] += (single * terms).sum(axis=(1, 2))
@@ -130,7 +131,8 @@ class HandValues:
                 continue
             allowed = split_hand_actions(self.rules, card, self.hands.hand(index))
             for up in self._dealers[1]:
-                action, row = play(up, index, allowed), (int(second == card), up - 1)
+                action = play(up, index, allowed)
+                row = (int(second == card), up - 1)
                 bets[row][index] = 2 if action == "double" else 1
                 if action == "double":
                     stakes[row][children[index][children[index] != NO_HAND]] += 2
@@ -144,7 +146,8 @@ class HandValues:
     def _chances(self, up: int, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The chance of one order of each hand; and of that with no natural for the dealer."""
         shoe = np.array(without(self.rules.shoe, [up]))
-        drawn, hole = kernels.draw_chances(shoe, counts), natural_hole(self.rules, up)
+        drawn = kernels.draw_chances(shoe, counts)
+        hole = natural_hole(self.rules, up)
         if hole is None:
             return drawn, drawn
         left = np.maximum(shoe.sum() - counts.sum(axis=1), 1)

@@ -83,7 +83,8 @@ class Recursion:
         rules = self._rules
         if is_bust(rules, hand):
             return -self._play_chance((*hand, *gone), up)
-        left, value = without(rules.shoe, (*hand, up, *gone)), Fraction(0)
+        left = without(rules.shoe, (*hand, up, *gone))
+        value = Fraction(0)
         for dealer, draws in self._dealer_hands(up, dealer_bit):
             ways = sum(
                 orders * math.prod([math.perm(left[card - 1], n) for card, n in cards])
@@ -103,7 +104,8 @@ class Recursion:
 
     def _split(self, card: int, up: int, limit: int) -> Fraction:
         gone: Hand = (card,)
-        value, matches = Fraction(0), Fraction(1)
+        value = Fraction(0)
+        matches = Fraction(1)
         for coefficients in split_terms(limit):
             draws: dict[Hand, Fraction] = dict(self._draws((card,), up, gone))
             for hand, chance in draws.items():
@@ -111,7 +113,8 @@ class Recursion:
                 value += coefficients[hand == (card, card)] * matches * chance * played
             if (card, card) not in draws:
                 break
-            gone, matches = (*gone, card), matches * draws[card, card]
+            gone = (*gone, card)
+            matches = matches * draws[card, card]
         return value
 
     def _split_action(self, card: int, hand: Hand, up: int) -> str:
@@ -130,7 +133,9 @@ class Recursion:
 
     def _dealer_hands_uncached(self, up: int, bit: int) -> list[tuple[Hand, _Draws]]:
         """Groups the dealer's final hands by size and worth, with one hand to stand for each."""
-        rules, examples, groups = self._rules, {}, defaultdict(list)
+        rules = self._rules
+        examples = {}
+        groups = defaultdict(list)
         hands: Counter[Hand] = Counter({(up,): 1})
         while hands:
             shorter, hands = hands, Counter()

@@ -20,7 +20,8 @@ class Solver:
 
     def __init__(self, rules: Rules) -> None:
         values = hand_values(rules)
-        self._rules, self._hands = rules, values.hands
+        self._rules = rules
+        self._hands = values.hands
         margins = TIE * values.chance
         hit = np.array([values.hit_by_margin(bit, margins) for bit in (0, 1)])
         self._hits = hit - values.stand > margins

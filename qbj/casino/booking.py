@@ -15,7 +15,8 @@ def book(table: Record, seat: Record, count: int, bet: int, won: int) -> None:
     seat.tallies[count, 2] += won
     seat.squares[count] += float(won) * float(won)
     if seat.net < seat.lowest:
-        seat.lowest, seat.lowest_round = seat.net, table.round
+        seat.lowest = seat.net
+        seat.lowest_round = table.round
 
 
 @compiled
@@ -23,7 +24,8 @@ def close_shoe(seats: np.ndarray) -> None:
     """Adds the shoe just played to the sums behind each seat's standard error."""
     for number in range(len(seats)):
         seat = seats[number]
-        net, wagered = float(seat.net - seat.shoe_start), float(seat.shoe_wagered)
+        net = float(seat.net - seat.shoe_start)
+        wagered = float(seat.shoe_wagered)
         seat.shoe_sums[0] += wagered > 0
         seat.shoe_sums[1] += net * net
         seat.shoe_sums[2] += net * wagered

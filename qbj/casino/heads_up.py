@@ -30,7 +30,8 @@ def round_automaton(
         plan: The seat's choices, by state of a hand and up card.
         ranks: The deck's top card.
     """
-    after, scores = hands["after"].tolist(), hands["score"].tolist()
+    after = hands["after"].tolist()
+    scores = hands["score"].tolist()
     draws = (hands["legal"] >> HIT).tolist()
     actions = (plan % (1 << layout.CHOICE_BITS)).tolist()
     payoffs = table["payoffs"].tolist()
@@ -65,7 +66,8 @@ def round_automaton(
         return decided(player, up, dealer)
 
     def decided(player: int, up: int, dealer: int) -> int:
-        action, row = actions[player][up], after[player]
+        action = actions[player][up]
+        row = after[player]
         if action == HIT:
             key = "hit", tuple(row[1 : ranks + 1]), up, dealer
             return waiting(key, lambda card: decided(row[card], up, dealer))

@@ -125,7 +125,8 @@ def by_count(
 
 def _cells(rules: Rules, play: IndexPlay) -> list[Cell]:
     try:
-        rows, up = read_rows(rules, str(play.hand), None), int(play.up)
+        rows = read_rows(rules, str(play.hand), None)
+        up = int(play.up)
         if up > len(rules.deck):
             raise InputError(f"the deck has no {card_name(up)}")
         for kind, number in rows:

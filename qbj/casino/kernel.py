@@ -120,7 +120,8 @@ def _play_heads_up(
     for number in range(rounds):
         if table.position >= table.end or seat.funds + seat.net < seat.most:
             return
-        ending, count = table.endings[number], table.counts[number]
+        ending = table.endings[number]
+        count = table.counts[number]
         bet = seat.bets[count]
         won = bet * table.wins[uint64(ending & 0xFFFF)]
         table.round += 1

@@ -15,8 +15,11 @@ class Narrator:
     """Tells the rounds of one block: the dealer's part, and that of each verbose seat."""
 
     def __init__(self, seating: Seating, start: int, funds: Sequence[int]) -> None:
-        self._seating, self._rules, self._start = seating, seating.game.rules, start
-        self._seats, self._tick = seating.game.seats, seating.money.tick
+        self._seating = seating
+        self._rules = seating.game.rules
+        self._start = start
+        self._seats = seating.game.seats
+        self._tick = seating.money.tick
         self._bankrolls = [
             seat.bankroll + (now - first) * self._tick
             for seat, now, first in zip(self._seats, funds, seating.funds, strict=True)
@@ -25,7 +28,9 @@ class Narrator:
 
     def tell(self, events: Sequence[Sequence[int]]) -> str:
         self._hands = {number: [[]] for number in (DEALER, *range(len(self._seats)))}
-        lines, dealt, left = [], 0, 0
+        lines = []
+        dealt = 0
+        left = 0
         for place, (event, seat, first, second) in enumerate(events):
             if event == layout.OPENED:
                 left = second
@@ -61,7 +66,8 @@ class Narrator:
         return f"  Dealer draws {card_name(value)}: {self._described(hand)}"
 
     def _seat(self, event: int, seat: int, first: int, second: int) -> str:
-        hands, name = self._hands[seat], self._seats[seat].name
+        hands = self._hands[seat]
+        name = self._seats[seat].name
         who = f"{name} (hand {second + 1})" if len(hands) > 1 else name
         match event:
             case layout.BET:
@@ -90,15 +96,18 @@ class Narrator:
                 if second < 0:
                     return f"  {name} {result} on insurance"
                 return f"  {who} {result if first else 'pushes'}"
-        net, bankroll = first * self._tick, self._bankrolls[seat] + second * self._tick
+        net = first * self._tick
+        bankroll = self._bankrolls[seat] + second * self._tick
         return f"  {name}: net {format_money(net, '+')}, bankroll {format_money(bankroll)}"
 
     def _money(self, ticks: int) -> str:
         return format_money(ticks * self._tick)
 
     def _described(self, cards: list[int], split: bool = False) -> str:
-        rules, hand = self._rules, tuple(cards)
+        rules = self._rules
+        hand = tuple(cards)
         if is_natural(rules, hand) and not split:
             return f"{hand_name(hand)} (a natural)"
-        soft, bust = "soft " * is_soft(rules, hand), ", bust" * is_bust(rules, hand)
+        soft = "soft " * is_soft(rules, hand)
+        bust = ", bust" * is_bust(rules, hand)
         return f"{hand_name(hand)} ({soft}{total(rules, hand)}{bust})"

@@ -139,7 +139,8 @@ class Seating:
         """Returns the automaton of a lone seat that always bets, or an empty one."""
         automaton = None
         if len(self.seats) == 1 and self.seats[0]["plain"] and self.seats[0]["bets"].all():
-            plan, ranks = self.plans.reshape(-1, layout.UP_CARDS), len(self.game.rules.deck)
+            plan = self.plans.reshape(-1, layout.UP_CARDS)
+            ranks = len(self.game.rules.deck)
             automaton = round_automaton(self.table[0], self.hands, plan, ranks)
         return np.zeros(0, dtype=np.uint16) if automaton is None else automaton
 
@@ -158,7 +159,8 @@ class Seating:
 
     def _add_plans(self) -> np.ndarray:
         """Points each seat to its plan at each count, and returns the plans end to end."""
-        tables, seats = hand_tables(self.game.rules), self.game.seats
+        tables = hand_tables(self.game.rules)
+        seats = self.game.seats
         distinct = {id(s): s for seat in seats for s in seat.strategies.values()}
         length = len(tables.states) * layout.UP_CARDS
         starts = {key: number * length for number, key in enumerate(distinct)}

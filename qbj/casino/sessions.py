@@ -77,7 +77,8 @@ def rounds_in_stack(seating: Seating, seed: int) -> tuple[int, int]:
     while used < stacked and block.play(rounds + 1):
         if block.position > stacked and not (block.voids and stacked == seating.size):
             break
-        rounds, used = rounds + 1, block.position
+        rounds = rounds + 1
+        used = block.position
     return rounds, used
 
 
@@ -107,7 +108,8 @@ def _in_parallel(
         return [UNLIMITED if ticks >= seating.least_ticks else ticks for ticks in funds]
 
     def confirmed(task: _Task, future: Future[Block]) -> tuple[_Task, Block]:
-        block, funds = future.result(), ledger.funds(task.session)
+        block = future.result()
+        funds = ledger.funds(task.session)
         needed = (block.seats["most"] - block.seats["lowest"]).tolist()
         seats = zip(block.funds, funds, needed, strict=True)
         holds = all(real == supposed or real >= need for supposed, real, need in seats)

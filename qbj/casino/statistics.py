@@ -71,7 +71,9 @@ class PlayerResult:
 
 
 def player_result(seating: Seating, ledger: Ledger, number: int) -> PlayerResult:
-    seat, money, sessions = seating.game.seats[number], seating.money, ledger.sessions
+    seat = seating.game.seats[number]
+    money = seating.money
+    sessions = ledger.sessions
     rounds, chips, ticks = ledger.sums[number]
     edge = ticks / (chips * money.chip) if rounds else None
     sd = _sd(rounds, chips * money.chip, ticks, ledger.tallies[number, :, 3].sum())

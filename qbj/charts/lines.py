@@ -54,7 +54,8 @@ class ChartReader:
         if len(cards) > len(self._ranks) // 2 and filled[0] not in TABLES:
             self._read_header(" ".join(filled[: -len(cards)]), cards)
         elif heading := _HEADING.fullmatch(" ".join(filled).strip("#:[]=-* ")):
-            self._section, self._section_has_rows = _SECTIONS[heading[1]], False
+            self._section = _SECTIONS[heading[1]]
+            self._section_has_rows = False
         elif self._is_row(filled):
             table = words.pop(0) if words[0] in TABLES else "play"
             self._read_row(number, table, words)
@@ -112,7 +113,8 @@ class ChartReader:
 
     def _aligned(self, label: list[str], codes: list[str]) -> list[str]:
         """Returns a code for each column, less the empty cells that a spreadsheet pads with."""
-        columns, filled = len(self._ups), [code for code in codes if code != EMPTY]
+        columns = len(self._ups)
+        filled = [code for code in codes if code != EMPTY]
         if len(filled) == columns:
             return filled
         if len(codes) >= columns and set(codes[columns:]) <= {EMPTY}:

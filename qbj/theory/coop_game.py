@@ -37,7 +37,8 @@ class CoopGames:
 def coop_games(rules: Rules, shoe: Sequence[int]) -> CoopGames:
     """Returns the games on a shoe of three cards or more, for every pair of up cards."""
     ranks, counts = np.unique(shoe, return_counts=True)
-    same, size = np.eye(len(ranks)), len(shoe)
+    same = np.eye(len(ranks))
+    size = len(shoe)
     pairs = counts[:, None] * (counts - same) / (size * (size - 1))
     triples = pairs[..., None] * (counts - same[:, None] - same) / (size - 2)
     stand, after_hit = _hand_values(rules)
@@ -51,7 +52,8 @@ def coop_games(rules: Rules, shoe: Sequence[int]) -> CoopGames:
 def _hand_values(rules: Rules) -> tuple[np.ndarray, np.ndarray]:
     """Bob's value by (his up card, the dealer's, t) if he stands, and by his card if he hits."""
     cards = range(1, len(rules.deck) + 1)
-    stand, after_hit = np.zeros((len(cards),) * 3), np.zeros((len(cards),) * 4)
+    stand = np.zeros((len(cards),) * 3)
+    after_hit = np.zeros((len(cards),) * 4)
     # A hand busts before it has taken `target` cards, so that many hits are as good as any number.
     hits_left = (rules.max_hits or rules.target) - 1
     for dealer in cards:

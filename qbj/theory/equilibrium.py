@@ -94,7 +94,8 @@ class DealerGame:
 
     def _mixes(self, payoffs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Solves the deals behind each thing that she may see as a game of their own."""
-        player, dealer = np.zeros(self._allowed.shape), []
+        player = np.zeros(self._allowed.shape)
+        dealer = []
         payoffs = np.where(self._allowed[..., None], payoffs, -np.inf)
         for group in range(len(self.knowledge)):
             deals = self._groups == group

@@ -109,7 +109,8 @@ def best_split(gains: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     count, ranks, _ = gains.shape
     splits = _subsets(ranks)[::2]  # The first rank may as well send 0.
     # |a| + |b| = max(|a + b|, |a − b|): Bob ignores the bit, or he follows it or its opposite.
-    following, ignoring = abs((1.0 - 2.0 * splits) @ gains), abs(gains.sum(axis=1, keepdims=True))
+    following = abs((1.0 - 2.0 * splits) @ gains)
+    ignoring = abs(gains.sum(axis=1, keepdims=True))
     scores = np.maximum(following, ignoring).sum(axis=2)
     best = np.argmax(scores >= scores.max(axis=1, keepdims=True) - _ROUNDING, axis=1)
     games = np.arange(count)

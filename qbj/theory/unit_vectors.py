@@ -37,7 +37,8 @@ def maximize(gains: np.ndarray, to_beat: np.ndarray, start: np.ndarray | None = 
         start = np.random.default_rng(0).normal(size=(rows, rows))
     x = unit(np.broadcast_to(start, (count, *start.shape[-2:])))
     value, bound = np.zeros((2, count))
-    open_, steps = np.arange(count), _FIRST_STEPS
+    open_ = np.arange(count)
+    steps = _FIRST_STEPS
     while len(open_) and steps <= _MAX_STEPS:
         matrices = gains[open_]
         x[open_] = _alternate(matrices, x[open_], steps)

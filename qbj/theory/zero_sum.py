@@ -24,7 +24,8 @@ def solve_zero_sum(payoffs: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray
         payoffs: By deal, action and dealer's move; −inf for an action that is not allowed.
         weights: The chance of each deal.
     """
-    deals, moves = np.arange(len(payoffs)), payoffs.shape[2]
+    deals = np.arange(len(payoffs))
+    moves = payoffs.shape[2]
     allowed = np.isfinite(payoffs[..., 0])
     costs = np.where(allowed[..., None], 1 + payoffs.max() - payoffs, 0.0)
     # Each row holds a basic variable's value, then its row of the basis's inverse.
@@ -33,7 +34,8 @@ def solve_zero_sum(payoffs: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray
     while True:
         dual = tableau[list(basis), 1:].sum(axis=0)
         if dual.min() < 0:
-            plan, column = None, tableau[:, 1 + dual.argmin()]
+            plan = None
+            column = tableau[:, 1 + dual.argmin()]
         else:
             against = np.where(allowed, costs @ dual.astype(float), np.inf)
             plan = np.argmax(against <= against.min(axis=1, keepdims=True) + _GAIN / 10, axis=1)

@@ -88,6 +88,7 @@ def assert_the_solvers_agree(rules, by_brute_force):
             assert value == table.action_value(deal.player, action, table.best, bit), (deal, action)
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(brute_force.small_rules(most_copies=9))
 def test_any_rules_match_brute_force(rules):
@@ -148,6 +149,7 @@ def test_rules_too_large_to_solve_are_refused():
         payoffs(qbj.load_rules("blackjack", target=40, dealer_stands=36))
 
 
+@pytest.mark.slow
 @settings(max_examples=250)
 @given(brute_force.small_rules(most_copies=6))
 def test_exactly_the_shoes_that_can_run_out_are_refused(rules):

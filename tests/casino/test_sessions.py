@@ -19,6 +19,7 @@ def play(rules="blackjack", players="basic", **options):
     return qbj.play_casino(rules, players=players, **{"bankroll": RICH, "seed": 1} | options)
 
 
+@pytest.mark.slow
 def test_the_edge_of_six_decks_with_a_cut_card():
     rules = qbj.load_rules("blackjack", rsa=False)
     (player,) = play(rules, penetration=0.75, hands=60_000_000).players

@@ -53,7 +53,8 @@ def require_bytes(needed: int, work: str, advice: str) -> None:
 def final_state(circuit: cirq.Circuit, qubits: Sequence[cirq.Qid]) -> np.ndarray:
     """Returns the big-endian state that a circuit makes from |0…0⟩, up to a positive factor."""
     require_memory(len(qubits))
-    idle = [cirq.I(qubit) for qubit in qubits if qubit not in circuit.all_qubits()]
+    used = circuit.all_qubits()
+    idle = [cirq.I(qubit) for qubit in qubits if qubit not in used]
     result = simulator().simulate(circuit + cirq.Circuit(idle), qubit_order=qubits)
     with warnings.catch_warnings():
         # A density matrix run as a state does not have norm 1.

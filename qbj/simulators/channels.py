@@ -20,6 +20,8 @@ _IDENTITY = np.eye(4)
 _MAX_WHOLE_QUBITS = 4
 _MAX_CHANNEL_QUBITS = 5
 
+_MATRIX_PROTOCOLS = ("_unitary_", "_kraus_", "_mixture_")
+
 
 @dataclasses.dataclass
 class Channel:
@@ -83,8 +85,13 @@ def superoperator(op: cirq.Operation) -> np.ndarray:
 def _depolarizing(p: float, count: int) -> np.ndarray:
     """Mixes in the fully mixed state; Cirq takes longer to list the Paulis than qsim to run."""
     mixed = p / (1 - 4.0**-count)
-    identity = functools.reduce(np.kron, [np.array([1, 0, 0, 1], dtype=complex)] * count)
+    identity = _flat_identity(count)
     return (1 - mixed) * np.eye(4**count) + mixed * np.outer(identity, identity) / 2**count
+
+
+@functools.cache
+def _flat_identity(count: int) -> np.ndarray:
+    return functools.reduce(np.kron, [np.array([1, 0, 0, 1], dtype=complex)] * count)
 
 
 def fuse(operations: Iterable[cirq.Operation]) -> list[Channel]:
@@ -134,7 +141,7 @@ def _narrow(operations: Iterable[cirq.Operation]) -> Iterator[cirq.Operation]:
 
 def _has_kraus(gate: cirq.Gate) -> bool:
     """Whether a gate has Kraus operators. Asking Cirq is slow, so it is asked last."""
-    return hasattr(gate, "_kraus_") or hasattr(gate, "_mixture_") or cirq.has_unitary(gate)
+    return any(hasattr(gate, name) for name in _MATRIX_PROTOCOLS) or cirq.has_unitary(gate)
 
 
 def apply(matrix: np.ndarray, tensor: np.ndarray, axes: Sequence[int]) -> np.ndarray:

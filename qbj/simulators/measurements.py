@@ -38,9 +38,11 @@ class Confusion(cirq.Gate):
 
 def unrolled(circuit: cirq.AbstractCircuit) -> cirq.Circuit:
     """Writes out subcircuits. Unlike Cirq's pass, it keeps empty moments, in which noise acts."""
+    if not any(map(_is_subcircuit, circuit.all_operations())):
+        return circuit.unfreeze(copy=False)
     moments: list[cirq.Moment] = []
     for moment in circuit:
-        if any(isinstance(op.untagged, cirq.CircuitOperation) for op in moment):
+        if any(map(_is_subcircuit, moment)):
             moments += cirq.Circuit.zip(*map(_as_circuit, moment)).moments or [cirq.Moment()]
         else:
             moments.append(moment)
@@ -84,7 +86,7 @@ def plain_operations(operations: Iterable[cirq.Operation]) -> Iterator[cirq.Oper
         for qubit in op.qubits:
             if qubit.dimension != 2:
                 raise InputError(f"Exact noise takes qubits only, not the qudit {shown(qubit)}.")
-        if isinstance(op.untagged, cirq.CircuitOperation):
+        if _is_subcircuit(op):
             yield from plain_operations(_as_circuit(op).all_operations())
         elif op.gate is None and cirq.control_keys(op):
             raise InputError(
@@ -173,6 +175,10 @@ def _reporting(measurement: cirq.Operation) -> Iterator[cirq.Operation]:
         labels = np.arange(size) ^ cirq.big_endian_bits_to_int(mask[at] for at in positions)
         qubits = [measurement.qubits[at] for at in positions]
         yield Confusion(matrix[np.ix_(labels, labels)]).on(*qubits)
+
+
+def _is_subcircuit(op: cirq.Operation) -> bool:
+    return op.gate is None and isinstance(op.untagged, cirq.CircuitOperation)
 
 
 def _is_measurement(op: cirq.Operation) -> bool:

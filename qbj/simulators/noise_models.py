@@ -9,6 +9,8 @@ import cirq_google
 from qbj.devices import calibration
 from qbj.support.errors import InputError, shown
 
+_MEASUREMENT = (cirq.MeasurementGate, cirq.PauliMeasurementGate)
+
 
 def as_noise_model(noise: cirq.NOISE_MODEL_LIKE) -> cirq.NoiseModel:
     """Returns the model that `noise` stands for."""
@@ -42,13 +44,16 @@ def with_noise(circuit: cirq.Circuit, noise: cirq.NoiseModel) -> cirq.Circuit:
 
 
 def with_safe_keys(circuit: cirq.Circuit, noise: cirq.NoiseModel) -> cirq.Circuit:
-    """Gives each measurement its own key for a device's model, which keeps one for each key."""
+    """Makes repeated keys distinct for a device's model, which keeps one measurement a key."""
     if not isinstance(noise, cirq.devices.NoiseModelFromNoiseProperties):
+        return circuit
+    gates = [op.gate for op in circuit.all_operations() if isinstance(op.gate, _MEASUREMENT)]
+    if len({gate.mkey for gate in gates}) == len(gates):
         return circuit
     numbers = itertools.count()
 
     def renamed(op: cirq.Operation) -> cirq.Operation:
-        if isinstance(op.gate, cirq.MeasurementGate | cirq.PauliMeasurementGate):
+        if isinstance(op.gate, _MEASUREMENT):
             return op.gate.with_key(f"{op.gate.mkey.name} #{next(numbers)}").on(*op.qubits)
         return op
 

@@ -12,10 +12,12 @@ def gain_map(points: pd.DataFrame) -> Figure:
     figure = Figure(figsize=(6.4, 5), layout="constrained")
     axes = figure.add_subplot(
         title="Snackjack: any move against the best of I, X, Y and Z",
-        xlabel="entanglement γ (radians)",
-        ylabel="game parameter θ (radians)",
+        xlabel="entanglement γ",
+        ylabel="game parameter θ",
     )
     mesh = axes.pcolormesh(gains.columns, gains.index, gains, shading="gouraud")
+    qbj.angle_ticks(axes.xaxis, gains.columns)
+    qbj.angle_ticks(axes.yaxis, gains.index)
     figure.colorbar(mesh, label="gain in the player's expectation (% of the bet)")
     return figure
 

@@ -28,11 +28,13 @@ def study(quick: bool) -> Findings:
         mesh = axes.pcolormesh(*surface, cmap="RdBu", norm=norm, shading="gouraud")
         axes.contour(*surface, levels=[0], colors="black")
         axes.set_title(name if name == "ideal" else f"{device}, {name}")
+        qbj.angle_ticks(axes.xaxis, values.columns)
+        qbj.angle_ticks(axes.yaxis, values.index)
         axes.tick_params(labelbottom=True, labelleft=True)
     figure.colorbar(mesh, ax=figure.axes, label="player's expectation", format=PercentFormatter(1))
     figure.suptitle("Noise models, rank encoding. The player wins beyond the black line.")
-    figure.supxlabel("γ in radians")
-    figure.supylabel("θ in radians")
+    figure.supxlabel("entanglement γ")
+    figure.supylabel("game parameter θ")
 
     table = pd.DataFrame(
         {

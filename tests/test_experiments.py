@@ -10,6 +10,67 @@ import experiments
 from experiments._study import run
 from tests.test_package import ROOT
 
+FULL = "gamma > 1.57 and theta > 1.57"
+WILLOW = "device == 'willow_pink'"
+
+
+def near(value, within=1e-6):
+    return pytest.approx(value, abs=within)
+
+
+# For each table of each study: some rows, a column, and the value there. The values are the
+# paper's, a closed form, or those that the docs quote.
+FIGURES = {
+    "paper": {
+        "table_2": ("deal == '3,3 v A'", "stand", "-8/15"),
+        "table_3": ("deal == 'A,A v 3'", "e10", "1/10"),
+        "claims": ("published == '+10.2%'", "simulated", "+10.2381%"),
+    },
+    "any_move": {
+        "gain": ("0.78 < gamma < 0.79 and gamma == theta", "su2_circuit", near(-0.001555258)),
+        "moves_at_largest_gain": ("player == '[3, 3]' and up == 1", "value", near(-0.521922)),
+    },
+    "blackjack": {
+        "quantum_chart": ("table == 'play' and hand == '16'", "7", "H"),
+        "expectation": (FULL, "simulated", near(0.358557)),
+        "break_even": ("index == 0", "gamma", near(0.196469)),
+    },
+    "coop": {
+        "ranking": ("index == 0", "advantage", near(0.007577)),
+        "best_games": ("index == 0", "willow_pink", near(-0.0829, 1e-3)),
+    },
+    "dealer_moves": {
+        "dealer_IZ": (FULL, "simulated", near(-1 / 10)),
+        "dealer_IXYZ": (FULL, "simulated", near(-227 / 1680)),
+        "house_rules": ("rule == 'none'", "simulated", near(43 / 420)),
+        "gamma_limits": ("theta > 1.57", "max_gamma", near(0.651137)),
+    },
+    "decoherence": {
+        # Full dephasing is a dealer who plays I or Z at random.
+        "decoherence": ("channel == 'dephasing' and p == 1", "adapted_simulated", near(-1 / 10)),
+        "break_even": ("channel == 'amplitude-damping'", "adapted", near(0.2365, 1e-4)),
+    },
+    "device_vs_ideal": {
+        "points": ("0.78 < gamma < 0.79", "routed", near(1 / 56, 1e-5)),
+        "at_full_entanglement": (f"{WILLOW} and encoding == 'rank'", "noisy", near(0.0784, 2e-3)),
+    },
+    "noise_threshold": {
+        # Three CZs leave the state alone with chance (1 − 16p/15)³, and the gain shrinks with that.
+        "curves": ("rate == 0.5", "gain", near((43 / 420 + 1 / 60) * (1 - 8 / 15) ** 3)),
+        "thresholds": (
+            "value == 'noisy'",
+            "gain_halved_at",
+            near(15 / 16 * (1 - 0.5 ** (1 / 3)), 5e-3),
+        ),
+    },
+    "noisy_landscape": {
+        "winning_region": (f"{WILLOW} and value == 'mitigated'", "best", near(0.0962, 2e-3)),
+    },
+    "topologies": {
+        "topologies": (WILLOW, "mean_two_qubit_gates", near(8, 0.5)),
+    },
+}
+
 
 def test_the_studies_are_listed(capsys):
     runpy.run_module("experiments", run_name="__main__")
@@ -23,20 +84,18 @@ def test_the_studies_are_listed(capsys):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", experiments.studies())
-def test_each_study_ends_with_a_figure_and_a_table(name, tmp_path):
+def test_each_study_draws_a_figure_and_gets_each_table_right(name, tmp_path):
     run(importlib.import_module(f"experiments.{name}").study, ["--quick", "--out", str(tmp_path)])
     assert {path.read_bytes()[:4] for path in tmp_path.glob("*.png")} == {b"\x89PNG"}
-    assert min(len(pd.read_csv(path)) for path in tmp_path.glob("*.csv")) > 0
+    assert {path.stem for path in tmp_path.glob("*.csv")} == FIGURES[name].keys()
+    for table, (rows, column, expected) in FIGURES[name].items():
+        found = pd.read_csv(tmp_path / f"{table}.csv").query(rows)[column]
+        assert len(found) and found.tolist() == [expected] * len(found), (table, found)
 
 
-def test_the_noise_threshold_of_the_strategy_encoding():
-    # Three CZs leave the state alone with chance (1 − 16p/15)³, and the gain shrinks with that.
-    study = importlib.import_module("experiments.noise_threshold").study
-    halved = study(quick=True).tables["thresholds"].gain_halved_at
-    assert halved.tolist() == pytest.approx([15 / 16 * (1 - 0.5 ** (1 / 3))] * 2, rel=0.03)
-
-
+@pytest.mark.slow
 def test_the_tutorial_runs(tmp_path):
     notebook = nbformat.read(ROOT / "docs" / "tutorial.ipynb", as_version=4)
     nbclient.execute(notebook, cwd=str(tmp_path), timeout=900)

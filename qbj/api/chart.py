@@ -8,7 +8,7 @@ from qbj.api.results import Tabular, rules_name
 from qbj.blackjack.rule_files import RulesLike, load_rules
 from qbj.blackjack.rules import Rules
 from qbj.charts.basic_strategy import total_strategy
-from qbj.charts.layout import ChartCell, blocks, chart_cells, column_names
+from qbj.charts.layout import ChartCell, chart_cells, column_names, sections
 from qbj.charts.total_game import TotalGame
 from qbj.support.angles import Angle, format_angle, parse_angle
 from qbj.support.errors import choice
@@ -52,9 +52,9 @@ class Chart(Tabular):
         return [
             ({"table": name} if self.gamma else {})
             | {"hand": hand, **dict(zip(columns, codes, strict=True))}
-            for name, kinds in blocks(self.cells).items()
-            for block in kinds.values()
-            for hand, codes in block.items()
+            for name, kinds in sections(self.cells).items()
+            for section in kinds.values()
+            for hand, codes in section.items()
         ]
 
     def plot(self, path: FilePath | None = None, *, ax: "AxesLike" = None) -> "Figure":

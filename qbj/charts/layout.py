@@ -92,10 +92,6 @@ def sections(cells: Sequence[ChartCell]) -> dict[str, dict[str, Section]]:
     return tables
 
 
-# Former names, which `api` and `plots` still import.
-Block, blocks = Section, sections
-
-
 def legend(cells: Iterable[ChartCell]) -> dict[str, str]:
     """Explains each code in use."""
     meanings = {cell.code: _meaning(cell) for cell in cells}

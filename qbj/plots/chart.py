@@ -9,7 +9,7 @@ from matplotlib.collections import PatchCollection
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Rectangle
 
-from qbj.charts.layout import TABLES, Block, ChartCell, blocks, column_names, legend
+from qbj.charts.layout import TABLES, ChartCell, Section, column_names, legend, sections
 from qbj.plots.chart_colors import code_color
 from qbj.plots.figures import AxesLike, panels
 
@@ -20,8 +20,8 @@ _LABEL_COLUMNS = 1.4
 
 def chart_figure(cells: Sequence[ChartCell], title: str, ax: AxesLike = None) -> Figure:
     """Draws the chart's tables side by side, in one Axes or in one for each."""
-    tables, columns = blocks(cells), column_names(cells)
-    lines = max(sum(len(block) + 1.5 for block in table.values()) for table in tables.values())
+    tables, columns = sections(cells), column_names(cells)
+    lines = max(sum(len(section) + 1.5 for section in table.values()) for table in tables.values())
     size = max(4.2 * len(tables), 5.6), 1.8 + _ROW_INCHES * lines
     figure, given = panels(ax, title, len(tables), size)
     for index, (name, table) in enumerate(tables.items()):
@@ -45,7 +45,7 @@ def chart_figure(cells: Sequence[ChartCell], title: str, ax: AxesLike = None) ->
 
 
 def _draw_table(
-    axes: Axes, table: Mapping[str, Block], columns: Sequence[str], left: float
+    axes: Axes, table: Mapping[str, Section], columns: Sequence[str], left: float
 ) -> None:
     def write(line: float, texts: Sequence[str], weight: str) -> None:
         label = functools.partial(axes.text, va="center", size=8, weight=weight, in_layout=False)
@@ -54,9 +54,9 @@ def _draw_table(
             label(left + column + 0.5, line + 0.5, text, ha="center")
 
     line, squares = 0.0, []
-    for kind, block in table.items():
+    for kind, section in table.items():
         write(line, [kind, *columns], "bold")
-        for hand, codes in block.items():
+        for hand, codes in section.items():
             line += 1
             write(line, [hand, *codes], "normal")
             squares += [

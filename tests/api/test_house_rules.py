@@ -16,6 +16,7 @@ def test_snackjack(cli):
     assert "0.651137" in cli.text("house-rules")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rules", ["snackjack", "blackjack"])
 def test_the_player_breaks_even_at_each_limit(rules):
     house = qbj.house_rules(rules, theta=0.9, dealer_moves="I")

@@ -13,7 +13,6 @@ from qbj.compilers.hit.compiler import compile_hit_on
 from qbj.compilers.rounds.compiler import count_two_qubit_gates
 from qbj.devices.processors import DeviceLike, load_processor
 from qbj.encodings.paper import paper_cards
-from qbj.gates.hit_synthesis import cz_pairs, synthesize_hit
 from qbj.gates.paper_hit import Hit
 
 
@@ -88,12 +87,25 @@ def compile_hit(
         device: `willow_pink`, `weber`, `rainbow`, `line:N`, `grid:RxC`, a file of edges, or a
             Cirq device with `cirq.GridDeviceMetadata`. The Hit of snackjack needs 32 qubits.
         rules: A preset's name, a TOML file or a `Rules`. Only the size of the shoe matters.
+
+    Returns:
+        The circuit, and where each register is before and after it.
+
+    Raises:
+        InputError: If the device or the rules are unknown, or the device is too small.
+
+    Example:
+        >>> import qbj
+        >>> compiled = qbj.compile_hit(device="grid:3x5", rules=qbj.Rules(deck="2,1"))
+        >>> compiled.gate, len(compiled.registers["deck"].before)
+        (qbj.Hit(3), 3)
     """
-    hit, processor = Hit(len(paper_cards(load_rules(rules)))), load_processor(device)
+    hit = Hit(len(paper_cards(load_rules(rules))))
+    processor = load_processor(device)
     circuit, *ends = compile_hit_on(hit, processor)
     before, after = (
         hit.split(qubits) | {"ancilla": tuple(sorted(circuit.all_qubits() - set(qubits)))}
         for qubits in ends
     )
     registers = {name: RegisterQubits(before[name], after[name]) for name in before}
-    return CompiledHit(hit, circuit, processor.name, registers, len(cz_pairs(synthesize_hit(hit))))
+    return CompiledHit(hit, circuit, processor.name, registers, hit.cz_count)

@@ -15,6 +15,9 @@ from qbj.support.hashing import content_id
 from qbj.support.progress import notice_once
 from qbj.support.version import VERSION
 
+# All that decides a circuit, apart from the endings and the calibration, which are in its key.
+_DECIDING_SOURCES = ("compilers/**/*.py", "devices/*.py", "gates/*.py", "theory/symbolic.py")
+
 
 def cache_folder() -> Path:
     return Path(os.environ.get("QBJ_CACHE_DIR") or platformdirs.user_cache_dir("qbj"))
@@ -41,7 +44,8 @@ def cached_text(content: str, build: Callable[[], str]) -> str:
 
 @functools.cache
 def _compiler_version() -> str:
-    """Covers the compiler's source too, so that an edited checkout reads no stale entry."""
-    sources = sorted(Path(__file__).parent.rglob("*.py"))
-    parts = [VERSION, importlib.metadata.version("cirq-core")]
-    return content_id("".join(parts + [source.read_text(encoding="utf-8") for source in sources]))
+    """Covers the sources too, so that an edited checkout reads no stale entry."""
+    package = Path(__file__).parents[1]
+    sources = sorted(path for pattern in _DECIDING_SOURCES for path in package.glob(pattern))
+    versions = [VERSION, *map(importlib.metadata.version, ("cirq-core", "cirq-google"))]
+    return content_id("".join(versions + [path.read_text(encoding="utf-8") for path in sources]))

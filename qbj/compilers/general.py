@@ -11,6 +11,7 @@ from qbj.compilers.decomposition import elementary_operations
 from qbj.compilers.layouts import find_layout
 from qbj.compilers.placement import place_family
 from qbj.compilers.scheduling import late_moments
+from qbj.compilers.writer import writer_for
 from qbj.devices.processors import Processor
 from qbj.gates.measurement import KEY
 from qbj.support.errors import InputError, shown
@@ -166,17 +167,17 @@ def _best_places(programs: Sequence[_Program], processor: Processor) -> dict[cir
 
 def _native(program: _Program, processor: Processor) -> cirq.Circuit:
     """Returns a routed program's gates as native ones, scheduled."""
-    writer = processor.writer()
-    writer.carries_phases = False
+    writer = writer_for(processor, carries_phases=False)
     for op in program.gates:
         if len(op.qubits) == 2:
-            writer.cz(*op.qubits)
+            a, b = op.qubits
+            writer.cz(a, b)
             if op.gate == cirq.SWAP:
-                writer.cz(*op.qubits, swap=True)  # Its CZ undoes the first.
+                writer.cz(a, b, swap=True)  # Its CZ undoes the first.
         elif cirq.is_parameterized(op):
             writer.keep(op)
         else:
-            writer.turn(op.qubits[0], cirq.unitary(op))
+            writer.one_qubit(op.qubits[0], cirq.unitary(op))
     return cirq.Circuit.from_moments(*late_moments(writer.finish(measured=True)))
 
 

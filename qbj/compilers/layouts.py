@@ -54,7 +54,7 @@ def _depth_first(graph: nx.Graph, roots: list[cirq.Qid]) -> list[cirq.Qid]:
 
 def _find_line(length: int, neighbours: list[list[int]], rng: random.Random) -> list[int] | None:
     """Grows a path at random. Where an end meets the path, the loop is opened at its other side."""
-    line = [0]
+    line = [0, neighbours[0][0]][:length]
     for _ in range(_LINE_MOVES):
         if len(line) == length:
             return line if line[0] < line[-1] else line[::-1]

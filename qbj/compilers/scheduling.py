@@ -7,6 +7,9 @@ from collections.abc import Collection, Hashable, Sequence
 
 import cirq
 
+# In `moments_in_order`, how many layers a gate may run ahead of the one written before it.
+_LEAD = 4
+
 
 class _Layer(enum.Enum):
     """What a moment holds. A moment lasts as long as its slowest gate, so kinds are not mixed."""
@@ -42,7 +45,6 @@ def schedule_late(
         >>> [str(moment.operations[0].gate) for moment in qbj.schedule_late(circuit)[:3]]
         ['H', 'CZ', 'X']
     """
-    circuit = cirq.Circuit(circuit) if isinstance(circuit, list) else circuit
     ignored = set(context.tags_to_ignore if context else ())
 
     def is_fixed(moment: cirq.Moment) -> bool:
@@ -88,6 +90,30 @@ def late_moments(operations: Sequence[cirq.Operation]) -> list[cirq.Moment]:
         if chosen:
             moments.append(cirq.Moment(operations[index] for index in sorted(chosen)))
     return moments[::-1]
+
+
+def moments_in_order(operations: Sequence[cirq.Operation]) -> list[cirq.Moment]:
+    """Alternates moments of one-qubit and two-qubit gates, and keeps close to the given order.
+
+    Between its CZs a qubit is in superposition. Starting every qubit as early as possible, or
+    finishing it as late, would have them all so at once, and the state would not be sparse.
+    """
+    layers: dict[int, list[cirq.Operation]] = defaultdict(list)
+    free: dict[cirq.Qid, int] = {}
+    waiting: dict[cirq.Qid, cirq.Operation] = {}
+    front = 0
+    for op in operations:
+        if len(op.qubits) == 2:
+            layer = max(front - _LEAD, *(free.get(qubit, 0) for qubit in op.qubits))
+            layers[2 * layer] += [waiting.pop(qubit) for qubit in op.qubits if qubit in waiting]
+            layers[2 * layer + 1].append(op)
+            free.update(dict.fromkeys(op.qubits, layer + 1))
+            front = max(front, layer)
+        elif op.qubits[0] in free:
+            layers[2 * free[op.qubits[0]]].append(op)
+        else:
+            waiting[op.qubits[0]] = op
+    return [cirq.Moment(layers[number]) for number in sorted(layers) if layers[number]]
 
 
 def put_ahead(

@@ -13,7 +13,7 @@ from cirq_google.engine import virtual_engine_factory
 
 from qbj.devices import calibration
 from qbj.devices.calibration import Coupler, CouplerErrors, QubitErrors
-from qbj.devices.native import TWO_QUBIT_GATES, NativeWriter, is_two_qubit_gate
+from qbj.devices.native import TWO_QUBIT_GATES, is_two_qubit_gate
 from qbj.devices.topologies import parse_topology
 from qbj.support.errors import InputError, probability, shown, unknown
 from qbj.support.files import FilePath
@@ -80,12 +80,6 @@ class Processor:
     def uses_cz(self) -> bool:
         """Whether CZ is native, which decides what each routing step costs."""
         return any(coupler.gate == cirq.CZ for coupler in self.couplers.values())
-
-    def writer(self) -> NativeWriter:
-        """Returns an empty writer that uses each coupler's best gates."""
-        return NativeWriter(
-            lambda a, b: self.coupler(a, b).gate, lambda a, b: self.coupler(a, b).swap_gate
-        )
 
     def noise_on(self, qubits: Collection[cirq.Qid]) -> cirq.NoiseModel:
         """Returns a model that acts on `qubits` as `noise` does, and is quicker to apply."""
@@ -157,9 +151,9 @@ def processor_from_device(name: str, device: object, noise: cirq.NoiseModel) -> 
 
 def native_gates(metadata: cirq.GridDeviceMetadata) -> list[cirq.Gate]:
     """Returns the two-qubit gates that both the device and the compiler can use."""
-    turn = cirq.PhasedXZGate(x_exponent=0.1, z_exponent=0.2, axis_phase_exponent=0.3)
+    general = cirq.PhasedXZGate(x_exponent=0.1, z_exponent=0.2, axis_phase_exponent=0.3)
     return [
-        gate for gate in TWO_QUBIT_GATES if gate in metadata.gateset and turn in metadata.gateset
+        gate for gate in TWO_QUBIT_GATES if gate in metadata.gateset and general in metadata.gateset
     ]
 
 

@@ -24,9 +24,9 @@ def direction(vector: np.ndarray) -> Direction:
     return (math.atan2(math.hypot(x, y), z), math.atan2(y, x)) if y else (math.atan2(x, z), 0.0)
 
 
-def turns(alice: Direction, bob: Direction) -> list[cirq.Operation]:
+def basis_rotations(alice: Direction, bob: Direction) -> list[cirq.Operation]:
     """Returns the rotations after which P(agree) − P(differ) is the two vectors' dot product."""
-    # The pair has ⟨YY⟩ = −1, so Bob turns the other way about Z.
+    # The pair has ⟨YY⟩ = −1, so Bob rotates the other way about Z.
     azimuths = {ALICE: -alice[1], BOB: bob[1]}
     about_z = [cirq.rz(angle).on(qubit) for qubit, angle in azimuths.items() if angle]
     return [*about_z, cirq.ry(-alice[0]).on(ALICE), cirq.ry(-bob[0]).on(BOB)]
@@ -34,5 +34,5 @@ def turns(alice: Direction, bob: Direction) -> list[cirq.Operation]:
 
 def bell_circuit(alice: Direction, bob: Direction) -> cirq.Circuit:
     """Returns the pair, each side's rotation, and one measurement with Alice's bit first."""
-    pair = cirq.Circuit(cirq.H(ALICE), cirq.CNOT(ALICE, BOB), turns(alice, bob))
+    pair = cirq.Circuit(cirq.H(ALICE), cirq.CNOT(ALICE, BOB), basis_rotations(alice, bob))
     return pair + cirq.Moment(cirq.measure(ALICE, BOB, key=KEY))

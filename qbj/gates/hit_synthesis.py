@@ -8,39 +8,38 @@ falls on a state that an ancilla holding 0, or that AND, is never in.
 import itertools
 import math
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import cirq
 import numpy as np
 
-from qbj.gates.paper_hit import Hit
+if TYPE_CHECKING:
+    from qbj.gates.paper_hit import Hit
 
 Pair: TypeAlias = tuple[int, int]
 """A CZ between two wires."""
 
 
-class Turn(NamedTuple):
+class OneQubitGate(NamedTuple):
     wire: int
     matrix: np.ndarray
 
 
-Gates: TypeAlias = Iterator[Turn | Pair]
+Gates: TypeAlias = Iterator[OneQubitGate | Pair]
 
 _X, _Y, _Z, _H = map(cirq.unitary, (cirq.X, cirq.Y, cirq.Z, cirq.H))
+# A wire that holds 1, standing in for the strategy qubit of a Hit that has none.
+_ALWAYS = -1
 
 
-def ancillas_needed(hit: Hit) -> int:
-    """The most ancillas in use at once: a flag for each level, and one for the card."""
-    return hit.control_size + 1
+def synthesize_hit(hit: "Hit") -> list[OneQubitGate | Pair]:
+    """Returns the gates of a Hit, up to a global phase.
 
-
-def synthesize_hit(hit: Hit) -> list[Turn | Pair]:
-    """Returns the gates of a Hit with a strategy qubit, up to a global phase.
-
-    The first wires are the gate's qubits. The others are ancillas, from |0⟩ and back to it.
+    The first wires are the gate's qubits. The others are ancillas, from |0⟩ and back to it: the
+    flags, then one for each card, which is free again before the next card's is used.
     """
     wires = itertools.count()
-    deck, copy, hand, control, (strategy,) = (
+    deck, copy, hand, control, strategy = (
         list(itertools.islice(wires, size)) for size in hit.registers.values()
     )
     flags = list(itertools.islice(wires, len(control)))
@@ -79,11 +78,51 @@ def synthesize_hit(hit: Hit) -> list[Turn | Pair]:
         if not uses[level]:
             yield from _controlled_h(control[level], tested[level], flag)
 
-    return [*(Turn(wire, _H) for wire in control), *visit(sorted(hit.control_values), 0, strategy)]
+    draw = visit(sorted(hit.control_values), 0, strategy[0] if strategy else _ALWAYS)
+    return [*(OneQubitGate(wire, _H) for wire in control), *_without_always(draw)]
 
 
-def cz_pairs(gates: Sequence[Turn | Pair]) -> list[Pair]:
-    return [gate for gate in gates if not isinstance(gate, Turn)]
+def as_operations(
+    gates: Sequence[OneQubitGate | Pair], qubits: Sequence[cirq.Qid]
+) -> list[cirq.Operation]:
+    """Returns CZs and `PhasedXZ` gates on each wire's qubit, with one-qubit neighbours merged."""
+    merged: list[OneQubitGate | Pair] = []
+    # For each qubit, where the one-qubit gate since its last CZ stands.
+    position: dict[cirq.Qid, int] = {}
+    matrices: dict[int, np.ndarray] = {}
+    for gate in gates:
+        if not isinstance(gate, OneQubitGate):
+            for wire in gate:
+                position.pop(qubits[wire], None)
+            merged.append(gate)
+        elif (index := position.get(qubits[gate.wire])) is not None:
+            matrices[index] = gate.matrix @ matrices[index]
+        else:
+            position[qubits[gate.wire]] = len(merged)
+            matrices[len(merged)] = gate.matrix
+            merged.append(gate)
+
+    operations = []
+    for index, gate in enumerate(merged):
+        if not isinstance(gate, OneQubitGate):
+            operations.append(cirq.CZ(qubits[gate[0]], qubits[gate[1]]))
+        elif not cirq.allclose_up_to_global_phase(matrices[index], np.eye(2)):
+            operations.append(cirq.PhasedXZGate.from_matrix(matrices[index]).on(qubits[gate.wire]))
+    return operations
+
+
+def cz_pairs(gates: Sequence[OneQubitGate | Pair]) -> list[Pair]:
+    return [gate for gate in gates if not isinstance(gate, OneQubitGate)]
+
+
+def _without_always(gates: Gates) -> Gates:
+    """Removes the wire `_ALWAYS`. It is only ever a control, so a CZ with it is a Z."""
+    for gate in gates:
+        if isinstance(gate, OneQubitGate):
+            if gate.wire != _ALWAYS:
+                yield gate
+        else:
+            yield OneQubitGate(gate[1], _Z) if gate[0] == _ALWAYS else gate
 
 
 def _fredkin(control: int, a: int, b: int) -> Gates:
@@ -116,12 +155,12 @@ def _controlled_h(control: int, value: int, target: int) -> Gates:
 def _joint_flip(a: int, on_a: np.ndarray, b: int, on_b: np.ndarray) -> Gates:
     """Flips the sign where both reflections are −1. With Z and X, that is a CNOT."""
     bases = [(wire, np.linalg.eigh(axis)[1][:, ::-1]) for wire, axis in ((a, on_a), (b, on_b))]
-    yield from (Turn(wire, basis.conj().T) for wire, basis in bases)
+    yield from (OneQubitGate(wire, basis.conj().T) for wire, basis in bases)
     yield a, b
-    yield from (Turn(wire, basis) for wire, basis in bases)
+    yield from (OneQubitGate(wire, basis) for wire, basis in bases)
 
 
-def _rotation(wire: int, pauli: np.ndarray, eighths: int) -> Turn:
-    """Turns a wire by some eighths of a full turn."""
+def _rotation(wire: int, pauli: np.ndarray, eighths: int) -> OneQubitGate:
+    """Rotates a wire by some eighths of 2π."""
     half = eighths * math.pi / 8
-    return Turn(wire, math.cos(half) * np.eye(2) - 1j * math.sin(half) * pauli)
+    return OneQubitGate(wire, math.cos(half) * np.eye(2) - 1j * math.sin(half) * pauli)

@@ -8,6 +8,7 @@ from typing import Any
 import cirq
 
 from qbj.gates.composite import CompositeGate
+from qbj.gates.hit_synthesis import as_operations, cz_pairs, synthesize_hit
 from qbj.gates.paper_conditions import DealerDraws, NewCard
 from qbj.support.errors import InputError, shown, whole_number
 
@@ -86,9 +87,25 @@ class Hit(_DeckGate):
 
     One Hit can point at a card that is gone. `draw` repeats it until it does not.
 
+    It has two decompositions. `cirq.decompose` gives the figure's controlled SWAPs, which need no
+    other qubit and so suit every simulator, but take thousands of CZs. `synthesize` gives the
+    form for hardware, with `cz_count` CZs and `ancillas` more qubits.
+
     Args:
         cards: The number of cards in the full deck.
         optional: Whether there is a strategy qubit. Without one, the card is always drawn.
+
+    Raises:
+        InputError: If `cards` is not a whole number from 1 to 4,096.
+
+    Example:
+        >>> import qbj
+        >>> hit = qbj.Hit(8)
+        >>> hit.num_qubits(), hit.ancillas, hit.cz_count
+        (28, 4, 153)
+
+    References:
+        Mura and Wada, Quantization of Blackjack, https://arxiv.org/abs/2011.12342.
     """
 
     optional: bool = dataclasses.field(default=True, kw_only=True)
@@ -98,6 +115,52 @@ class Hit(_DeckGate):
         """The size of each register, in the order of the gate's qubits."""
         sizes = dict.fromkeys(("deck", "copy", "hand"), self.cards)
         return sizes | {"control": self.control_size, "strategy": int(self.optional)}
+
+    @property
+    def ancillas(self) -> int:
+        """The ancillas of `synthesize`: one for each control qubit, and one for the card."""
+        return self.control_size + 1
+
+    @property
+    def cz_count(self) -> int:
+        """The number of CZs in `synthesize`."""
+        return len(cz_pairs(synthesize_hit(self)))
+
+    def synthesize(
+        self, qubits: Sequence[cirq.Qid], ancillas: Sequence[cirq.Qid] | None = None
+    ) -> list[cirq.Operation]:
+        """Returns the gate in its cheap form, by unary iteration over the control register.
+
+        Args:
+            qubits: The gate's qubits.
+            ancillas: `self.ancillas` other qubits, which must start in |0⟩ and end in it. By
+                default they are named `hit_ancilla_0`, `hit_ancilla_1` and so on.
+
+        Returns:
+            CZs and `PhasedXZ` gates that equal the gate on every input, up to one global phase.
+
+        Raises:
+            InputError: If the ancillas are too few or too many, or are not distinct other qubits.
+            ValueError: If `qubits` does not fit the gate.
+
+        Example:
+            >>> import cirq, qbj
+            >>> operations = qbj.Hit(8).synthesize(cirq.LineQubit.range(28))
+            >>> sum(op.gate == cirq.CZ for op in operations)
+            153
+        """
+        self.validate_args(qubits)
+        if ancillas is None:
+            ancillas = cirq.NamedQubit.range(self.ancillas, prefix="hit_ancilla_")
+        wires = [*qubits, *ancillas]
+        if len(ancillas) != self.ancillas or len(set(wires)) < len(wires):
+            raise InputError(
+                f"{self!r} needs {self.ancillas} ancillas, and no qubit may be given twice; "
+                f"the ancillas were {shown(ancillas)}."
+            )
+        # The cards take the last ancilla one after another.
+        wires += [wires[-1]] * (self.cards - 1)
+        return as_operations(synthesize_hit(self), wires)
 
     def split(self, qubits: Sequence[cirq.Qid]) -> dict[str, tuple[cirq.Qid, ...]]:
         """Sorts the gate's qubits into its registers."""

@@ -32,7 +32,7 @@ def _with_toffolis(op: cirq.Operation) -> Iterator[cirq.Operation]:
     half = len(op.controls) // 2
     first, second = op.controls[:half], op.controls[half:]
     quarter = cirq.ry(math.pi * op.sub_operation.gate.exponent / 4).on(target)
-    # The quarter turns add up only if both halves of the controls flip the target between them.
+    # The four rotations add up only if both halves of the controls flip the target between them.
     # Each half borrows the other's qubits as its workspace.
     yield from flips
     for _ in range(2):

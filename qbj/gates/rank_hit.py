@@ -84,8 +84,8 @@ def _prepare(
         return
     low, high = np.split(counts, 2)
     if high.any():
-        turn = cirq.ry(2 * math.atan2(math.sqrt(high.sum()), math.sqrt(low.sum())))
-        yield turn.on(qubits[len(known)]).controlled_by(
+        rotation = cirq.ry(2 * math.atan2(math.sqrt(high.sum()), math.sqrt(low.sum())))
+        yield rotation.on(qubits[len(known)]).controlled_by(
             *qubits[: len(known)], control_values=[int(bit) for bit in known]
         )
     yield from _prepare(low, known + "0", qubits)

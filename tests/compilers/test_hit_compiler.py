@@ -5,7 +5,6 @@ from cirq_google.engine import virtual_engine_factory
 
 import qbj
 from qbj.compilers.hit import compiler as hit_compiler
-from qbj.gates.hit_synthesis import Turn, synthesize_hit
 
 
 def inputs(hit, count, seed=1):
@@ -37,17 +36,13 @@ def assert_compiled_is_hit(compiled, state):
 
 
 @pytest.mark.parametrize("cards", [1, 2, 3, 5, 6, 8, 11])
-def test_the_decomposition_is_exact_with_phases(cards):
-    hit = qbj.Hit(cards)
-    circuit = cirq.Circuit.from_moments(
-        *(
-            cirq.MatrixGate(gate.matrix, unitary_check=False)(cirq.LineQubit(gate.wire))
-            if isinstance(gate, Turn)
-            else cirq.CZ(*map(cirq.LineQubit, gate))
-            for gate in synthesize_hit(hit)
-        )
-    )
-    qubits = sorted(circuit.all_qubits())
+@pytest.mark.parametrize("optional", [True, False])
+def test_the_cheap_form_is_exact_with_phases(cards, optional):
+    hit = qbj.Hit(cards, optional=optional)
+    qubits = cirq.LineQubit.range(hit.num_qubits() + hit.ancillas)
+    operations = hit.synthesize(qubits[: hit.num_qubits()], qubits[hit.num_qubits() :])
+    assert sum(len(op.qubits) > 1 for op in operations) == hit.cz_count
+    circuit = cirq.Circuit.from_moments(*operations)
     assert_acts_as_hit(hit, circuit, qubits, qubits, inputs(hit, 60))
 
 
@@ -76,6 +71,14 @@ def test_crowded_devices(device, deck, monkeypatch):
     monkeypatch.setattr(hit_compiler, "_WIDEST", 50)
     compiled = qbj.compile_hit(device=device, rules=qbj.Rules(deck=deck))
     assert_compiled_is_hit(compiled, inputs(compiled.gate, 30 if device != "rainbow" else 6))
+
+
+@pytest.mark.parametrize("ancillas", [[7], [7, 7], [0, 7], [7, 8, 9]])
+def test_wrong_ancillas_are_refused(ancillas):
+    with pytest.raises(qbj.InputError, match="needs 2 ancillas"):
+        qbj.Hit(2, optional=False).synthesize(
+            [cirq.q(i) for i in range(7)], [cirq.q(i) for i in ancillas]
+        )
 
 
 @pytest.mark.parametrize("device", ["rainbow", "line:31"])

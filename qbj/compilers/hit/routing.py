@@ -12,15 +12,23 @@ from typing import NamedTuple
 import networkx as nx
 import numpy as np
 
+from qbj.compilers.costs import RoutingCosts
 from qbj.gates.hit_synthesis import Pair
 
 # What a site holds if not a wire. Only a site that nothing has used can have held an input.
 _UNUSED, _CLEAN, _FINISHED = -1, -2, -3
 # How many sites a new wire is tried on.
 _PLACES = 8
-# A score looks this many CZs ahead. It counts each site that wires will have to cross as `_WEIGHT`
-# of a move, times `_FADE` for each CZ until then, and adds up to `_LUCK` moves at random.
-_HORIZON, _WEIGHT, _FADE, _LUCK = 60, 0.7, 0.97, 1.25
+# How many CZs a score looks ahead.
+_HORIZON = 60
+# Each site that wires will have to cross counts as this much of a move,
+_GAP_WEIGHT = 0.7
+# times this for each CZ until then.
+_FADE = 0.97
+# A score gets up to this many moves at random, or near copies of one routing soon fill the beam.
+_JITTER = 1.25
+# A prime, to spread hashes evenly over the jitter.
+_JITTER_LEVELS = 1009
 
 
 class Kind(enum.IntEnum):
@@ -35,18 +43,10 @@ class Kind(enum.IntEnum):
     SWAP = 4
 
 
-class Step(NamedTuple):
+class RoutingStep(NamedTuple):
     kind: Kind
     a: int
     b: int
-
-
-class Costs(NamedTuple):
-    """What each kind of step adds to the count of two-qubit gates."""
-
-    cz_swap: int
-    move: int
-    swap: int
 
 
 @dataclasses.dataclass
@@ -87,8 +87,8 @@ class _Beam:
 
 
 def route(
-    pairs: Sequence[Pair], inputs: Collection[int], graph: nx.Graph, costs: Costs, width: int
-) -> list[Step]:
+    pairs: Sequence[Pair], inputs: Collection[int], graph: nx.Graph, costs: RoutingCosts, width: int
+) -> list[RoutingStep]:
     """Returns the cheapest steps found that bring each pair of wires together in turn.
 
     Args:
@@ -107,10 +107,13 @@ class _Search:
         pairs: Sequence[Pair],
         inputs: Collection[int],
         graph: nx.Graph,
-        costs: Costs,
+        costs: RoutingCosts,
         width: int,
     ) -> None:
-        self.pairs, self.inputs, self.costs, self.width = pairs, inputs, costs, width
+        self.pairs = pairs
+        self.inputs = inputs
+        self.costs = costs
+        self.width = width
         self.distance = nx.floyd_warshall_numpy(graph, range(len(graph))).astype(np.int16)
         self.nearest = np.argsort(self.distance, axis=1, kind="stable")
         self.degree = max(degree for _, degree in graph.degree)
@@ -120,31 +123,33 @@ class _Search:
         self.trail: list[np.ndarray] = []
         self.trail_length = 0
 
-    def run(self) -> list[Step]:
-        ends = {wire: turn for turn, pair in enumerate(self.pairs) for wire in pair}
+    def run(self) -> list[RoutingStep]:
+        ends = {wire: position for position, pair in enumerate(self.pairs) for wire in pair}
         room = len(self.distance)
         beam = _Beam(
             np.zeros((1, len(ends)), dtype=np.int16),
             np.full((1, room), _UNUSED, dtype=np.int16),
             *np.array([[room - len(self.inputs)], [0], [-1]]),
         )
-        for turn, (a, b) in enumerate(self.pairs):
+        for position, (a, b) in enumerate(self.pairs):
             for wire, partner in ((a, b), (b, a)):
                 if wire not in self.placed:
                     beam = self.place(beam, wire, partner)
-                    self.look_ahead(turn)
+                    self.look_ahead(position)
                     beam = self.best(beam)
             beam = self.interact(self.gather(beam, a, b), a, b)
             for wire in (a, b):
-                if ends[wire] == turn:
+                if ends[wire] == position:
                     left = _FINISHED if wire in self.inputs else _CLEAN
                     beam.held[np.arange(len(beam)), beam.sites[:, wire]] = left
-            self.look_ahead(turn + 1)
+            self.look_ahead(position + 1)
             beam = self.best(beam)
-        trail, steps, at = np.concatenate(self.trail), [], beam.last[beam.cost.argmin()]
+        trail = np.concatenate(self.trail)
+        at = beam.last[beam.cost.argmin()]
+        steps = []
         while at >= 0:
             at, kind, a, b = trail[at].tolist()
-            steps.append(Step(Kind(kind), a, b))
+            steps.append(RoutingStep(Kind(kind), a, b))
         return steps[::-1]
 
     def place(self, beam: _Beam, wire: int, partner: int) -> _Beam:
@@ -195,11 +200,11 @@ class _Search:
         plain = self.noted(beam, Kind.CZ, first, second)
         return plain + self.noted(swapped, Kind.CZ_SWAP, first, second)
 
-    def look_ahead(self, turn: int) -> None:
+    def look_ahead(self, position: int) -> None:
         """Lists the placed wires that will soon meet, directly or through a wire still to come."""
         wishes: dict[Pair, tuple[int, float]] = {}
         anchors: dict[int, dict[int, int]] = {}
-        for delay, (a, b) in enumerate(self.pairs[turn : turn + _HORIZON]):
+        for delay, (a, b) in enumerate(self.pairs[position : position + _HORIZON]):
             first, second = (
                 {wire: 0} if wire in self.placed else anchors.setdefault(wire, {})
                 for wire in (a, b)
@@ -217,11 +222,10 @@ class _Search:
         """Keeps the most promising routings that differ."""
         a, b, reach = self.wishes[:3].astype(int)
         gaps = np.maximum(self.distance[beam.sites[:, a], beam.sites[:, b]] - reach, 0)
-        ahead = _WEIGHT * (gaps * self.wishes[3]).sum(axis=1)
+        ahead = _GAP_WEIGHT * (gaps * self.wishes[3]).sum(axis=1)
         hashes = beam.held @ self.salt
-        # Without some luck in the scores, near copies of one routing soon fill the beam.
-        luck = _LUCK * (hashes % 1009) / 1009
-        scores = (beam.cost + self.costs.move * (ahead + luck)).round(6)
+        jitter = _JITTER * (hashes % _JITTER_LEVELS) / _JITTER_LEVELS
+        scores = (beam.cost + self.costs.move * (ahead + jitter)).round(6)
         order = np.argsort(scores, kind="stable")[: 4 * self.width]
         _, firsts = np.unique(hashes[order], return_index=True)
         return beam[order[np.sort(firsts)[: self.width]]]

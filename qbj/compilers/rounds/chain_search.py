@@ -12,8 +12,9 @@ are the strategy bits, and 0 is a site with no classical content.
 
 from typing import NamedTuple
 
-import numba
 import numpy as np
+
+from qbj.support.kernels import kernel
 
 TOUCH = 0
 """CZ with a neighbour."""
@@ -25,9 +26,18 @@ BRIDGE = 3
 """CNOT from a far qubit onto a neighbour, CZ with the neighbour, and the CNOT again."""
 
 _STRATEGY_MASK = 0b11
+# A squared residual below this is rounding error.
 _SOLVED = 1e-14
+# A sign vector with less than this outside the span lies in it, but for rounding.
+_IN_SPAN = 1e-3
+# Scores round the residual to six decimals, and keep four digits below that to break ties.
+_RESIDUAL_SCALE = 1e6
+_TIE_ROOM = 1e4
+# In a tie, reaching one more bit counts as much as this many more directions in the span.
+_BIT_WORTH = 4
+_HASH_PRIME = 1_000_003
 
-_compiled = numba.njit(cache=True, nogil=True, fastmath=True)
+_compiled = kernel(nogil=True, fastmath=True)
 
 
 class _Nodes(NamedTuple):
@@ -188,8 +198,8 @@ def _score(
     along = _dot(work, residual) if grows else 0.0
     left = _dot(residual, residual) - along * along
     # On a plateau, prefer chains that have a larger span or have reached more bits.
-    reach = len(span) + grows + 4 * _ones(nodes.touched[node] | added)
-    return np.rint(left * 1e6) * 1e4 - reach
+    reach = len(span) + grows + _BIT_WORTH * _ones(nodes.touched[node] | added)
+    return np.rint(left * _RESIDUAL_SCALE) * _TIE_ROOM - reach
 
 
 @_compiled
@@ -247,7 +257,7 @@ def _new_direction(parity: int, patterns: np.ndarray, span: np.ndarray, out: np.
         for i in range(len(out)):
             out[i] -= overlap * span[row, i]
     length = np.sqrt(_dot(out, out))
-    if length < 1e-3:
+    if length < _IN_SPAN:
         return False
     for i in range(len(out)):
         out[i] /= length
@@ -257,9 +267,9 @@ def _new_direction(parity: int, patterns: np.ndarray, span: np.ndarray, out: np.
 @_compiled
 def _fingerprint(nodes: _Nodes, node: int, score: float) -> int:
     """Tells apart chains that differ in what matters to their future."""
-    key = (np.int64(score) * 1_000_003 + nodes.at[node]) * 1_000_003 + nodes.parity[node]
+    key = (np.int64(score) * _HASH_PRIME + nodes.at[node]) * _HASH_PRIME + nodes.parity[node]
     for mask in nodes.layout[node]:
-        key = key * 1_000_003 + mask
+        key = key * _HASH_PRIME + mask
     return key
 
 

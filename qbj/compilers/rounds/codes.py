@@ -9,6 +9,7 @@ import numpy as np
 
 from qbj.blackjack.endings import Ending
 
+# Each choice costs a chain search. Seven is every way to split four values in two.
 MAX_CHOICES = 7
 
 
@@ -24,12 +25,12 @@ class DrawTable:
         qubits: For each card qubit, its draw and how many later qubits that draw has.
     """
 
-    def __init__(self, courses: Sequence[Ending], player_place: int) -> None:
-        order = list(range(1, len(courses[0].draws)))
+    def __init__(self, endings: Sequence[Ending], player_place: int) -> None:
+        order = list(range(1, len(endings[0].draws)))
         order.insert(player_place, 0)
-        self._cards = [tuple(course.draws[draw] for draw in order) for course in courses]
-        self.strategy = np.array([int(course.bits[::-1], 2) for course in courses])
-        self.chances = np.array([float(course.chance) for course in courses])
+        self._cards = [tuple(ending.draws[draw] for draw in order) for ending in endings]
+        self.strategy = np.array([int(ending.bits[::-1], 2) for ending in endings])
+        self.chances = np.array([float(ending.chance) for ending in endings])
         self.qubits = [
             (draw, later) for draw in range(len(order)) for later in range(self._width(draw))[::-1]
         ]
@@ -69,7 +70,7 @@ class DrawTable:
             first_half = {key: sorted(group)[: 2**later] for key, group in confused.items()}
             pairs = zip(patterns >> 2, values, strict=True)
             options = [np.array([value not in first_half[key] for key, value in pairs])]
-        # A 1 decays and is misread more often than a 0, so make 0 the likelier value.
+        # A 1 decays and has the larger readout error, so make 0 the likelier value.
         return [~bit if self.chances @ bit > self.chances @ ~bit + 1e-9 else bit for bit in options]
 
     def angles(self, patterns: np.ndarray, bit: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -4,23 +4,25 @@ from collections.abc import Mapping
 
 import cirq
 import numpy as np
+import sympy
 
 from qbj.compilers.rounds.chain_search import BRIDGE, RECODE, WALK
 from qbj.compilers.rounds.synthesis import Design
 from qbj.compilers.scheduling import late_moments, put_ahead
+from qbj.compilers.writer import writer_for
 from qbj.devices.processors import Processor
-from qbj.gates.ewl import SYMBOLIC_MOVE
-from qbj.theory.symbolic import GAMMA, THETA
+from qbj.gates.ewl import SYMBOLIC_MOVE, entangle
+from qbj.theory.symbolic import GAMMA
 
 
 def lower(design: Design, qubits: Mapping[int, cirq.Qid], processor: Processor) -> cirq.Circuit:
     """Returns a design's native circuit, without its measurement."""
     pair = qubits[design.coupler[0]], qubits[design.coupler[1]]
-    writer = processor.writer()
+    writer = writer_for(processor)
     for chain in design.chains:
         target = qubits[chain.start]
         first, *rotations = chain.unitaries()
-        writer.turn(target, first)
+        writer.one_qubit(target, first)
         for step, rotation in zip(chain.steps, rotations, strict=True):
             near = qubits[step.near]
             if step.kind in (RECODE, BRIDGE):
@@ -29,31 +31,40 @@ def lower(design: Design, qubits: Mapping[int, cirq.Qid], processor: Processor) 
             if step.kind == BRIDGE:
                 writer.cnot(qubits[step.far], near)
             target = near if step.kind == WALK else target
-            writer.turn(target, rotation)
+            writer.one_qubit(target, rotation)
     hits = late_moments(writer.finish(measured=True))
     return cirq.Circuit.from_moments(*put_ahead(_ewl_moments(*pair, processor), hits, pair))
 
 
 def _ewl_moments(player: cirq.Qid, dealer: cirq.Qid, processor: Processor) -> list[cirq.Moment]:
     """Returns J, the move and J†, each scheduled apart so that nothing merges across them."""
-    entangle = processor.writer()
-    # J's first CZ does nothing while the player's qubit is |0⟩, and Ry(−θ)|1⟩ is Ry(π − θ)|0⟩.
-    entangle.keep(_rotation(np.pi - THETA, axis=0.5).on(dealer))
-    entangle.keep(_rotation(GAMMA, axis=0.0).on(player))
-    entangle.cz(player, dealer)
-    entangle.keep(_rotation(THETA, axis=0.5).on(dealer))
-
-    undo = processor.writer()
-    undo.keep(_rotation(-THETA, axis=0.5).on(dealer))
-    undo.cz(player, dealer)
-    undo.keep(_rotation(-GAMMA, axis=0.0).on(player))
-    undo.cz(player, dealer)
-    undo.keep(_rotation(THETA, axis=0.5).on(dealer))
-
-    move = cirq.Moment(SYMBOLIC_MOVE.on(player))
-    return [*late_moments(entangle.finish()), move, *late_moments(undo.finish())]
+    opening, _, *rest = entangle(player, dealer)
+    # The dealer starts in |1⟩ = Ry(π)|0⟩. J's first CZ does nothing beside the player's |0⟩.
+    start = cirq.ry(np.pi + _radians(opening)).on(dealer)
+    return [
+        *_native_moments([start, *rest], processor),
+        cirq.Moment(SYMBOLIC_MOVE.on(player)),
+        *_native_moments(entangle(player, dealer, -GAMMA), processor),
+    ]
 
 
-def _rotation(radians: cirq.TParamVal, axis: float) -> cirq.Gate:
-    """Returns Rx for the axis 0 and Ry for the axis 0.5, as a native gate."""
-    return cirq.PhasedXZGate(x_exponent=radians / np.pi, z_exponent=0, axis_phase_exponent=axis)
+def _native_moments(operations: list[cirq.Operation], processor: Processor) -> list[cirq.Moment]:
+    """Writes and schedules CZs and symbolic Rx and Ry gates."""
+    writer = writer_for(processor)
+    for op in operations:
+        if op.gate == cirq.CZ:
+            writer.cz(op.qubits[0], op.qubits[1])
+            continue
+        # Task ids hash a circuit's JSON, so even the form of these numbers must stay as it is.
+        rotation = cirq.PhasedXZGate(
+            x_exponent=_radians(op) / np.pi,
+            z_exponent=0,
+            axis_phase_exponent=0.5 if isinstance(op.gate, cirq.Ry) else 0.0,
+        )
+        writer.keep(rotation.on(*op.qubits))
+    return late_moments(writer.finish())
+
+
+def _radians(rotation: cirq.Operation) -> sympy.Expr:
+    assert isinstance(rotation.gate, cirq.Rx | cirq.Ry)
+    return rotation.gate.exponent * sympy.pi

@@ -4,13 +4,22 @@ A general rotation has two useful angles where Ry has one, and each control patt
 probability. So a chain of general rotations can often do with fewer CZs.
 """
 
-import numba
 import numpy as np
 
+from qbj.support.kernels import kernel
+
+# A sum of squared errors below this is rounding error.
 _EXACT = 1e-24
 _ITERATIONS = 120
+# The damping starts here, eases after a step that helps, and stiffens after one that does not.
+_FIRST_DAMPING = 0.1
+_EASING = 3
+_STIFFENING = 6
+# A fit is stuck in a local minimum if this many iterations leave this share of its loss.
+_PATIENCE = 6
+_STUCK_SHARE = 0.7
 
-_compiled = numba.njit(cache=True, nogil=True)
+_compiled = kernel(nogil=True)
 
 
 @_compiled
@@ -30,25 +39,27 @@ def fit_rotations(mirrored: np.ndarray, heights: np.ndarray, vectors: np.ndarray
     errors, jacobian = np.empty(3 * len(heights)), np.empty((2 * count, 3 * len(heights)))
     for start in vectors:
         for k in range(count):
-            _turn(np.eye(3), start[k, 0], start[k, 1], start[k, 2], rotations[k])
+            _rotate(np.eye(3), start[k, 0], start[k, 1], start[k, 2], rotations[k])
         rows = _linearize(rotations, mirrored, heights, errors, jacobian)
-        loss, damping = _squares(errors, rows), 0.1
+        loss = _squares(errors, rows)
+        damping = _FIRST_DAMPING
         earlier = loss
         for iteration in range(1, _ITERATIONS):
             step = _damped_step(jacobian, errors, rows, damping * min(1.0, np.sqrt(loss)))
             for k in range(count):
-                _turn(rotations[k], step[2 * k], step[2 * k + 1], 0.0, trial[k])
+                _rotate(rotations[k], step[2 * k], step[2 * k + 1], 0.0, trial[k])
             _linearize(trial, mirrored, heights, errors, jacobian)
             if _squares(errors, rows) < loss:
                 rotations, trial = trial, rotations
-                loss, damping = _squares(errors, rows), damping / 3
+                loss = _squares(errors, rows)
+                damping /= _EASING
             else:
                 _linearize(rotations, mirrored, heights, errors, jacobian)
-                damping *= 6
+                damping *= _STIFFENING
             if loss < _EXACT:
                 return rotations
-            if iteration % 6 == 0:
-                if loss > 0.7 * earlier:  # Stuck in a local minimum.
+            if iteration % _PATIENCE == 0:
+                if loss > _STUCK_SHARE * earlier:
                     break
                 earlier = loss
     return rotations[:0]
@@ -62,7 +73,7 @@ def _linearize(
     errors: np.ndarray,
     jacobian: np.ndarray,
 ) -> int:
-    """Fills in the errors, and their slopes for a small turn about x or y after each rotation."""
+    """Fills in the errors, and their slopes as each rotation is nudged about x or y."""
     count, rows = len(rotations), 0
     axes, frame = np.empty((2 * count, 3)), np.empty((3, 3))
     for pattern in range(len(heights)):
@@ -90,7 +101,7 @@ def _linearize(
     return rows
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True)
+@kernel(nogil=True, fastmath=True)
 def _damped_step(jacobian: np.ndarray, errors: np.ndarray, rows: int, damping: float) -> np.ndarray:
     """Solves (JᵀJ + damping) · step = −Jᵀ · errors by Cholesky; LAPACK is slower at this size."""
     size = len(jacobian)
@@ -117,8 +128,8 @@ def _damped_step(jacobian: np.ndarray, errors: np.ndarray, rows: int, damping: f
 
 
 @_compiled
-def _turn(rotation: np.ndarray, x: float, y: float, z: float, out: np.ndarray) -> None:
-    """Follows `rotation` with a turn about (x, y, z), in Cayley's form, which needs no sines."""
+def _rotate(rotation: np.ndarray, x: float, y: float, z: float, out: np.ndarray) -> None:
+    """Follows `rotation` with one about (x, y, z), in Cayley's form, which needs no sines."""
     scale = 1 / (1 + (x * x + y * y + z * z) / 4)
     for column in range(3):
         a, b, c = rotation[0, column], rotation[1, column], rotation[2, column]

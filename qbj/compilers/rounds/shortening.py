@@ -13,11 +13,15 @@ from scipy.spatial.transform import Rotation
 
 from qbj.compilers.rounds.chain_search import BRIDGE, RECODE, TOUCH, WALK
 from qbj.compilers.rounds.rotation_fit import fit_rotations
-from qbj.compilers.rounds.synthesis import Chain, Design, Step
+from qbj.compilers.rounds.synthesis import Chain, ChainStep, Design
 
+# The steps of the walk for each chain, which trade compile time for gates.
 _TRIALS = 400
+# A fit often sticks in a local minimum, so each gets several random starts, some of them real.
 _ATTEMPTS = 7
 _REAL_ATTEMPTS = 3
+# How many steps a mutation drops, drawn evenly from these.
+_DROPS = (1, 1, 2, 2, 3)
 # Very short chains are as short as they get. A fit costs the cube of the length, so long chains
 # get fewer trials, and very long ones none.
 _LENGTHS = range(4, 31)
@@ -29,7 +33,8 @@ def shorten(designs: Sequence[Design], graph: nx.Graph) -> list[Design]:
     known: dict[object, Chain] = {}
     results = []
     for design in designs:
-        layout, chains = {design.coupler[0]: 0b01, design.coupler[1]: 0b10}, []
+        layout = {design.coupler[0]: 0b01, design.coupler[1]: 0b10}
+        chains = []
         for chain in design.chains:
             key = (*layout.items(), chain.start, chain.steps, chain.angles.tobytes())
             key += (chain.patterns.tobytes(),)
@@ -43,7 +48,7 @@ def shorten(designs: Sequence[Design], graph: nx.Graph) -> list[Design]:
 
 
 def _stages(
-    at: int, steps: Sequence[Step], layout: dict[int, int]
+    at: int, steps: Sequence[ChainStep], layout: dict[int, int]
 ) -> list[tuple[int, dict[int, int]]]:
     """Returns the new qubit's site and the other sites' masks, before each step and at the end."""
     stages = [(at, layout)]
@@ -58,7 +63,8 @@ def _stages(
 
 
 def _walk(chain: Chain, layout: dict[int, int], graph: nx.Graph) -> Chain:
-    rng, best = np.random.default_rng(0), chain
+    rng = np.random.default_rng(0)
+    best = chain
     for _ in range(int(_TRIALS * min(1.0, _FULL_EFFORT_LENGTH / len(chain.steps)) ** 4)):
         steps = _mutated(chain, layout, graph, rng)
         if steps == chain.steps:
@@ -82,17 +88,17 @@ def _merit(chain: Chain) -> tuple[int, bool]:
 
 def _mutated(
     chain: Chain, layout: dict[int, int], graph: nx.Graph, rng: np.random.Generator
-) -> tuple[Step, ...]:
+) -> tuple[ChainStep, ...]:
     """Drops up to three steps, and inserts no more than that many plain CZs."""
     loose = [index for index, step in enumerate(chain.steps) if step.kind in (TOUCH, BRIDGE)]
-    dropped = rng.permutation(loose)[: (1, 1, 2, 2, 3)[rng.integers(5)]].tolist()
+    dropped = rng.permutation(loose)[: _DROPS[rng.integers(len(_DROPS))]].tolist()
     steps = [step for index, step in enumerate(chain.steps) if index not in dropped]
     for _ in range(rng.integers(max(0, len(dropped) - 2), len(dropped) + 1)):
         index = int(rng.integers(len(steps) + 1))
         at, masks = _stages(chain.start, steps[:index], layout)[-1]
         neighbours = [site for site in graph[at] if site in masks]
         near = neighbours[rng.integers(len(neighbours))]
-        steps.insert(index, Step(TOUCH, near, -1, masks[near]))
+        steps.insert(index, ChainStep(TOUCH, near, -1, masks[near]))
     return tuple(steps)
 
 

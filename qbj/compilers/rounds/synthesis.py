@@ -12,12 +12,20 @@ from qbj.compilers.rounds.chain_search import search_chains
 from qbj.compilers.rounds.codes import DrawTable
 from qbj.support.errors import InputError
 
+# The widths of the two beams, which trade compile time for gates: designs for each card qubit, and
+# chains of each cost within a design.
 _DESIGNS_KEPT = 96
 _CHAINS_KEPT = 32
+_FEWEST_CHAINS_KEPT = 6
+# Deals with more endings than this get narrower beams.
 _FULL_EFFORT_ENDINGS = 40
+# A search that finds no chain is repeated with a beam this many times wider.
+_WIDENINGS = (1, 4, 16, 64)
+# A chain may cost this much more than the cheapest, since it may leave a better layout.
+_SLACK = 1
 
 
-class Step(NamedTuple):
+class ChainStep(NamedTuple):
     """One step of a chain.
 
     Attributes:
@@ -45,7 +53,7 @@ class Chain:
     """
 
     start: int
-    steps: tuple[Step, ...]
+    steps: tuple[ChainStep, ...]
     patterns: np.ndarray
     angles: np.ndarray
     rotations: np.ndarray | None = None
@@ -78,17 +86,17 @@ class Design:
     chains: tuple[Chain, ...] = ()
 
 
-def synthesize(courses: Sequence[Ending], graph: nx.Graph, costs: Sequence[int]) -> list[Design]:
+def synthesize(endings: Sequence[Ending], graph: nx.Graph, costs: Sequence[int]) -> list[Design]:
     """Returns finished designs, cheapest first, or none if the graph is too small.
 
     Args:
-        courses: The endings of a deal.
+        endings: The endings of a deal.
         graph: A connected graph of integer sites.
         costs: The cost of each kind of step.
     """
     designs: list[Design] = []
-    for place in range(len(courses[0].draws))[::-1]:
-        table = DrawTable(courses, place)
+    for place in range(len(endings[0].draws))[::-1]:
+        table = DrawTable(endings, place)
         if 2 + len(table.qubits) <= len(graph):
             beam = [empty_design(graph, table.strategy)]
             for qubit in range(len(table.qubits)):
@@ -100,8 +108,8 @@ def synthesize(courses: Sequence[Ending], graph: nx.Graph, costs: Sequence[int])
     return sorted(designs, key=lambda design: design.cost)
 
 
-def qubits_needed(courses: Sequence[Ending]) -> int:
-    return 2 + min(len(DrawTable(courses, place).qubits) for place in range(len(courses[0].draws)))
+def qubits_needed(endings: Sequence[Ending]) -> int:
+    return 2 + min(len(DrawTable(endings, place).qubits) for place in range(len(endings[0].draws)))
 
 
 def empty_design(graph: nx.Graph, patterns: np.ndarray) -> Design:
@@ -121,9 +129,10 @@ def _add_qubit(
 ) -> list[Design]:
     # A chain search costs about the cube of the number of endings, so large deals get less.
     effort = min(1.0, (_FULL_EFFORT_ENDINGS / len(table.chances)) ** 2)
-    keep, width = max(1, int(_DESIGNS_KEPT * effort)), max(6, int(_CHAINS_KEPT * effort**0.5))
-    for attempt in range(4):
-        if longer := _best_extensions(beam, table, qubit, graph, costs, keep, width * 4**attempt):
+    keep = max(1, int(_DESIGNS_KEPT * effort))
+    width = max(_FEWEST_CHAINS_KEPT, int(_CHAINS_KEPT * effort**0.5))
+    for widening in _WIDENINGS:
+        if longer := _best_extensions(beam, table, qubit, graph, costs, keep, width * widening):
             return longer
     raise InputError(
         "The compiler found no way to route this round on the device's graph. "
@@ -142,6 +151,7 @@ def _best_extensions(
 ) -> list[Design]:
     best: dict[object, Design] = {}
     options: dict[bytes, list[tuple[np.ndarray, np.ndarray, np.ndarray]]] = {}
+    # A chain needs about one useful step for each ending. Far beyond that, the search gives up.
     ceiling = beam[-1].cost + 10 * len(table.chances) + 50
     for design in beam:
         before = design.patterns
@@ -179,7 +189,7 @@ def _extensions(
     neighbours = np.array([row + [-1] * (degree - len(row)) for row in adjacent])
     layout = np.array([design.layout.get(site, 0) for site in sites])
     rows, row_costs, parent, step, at, layouts = search_chains(
-        patterns, angles, layout, neighbours, costs, width, max_cost, 1
+        patterns, angles, layout, neighbours, costs, width, max_cost, _SLACK
     )
     for row, cost in zip(rows.tolist(), row_costs.tolist(), strict=True):
         after = {
@@ -191,7 +201,7 @@ def _extensions(
             kind, near, far = step[row].tolist()
             row = parent[row]
             mask = int(layouts[row, near] ^ (layouts[row, far] if far >= 0 else 0))
-            steps.append(Step(kind, sites[near], sites[far] if far >= 0 else -1, mask))
+            steps.append(ChainStep(kind, sites[near], sites[far] if far >= 0 else -1, mask))
         chain = Chain(sites[at[row]], tuple(steps[::-1]), patterns, angles)
         yield Design(
             design.cost + cost, design.coupler, after, new_patterns, (*design.chains, chain)

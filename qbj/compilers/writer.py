@@ -1,0 +1,119 @@
+"""Writes a circuit in a processor's native gates, merging the one-qubit gates between them."""
+
+import functools
+from collections.abc import Callable
+
+import cirq
+import cirq_google
+import numpy as np
+
+from qbj.devices.processors import Processor
+
+_A, _B = cirq.LineQubit.range(2)
+_HADAMARD = cirq.unitary(cirq.H)
+_IDENTITY = np.eye(2)
+# A matrix entry this small is rounding error.
+_NEGLIGIBLE = 1e-9
+
+_GateOn = Callable[[cirq.Qid, cirq.Qid], cirq.Gate]
+_Template = tuple[tuple[tuple[int, ...], np.ndarray | None], ...]
+
+
+class NativeWriter:
+    """Collects operations as `PhasedXZ` gates and each coupler's own two-qubit gate.
+
+    Args:
+        gate_on: Gives the native two-qubit gate of a coupler.
+        swap_gate_on: Gives the one to use for a CZ with a SWAP, if that differs.
+        carries_phases: Whether a Z rotation may pass a native CZ, to merge with a later gate.
+    """
+
+    def __init__(
+        self, gate_on: _GateOn, swap_gate_on: _GateOn | None = None, *, carries_phases: bool = True
+    ) -> None:
+        self._gate_on = gate_on
+        self._swap_gate_on = swap_gate_on or gate_on
+        self._carries_phases = carries_phases
+        self._operations: list[cirq.Operation] = []
+        self._pending: dict[cirq.Qid, np.ndarray] = {}
+
+    def one_qubit(self, qubit: cirq.Qid, matrix: np.ndarray) -> None:
+        """Adds a one-qubit unitary, which merges with its neighbours."""
+        self._pending[qubit] = matrix @ self._pending.get(qubit, _IDENTITY)
+
+    def keep(self, op: cirq.Operation) -> None:
+        """Adds a native operation as it is; nothing is merged into it or moved across it."""
+        for qubit in op.qubits:
+            self._flush(qubit, keep_phase=False)
+        self._operations.append(op)
+
+    def cz(self, a: cirq.Qid, b: cirq.Qid, swap: bool = False) -> None:
+        """Adds a CZ, and with `swap` a SWAP as well: the pair costs no more than the SWAP alone."""
+        gate = self._swap_gate_on(a, b) if swap else self._gate_on(a, b)
+        pair = a, b
+        for where, matrix in _template(gate, swap):
+            if matrix is not None:
+                self.one_qubit(pair[where[0]], matrix)
+                continue
+            for qubit in pair:
+                self._flush(qubit, keep_phase=self._carries_phases and gate == cirq.CZ)
+            self._operations.append(gate.on(*pair))
+
+    def cnot(self, control: cirq.Qid, target: cirq.Qid) -> None:
+        self.one_qubit(target, _HADAMARD)
+        self.cz(control, target)
+        self.one_qubit(target, _HADAMARD)
+
+    def finish(self, measured: bool = False) -> list[cirq.Operation]:
+        """Returns the operations. Just before a measurement, Z rotations are dropped."""
+        for qubit in sorted(self._pending):
+            self._flush(qubit, keep_phase=measured)
+        return self._operations
+
+    def _flush(self, qubit: cirq.Qid, keep_phase: bool) -> None:
+        """Emits a qubit's pending gate. With `keep_phase`, a Z rotation stays pending."""
+        matrix = self._pending.get(qubit, _IDENTITY)
+        is_diagonal = abs(matrix[0, 1]) < _NEGLIGIBLE
+        if is_diagonal and (keep_phase or abs(matrix[0, 0] - matrix[1, 1]) < _NEGLIGIBLE):
+            return
+        self._operations.append(cirq.PhasedXZGate.from_matrix(matrix).on(qubit))
+        del self._pending[qubit]
+
+
+def writer_for(processor: Processor, *, carries_phases: bool = True) -> NativeWriter:
+    """Returns an empty writer that uses each coupler's best gates."""
+    return NativeWriter(
+        lambda a, b: processor.coupler(a, b).gate,
+        lambda a, b: processor.coupler(a, b).swap_gate,
+        carries_phases=carries_phases,
+    )
+
+
+@functools.cache
+def _template(gate: cirq.Gate, swap: bool) -> _Template:
+    """Lists CZ, or SWAP · CZ, as one-qubit matrices and uses (None) of a symmetric native gate."""
+    return tuple(
+        (
+            tuple((_A, _B).index(q) for q in op.qubits),
+            cirq.unitary(op) if len(op.qubits) == 1 else None,
+        )
+        for op in cirq.flatten_to_ops(_identity(gate, swap))
+        if op.qubits
+    )
+
+
+def _identity(gate: cirq.Gate, swap: bool) -> cirq.OP_TREE:
+    """Writes CZ, or SWAP · CZ, exactly: a numerical decomposition leaves stray amplitudes."""
+    native = gate.on(_A, _B)
+    hadamards = cirq.H.on_each(_A, _B)
+    if gate == cirq.CZ:
+        return [hadamards, native, hadamards, native, hadamards] if swap else native
+    phase = cirq.S**-1 if gate == cirq.SQRT_ISWAP_INV else cirq.S
+    # SWAP · CZ is iSWAP but for these phases.
+    unphase = (phase**-1).on_each(_A, _B)
+    if gate == cirq_google.SYC:
+        wanted = (cirq.ISWAP if swap else cirq.CZ).on(_A, _B)
+        return [cirq_google.known_2q_op_to_sycamore_operations(wanted) or [], unphase * swap]
+    if swap:
+        return [native, native, unphase]
+    return [hadamards, native, cirq.X(_A), native, cirq.X(_A), hadamards, phase.on_each(_A, _B)]

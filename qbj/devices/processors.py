@@ -2,9 +2,10 @@
 
 import dataclasses
 import functools
+import importlib
 import os
 from collections.abc import Collection, Mapping, Sequence
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import cirq
 import cirq_google
@@ -80,6 +81,9 @@ class Processor:
     def uses_cz(self) -> bool:
         """Whether CZ is native, which decides what each routing step costs."""
         return any(coupler.gate == cirq.CZ for coupler in self.couplers.values())
+
+    def writer(self) -> Any:
+        return importlib.import_module("qbj.compilers.writer").writer_for(self)
 
     def noise_on(self, qubits: Collection[cirq.Qid]) -> cirq.NoiseModel:
         """Returns a model that acts on `qubits` as `noise` does, and is quicker to apply."""

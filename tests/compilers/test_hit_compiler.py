@@ -46,6 +46,7 @@ def test_the_cheap_form_is_exact_with_phases(cards, optional):
     assert_acts_as_hit(hit, circuit, qubits, qubits, inputs(hit, 60))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("device", "most", "states"), [("willow_pink", 190, 40), ("weber", 360, 1)]
 )

@@ -38,6 +38,9 @@ def schedule_late(
     Returns:
         A circuit with the same operations and the same effect.
 
+    Raises:
+        Nothing: every circuit can be scheduled.
+
     Example:
         >>> import cirq, qbj
         >>> a, b, c = cirq.LineQubit.range(3)

@@ -15,7 +15,20 @@ _TYPES: dict[str, type] = {f"qbj.{kind.__name__}": kind for kind in (*_GATES, De
 def json_resolver(cirq_type: str) -> type | None:
     """Lets `cirq.read_json` rebuild qbj's gates and conditions.
 
-    Pass `resolvers=[qbj.json_resolver, *cirq.DEFAULT_RESOLVERS]`.
+    Args:
+        cirq_type: The name that an object has in Cirq's JSON.
+
+    Returns:
+        Its class, or None if it is not one of qbj's.
+
+    Raises:
+        Nothing: an unknown name is left to the next resolver.
+
+    Example:
+        >>> import cirq, qbj
+        >>> resolvers = [qbj.json_resolver, *cirq.DEFAULT_RESOLVERS]
+        >>> cirq.read_json(json_text=cirq.to_json(qbj.Hit(5)), resolvers=resolvers)
+        qbj.Hit(5)
     """
     return _TYPES.get(cirq_type)
 

@@ -23,16 +23,23 @@ autodoc_typehints_description_target = "documented"
 napoleon_use_ivar = True
 toc_object_entries_show_parents = "hide"
 
-_CODE_OR_BAR = re.compile(r"(`[^`]*`)|\|")
+_CODE_OR_BAR = re.compile(r"(`[^`]*`)(\w?)|\|")
 
 
-def _escape_bars(app: Sphinx, what: str, name: str, obj: object, _: object, lines: list) -> None:
-    """In reStructuredText the bar of |01⟩ would open a substitution."""
+def _escape(match: re.Match) -> str:
+    code, letter = match.groups()
+    if code is None:
+        return r"\|"
+    return rf"{code}\ {letter}" if letter else code
+
+
+def _as_rst(app: Sphinx, what: str, name: str, obj: object, _: object, lines: list) -> None:
+    """Escapes what reStructuredText would misread: the bar of |01⟩, and a plural after code."""
     in_example = False
     for index, line in enumerate(lines):
         in_example = line.lstrip().startswith(">>>") or (in_example and bool(line.strip()))
         if not in_example:
-            lines[index] = _CODE_OR_BAR.sub(lambda match: match[1] or r"\|", line)
+            lines[index] = _CODE_OR_BAR.sub(_escape, line)
 
 
 def _is_foreign(app: Sphinx, what: str, name: str, obj: object, *_: object) -> bool | None:
@@ -42,5 +49,5 @@ def _is_foreign(app: Sphinx, what: str, name: str, obj: object, *_: object) -> b
 
 
 def setup(app: Sphinx) -> None:
-    app.connect("autodoc-process-docstring", _escape_bars)
+    app.connect("autodoc-process-docstring", _as_rst)
     app.connect("autodoc-skip-member", _is_foreign)

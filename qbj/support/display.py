@@ -52,7 +52,7 @@ def _brief(value: Any) -> str:
     if isinstance(value, Sized) and not isinstance(value, str):
         is_flat = isinstance(value, tuple) and all(isinstance(item, int | str) for item in value)
         if not is_flat or len(value) > _LISTED_ITEMS:
-            return f"[{len(value):,}]"
+            return f"[{len(value):,} item{'s' * (len(value) != 1)}]"
     elif isinstance(value, Fraction) and len(str(value)) > _LONGEST_VALUE:
         value = float(value)
     text = _cell(value)

@@ -58,7 +58,7 @@ def test_a_notebook_gets_an_escaped_table_with_its_middle_cut():
 def test_a_repr_is_one_short_line():
     assert repr(qbj.table()) == (
         "<Table: rules=snackjack, gamma=1.5708, theta=1.5708, moves=pauli, "
-        "expectation=0.102381, exact=43/420, deals=[16]>"
+        "expectation=0.102381, exact=43/420, deals=[16 items]>"
     )
 
 

@@ -18,6 +18,7 @@ from other_compilers import print_gate_counts
 
 import qbj
 from qbj.devices.processors import load_processor
+from qbj.runs import setups
 from qbj.simulators import backend
 from qbj.simulators.density import noisy_distribution
 
@@ -44,6 +45,7 @@ def noisy_grid() -> None:
     qbj.compare(gamma=0)  # Fills the cache of compiled circuits.
     circuits = [cirq.resolve_parameters(qbj.compile(deal).circuit, ANGLES) for deal in DEALS]
     direct, _ = timed(lambda: [exact(circuit) for circuit in circuits])
+    setups.forget()  # The grid must pay for its own simulations.
     grid, _ = timed(lambda: qbj.compare(**GRID))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     peak *= 1 if sys.platform == "darwin" else 1024
@@ -51,6 +53,27 @@ def noisy_grid() -> None:
         f"Noisy 33×33 grid: {grid:.2f} s, {grid / direct:.1f}× one direct simulation of every deal "
         f"({direct:.2f} s); peak memory {peak / 2**20:.0f} MB"
     )
+
+
+def list_of_points() -> None:
+    angles = np.random.default_rng(0).uniform(0, np.pi / 2, (33 * 33, 2))
+    points = [{"gamma": gamma, "theta": theta} for gamma, theta in angles.tolist()]
+    seconds = []
+    for arguments in (GRID, {"params": points}):
+        setups.forget()
+        seconds.append(timed(lambda arguments=arguments: qbj.compare(**arguments))[0])
+    print(
+        f"A list of {len(points):,} random points: {seconds[1] / seconds[0]:.2f}× the grid's time"
+    )
+
+
+def another_move() -> None:
+    def attempt(exponent: float) -> float:
+        return timed(lambda: qbj.compare(gamma=np.pi / 2, strategy=cirq.Y**exponent))[0]
+
+    setups.forget()
+    first, *later = map(attempt, np.linspace(0.1, 0.9, 41).tolist())
+    print(f"Another move: {np.median(later) / first:.2%} of the first ({first:.2f} s)")
 
 
 def ideal_grid() -> None:
@@ -100,6 +123,8 @@ if __name__ == "__main__":
     options = parser.parse_args()
     if not options.skip_speed:
         noisy_grid()
+        list_of_points()
+        another_move()
         ideal_grid()
         one_round()
     if not options.skip_gates:

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import settings
 
 from qbj.cli.main import main
+from qbj.runs import setups
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -68,6 +69,14 @@ def compile_cache(tmp_path_factory):
     base = tmp_path_factory.getbasetemp()
     shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
     os.environ.setdefault("QBJ_CACHE_DIR", str(shared / "cache"))
+
+
+@pytest.fixture
+def forgetful():
+    """Starts and ends a test with no compiled or simulated circuit kept in this process."""
+    setups.forget()
+    yield
+    setups.forget()
 
 
 @pytest.fixture(autouse=True)

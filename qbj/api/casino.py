@@ -7,9 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from qbj.api.casino_result import CasinoResult
-from qbj.blackjack.deals import Deal
 from qbj.blackjack.rule_files import RulesLike, load_rules
-from qbj.blackjack.rules import Rules
 from qbj.casino.counting import BetSpread
 from qbj.casino.house import cut_position, read_cards, read_penetration
 from qbj.casino.index_plays import IndexPlay
@@ -94,8 +92,15 @@ def play_casino(
         verbose: Whether to print every card, decision and payout.
         seed: Makes the run repeat exactly.
 
+    Returns:
+        Each player's bankroll, edge and other statistics.
+
     Raises:
         InputError: If an argument is not understood, or the table is too crowded to deal.
+
+    Example:
+        >>> qbj.play_casino(players="basic", cards="10,9,10,8").players[0].net == 10
+        True
     """
     rules, seed = load_rules(rules), resolve_seed(seed)
     hands = None if hands is None else whole_number("hands", hands, 1, MAX_HANDS)
@@ -117,7 +122,11 @@ def play_casino(
     if device is None:
         device_name, bits = None, _ideal_bits(seats, gamma, theta)
     else:
-        device_name, bits = _device_bits(device, noise, depolarize, gamma, theta)
+        from qbj.devices.processors import load_processor  # Only a device needs Cirq.
+        from qbj.runs.device_bits import device_bits
+
+        processor = load_processor(device, noise, depolarize)
+        device_name, bits = processor.name, device_bits(processor, gamma, theta, _MOVES)
     cut = cut_position(sum(rules.shoe), None if fresh_shoe else share)
     seating = Seating(Game(rules, seats, minimum, cut, bits, stacked))
     hands = _replay_length(seating, seed, hands) if stacked else hands or DEFAULT_HANDS
@@ -177,24 +186,3 @@ def _ideal_bits(seats: Sequence[Seat], gamma: float, theta: float) -> np.ndarray
     if any(choices[-1] in ("Y", "Z") for choices in openings):
         return bit_probabilities(gamma, theta, _MOVES)
     return None
-
-
-def _device_bits(
-    device: "DeviceLike",
-    noise: "cirq.NoiseModel | None",
-    depolarize: float | None,
-    gamma: float,
-    theta: float,
-) -> tuple[str, np.ndarray]:
-    """Returns a device's name, and the chances of the four bits that it reads after each move."""
-    from qbj.compilers.rounds.compiler import compile_deals
-    from qbj.devices.processors import load_processor
-    from qbj.gates.ewl import round_parameters
-    from qbj.runs.device_model import DeviceModel
-
-    processor = load_processor(device, noise, depolarize)
-    # Every deal of every game has the same two-qubit circuit.
-    (compiled,) = compile_deals(Rules(), [Deal((2, 3), 3)], "strategy", processor)
-    angles = np.full(len(_MOVES), gamma), np.full(len(_MOVES), theta)
-    observed = DeviceModel(compiled, processor).observe(round_parameters(*angles, _MOVES), None, [])
-    return processor.name, observed.shares[:, np.argsort(observed.strings)]

@@ -1,45 +1,75 @@
 """`qbj compile`: a deal's circuit, ready for a device."""
 
+import dataclasses
 import math
 
 import cirq
 
-from qbj.api.moves import chosen_move
-from qbj.blackjack.deals import DealLike, parse_deal
-from qbj.blackjack.rule_files import RulesLike, load_rules
-from qbj.compilers.rounds.compiler import CompiledRound, compile_deals, with_move
+from qbj.api.circuit import read_deal
+from qbj.blackjack.deals import DealLike
+from qbj.blackjack.rule_files import RulesLike
+from qbj.compilers.transforming import Transformer, check_transformer, transformed
 from qbj.devices.processors import DeviceLike, load_processor
-from qbj.encodings.base import check_encoding
+from qbj.encodings.registry import EncodingLike
+from qbj.encodings.round import CompiledRound, Round
+from qbj.games.single_deal import compile_round
+from qbj.games.strategies import StrategyLike
 from qbj.support.angles import Angle
-from qbj.theory.moves import MoveLike
+from qbj.support.errors import InputError
 
 
 def compile(
-    deal: DealLike,
+    deal: DealLike | Round,
     *,
     device: DeviceLike = "willow_pink",
     rules: RulesLike = "snackjack",
-    strategy: MoveLike = "best",
-    encoding: str = "rank",
+    strategy: StrategyLike = "best",
+    encoding: EncodingLike = "rank",
     gamma: Angle = math.pi / 2,
     theta: Angle = math.pi / 2,
     noise: cirq.NoiseModel | None = None,
+    transformer: Transformer | None = None,
 ) -> CompiledRound:
     """Compiles a deal to a device's native gates, with `gamma` and `theta` still symbols.
 
     Args:
-        deal: The three cards that the player sees, such as `"2,3 v A"`.
+        deal: The three cards that the player sees, such as `"2,3 v A"`; or a `Round`, which brings
+            its own rules, move and encoding. A round that you built or edited is compiled gate by
+            gate, which for a Hit takes far more gates.
         device: `willow_pink`, `weber`, `rainbow`, `line:N`, `grid:RxC`, a file of edges, or a
             Cirq device with `cirq.GridDeviceMetadata`.
         rules: A preset's name, a TOML file or a `Rules`.
-        strategy: `I`, `X`, `Y`, `Z`, `H`, `best`, `su2`, a 2×2 unitary or a one-qubit gate.
-        encoding: `rank` or `strategy`. For `paper`, see `compile_hit`.
+        strategy: The move, as in `circuit`.
+        encoding: `rank`, `strategy` or an `Encoding`. For `paper`, see `compile_hit`.
         gamma: Where `best` is judged.
         theta: Where `best` is judged.
         noise: A Google noise model whose calibration guides the placement, in place of the
             device's own.
+        transformer: A Cirq transformer, applied to the compiled circuit.
+
+    Returns:
+        The native circuit and its own readout.
+
+    Raises:
+        InputError: If the round does not fit the device, or the transformer leaves a gate that the
+            calibration does not cover.
+
+    Example:
+        >>> round_ = qbj.circuit("3,3 v 2", encoding="strategy")
+        >>> qbj.compile(round_, device="line:2").two_qubit_gates
+        3
     """
-    rules, processor = load_rules(rules), load_processor(device, noise)
-    encoding, deal = check_encoding(rules, encoding), parse_deal(rules, deal)
-    move = chosen_move(rules, deal, strategy, gamma, theta)
-    return with_move(compile_deals(rules, [deal], encoding, processor)[0], move)
+    processor = load_processor(device, noise)
+    check_transformer(transformer)
+    if isinstance(deal, Round):
+        defaults = {"snackjack": rules, "best": strategy, "rank": encoding}
+        if not all(isinstance(given, str) and given == name for name, given in defaults.items()):
+            raise InputError("A round has its own rules, strategy and encoding. Leave those out.")
+        compiled = compile_round(deal, processor)
+    else:
+        compiled = read_deal(deal, rules, strategy, encoding, gamma, theta).compiled(processor)
+    if transformer is None:
+        return compiled
+    return dataclasses.replace(
+        compiled, circuit=transformed(compiled.circuit, transformer, processor)
+    )

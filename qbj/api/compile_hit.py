@@ -14,6 +14,7 @@ from qbj.compilers.rounds.compiler import count_two_qubit_gates
 from qbj.devices.processors import DeviceLike, load_processor
 from qbj.encodings.paper import paper_cards
 from qbj.gates.paper_hit import Hit
+from qbj.gates.qasm import to_qasm
 
 
 class RegisterQubits(NamedTuple):
@@ -58,6 +59,16 @@ class CompiledHit(Tabular):
     def depth(self) -> int:
         """The number of moments."""
         return len(self.circuit)
+
+    def to_qasm(self) -> str:
+        """Returns the circuit as OpenQASM 2, with its qubits in Cirq's sorted order."""
+        return to_qasm(self.circuit, {})
+
+    def to_svg(self) -> str:
+        """Returns the circuit's diagram as an SVG document."""
+        from qbj.encodings import diagrams  # Cirq's SVG module loads Matplotlib.
+
+        return diagrams.to_svg(self.circuit)
 
     def _rows(self) -> list[dict[str, Any]]:
         return [

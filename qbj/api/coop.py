@@ -2,60 +2,32 @@
 
 import dataclasses
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
 import cirq
-import numpy as np
 
-from qbj.api.results import Tabular, as_rows
+from qbj.api.pipelines import RunOptions, open_pipeline
+from qbj.api.results import Tabular
 from qbj.blackjack.cards import card_name, hand_name, parse_card
 from qbj.blackjack.rule_files import RulesLike, load_rules
 from qbj.blackjack.rules import Hand, Rules
 from qbj.devices.processors import DeviceLike, load_processor
-from qbj.games.coop import DevicePair, ideal_correlation
-from qbj.gates.bell import Direction, bell_circuit, direction
+from qbj.games.coop import CoopCard, coop_game, describe_cards
+from qbj.games.listed import ListedGame
+from qbj.gates.bell import bell_circuit
 from qbj.support.errors import InputError, shown
+from qbj.support.points import Points
 from qbj.support.progress import notice
 from qbj.theory.coop_game import COOP_RULES, MIN_SHOE, coop_games
 from qbj.theory.one_bit import (
     ADVANTAGE,
     PAIR_DIMENSIONS,
-    PairStrategy,
     best_scores,
-    best_split,
     pair_strategy,
 )
 
 MAX_SHOE = 10_000
-
-_ACTIONS = {1: "hit", -1: "stand", 0: "measure"}
-
-
-@dataclasses.dataclass(frozen=True)
-class CoopCard:
-    """What Alice does if she draws this card, and what Bob does if he does.
-
-    Attributes:
-        gains: Its row of C, for each card of Bob's.
-        classical_bit: The bit that Alice sends in the best classical strategy.
-        classical_hits_on: The bits on which Bob then hits.
-        alpha: In the hyperbit strategy, Alice applies Ry(−alpha), measures, and sends the result.
-        alpha_azimuth: Before that she applies Rz(−alpha_azimuth); it is 0 in two dimensions.
-        action: Bob's: `hit`, `stand`, or `measure` and hit if his result agrees with her bit.
-        beta: To measure, he applies Ry(−beta). It is None if he ignores the bit.
-        beta_azimuth: Before that he applies Rz(+beta_azimuth).
-    """
-
-    card: int
-    gains: tuple[float, ...]
-    classical_bit: int
-    classical_hits_on: tuple[int, ...]
-    alpha: float
-    alpha_azimuth: float
-    action: str
-    beta: float | None
-    beta_azimuth: float | None
 
 
 @dataclasses.dataclass(frozen=True)
@@ -92,11 +64,7 @@ class Coop(Tabular):
     survives: bool | None
     cards: tuple[CoopCard, ...]
 
-    def _rows(self) -> list[dict[str, Any]]:
-        return as_rows(self.cards)
-
-    def to_dict(self) -> dict[str, Any]:
-        return as_rows([self])[0] | {"rules": self.rules.to_dict(), "cards": self._rows()}
+    _table = "cards"
 
     def bell_circuit(self, alice: str | int, bob: str | int) -> cirq.Circuit:
         """Returns the circuit for the cards that Alice and Bob draw; her bit is measured first.
@@ -137,6 +105,17 @@ def coop(
         device: Also run the circuit under this device's noise; the same values as in `compare`.
         noise: A noise model in place of the device's own.
         depolarize: The error rate of each two-qubit gate, on a device with no noise of its own.
+
+    Returns:
+        Bob's best expectation under each kind of help, and the strategies that reach it.
+
+    Raises:
+        InputError: If a card is not in the rules, or the shoe has too few or too many.
+
+    Example:
+        >>> game = qbj.coop(9, 10, "A,A,8,10")
+        >>> game.classical < game.hyperbit < game.unlimited
+        True
     """
     rules = load_rules(COOP_RULES if rules is None else rules)
     up, dealer, cards = _read_card(rules, up), _read_card(rules, dealer), _read_shoe(rules, shoe)
@@ -158,10 +137,14 @@ def coop(
             f"{PAIR_DIMENSIONS}. The circuit plays the best one-pair strategy found."
         )
 
-    def played(correlation: Callable[[Direction, Direction], float]) -> float:
-        return float(baseline + strategy.score(gains, _correlations(strategy, correlation)) / 2)
-
-    noisy = None if processor is None else played(DevicePair(processor).correlation)
+    game = ListedGame(coop_game(gains, baseline, strategy))
+    noisy = None
+    if device is not None:
+        # A single round cannot be mitigated.
+        with open_pipeline(
+            RunOptions(device=device, noise=noise, depolarize=depolarize)
+        ) as pipeline:
+            noisy = float(pipeline.run(pipeline.plan(game, Points.of({}))).noisy[0])
     return Coop(
         rules=rules,
         up=up,
@@ -173,39 +156,12 @@ def coop(
         advantage=hyperbit - classical,
         bound=bound,
         dimensions=strategy.dimensions,
-        circuit=played(ideal_correlation),
+        circuit=game.ideal_value(),
         device=None if processor is None else processor.name,
         noisy=noisy,
         survives=None if noisy is None else noisy > classical + ADVANTAGE / 2,
-        cards=_describe(games.ranks, gains, strategy),
+        cards=describe_cards(games.ranks, gains, strategy),
     )
-
-
-def _correlations(
-    strategy: PairStrategy, correlation: Callable[[Direction, Direction], float]
-) -> np.ndarray:
-    """Runs a circuit for each pair of cards on which Bob uses the bit."""
-    results = np.zeros((len(strategy.x), len(strategy.y)))
-    for t in np.flatnonzero(strategy.fixed == 0):
-        results[:, t] = [correlation(direction(x), direction(strategy.y[t])) for x in strategy.x]
-    return results
-
-
-def _describe(
-    ranks: Sequence[int], gains: np.ndarray, strategy: PairStrategy
-) -> tuple[CoopCard, ...]:
-    _, listens, bits = (part[0] for part in best_split(gains[None]))
-    rows = []
-    for index, card in enumerate(ranks):
-        fixed = strategy.fixed[index]
-        senders = [(bits == bit) | ~listens[index] for bit in (0, 1)]
-        hits_on = tuple(bit for bit in (0, 1) if gains[senders[bit], index].sum() > 0)
-        classical = tuple(gains[index].tolist()), int(bits[index]), hits_on
-        bobs = (None, None) if fixed else direction(strategy.y[index])
-        rows.append(
-            CoopCard(card, *classical, *direction(strategy.x[index]), _ACTIONS[fixed], *bobs)
-        )
-    return tuple(rows)
 
 
 def _read_card(rules: Rules, card: str | int) -> int:

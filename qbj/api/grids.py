@@ -5,12 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from qbj.support.angles import Grid
-
 
 def column(points: Sequence[Any], name: str) -> np.ndarray:
     return np.array([getattr(point, name) for point in points])
 
 
-def grid_of(points: Sequence[Any]) -> Grid:
-    return Grid(np.unique(column(points, "gamma")), np.unique(column(points, "theta")))
+def parameter_columns(points: Sequence[Any]) -> dict[str, np.ndarray]:
+    """Returns each symbol's value at each point."""
+    return {name: np.array([point.params[name] for point in points]) for name in points[0].params}

@@ -2,29 +2,31 @@
 
 import dataclasses
 import json
-from collections import defaultdict
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
-from qbj.api.comparison import Comparison, from_summary, text_rows
+from qbj.api.comparison import Comparison, from_summary
+from qbj.api.play import GameResult, game_result
 from qbj.api.results import Tabular, rules_name
+from qbj.api.text import text_rows
 from qbj.blackjack.rules import Rules
+from qbj.mitigation.methods import MitigationLike, read_mitigation, variants_of
+from qbj.mitigation.postselection import Postselection
+from qbj.mitigation.readout_correction import ReadoutCorrection
 from qbj.plots.page import Section, render_page
-from qbj.runs.analysis import RecordedRun
-from qbj.runs.estimates import Mitigation
-from qbj.runs.store import Store
-from qbj.support.errors import InputError
+from qbj.runs.comparison import Schedule, compare_points
+from qbj.runs.folder import Folder
+from qbj.runs.reporting import Finished, batch_rows, finished_runs, is_blackjack
+from qbj.support.documents import OMITTED, Row
+from qbj.support.errors import InputError, shown
 from qbj.support.files import FilePath, prepare_folder, write_file
-from qbj.support.progress import notice
 
 _GLOSSARY = {
     "ideal": "The exact expectation, in units of the initial bet.",
     "routed": "The compiled circuits without noise.",
     "noisy": "Under noise, with an illegal shot as a void hand.",
-    "mitigated": "After the mitigation named at the top of this page.",
+    "mitigated": "After the mitigation named for the run.",
     "stderr": "The standard error of the mitigated value.",
     "tvd": "The total variation distance between the noisy and the ideal bit strings.",
     "discarded": "The share of shots whose cards cannot follow from their strategy bits.",
@@ -40,113 +42,136 @@ class Report(Tabular):
 
     Attributes:
         runs: One comparison for each rule set, device, noise, encoding, strategy and shot count.
+        games: The same for the games that `play` has recorded.
     """
 
     runs: tuple[Comparison, ...]
-    correct_readout: bool
-    discard_illegal: bool
+    correct_readout: bool = dataclasses.field(metadata=OMITTED)
+    discard_illegal: bool = dataclasses.field(metadata=OMITTED)
+    games: tuple[GameResult, ...] = ()
 
-    def _rows(self) -> list[dict[str, Any]]:
-        return [
-            {"run": number, "rules": _describe(run.rules)}
-            | {name: getattr(run, name) for name in _RUN_COLUMNS}
-            | row
-            for number, run in enumerate(self.runs, 1)
-            for row in run.to_dict()["points"]
+    def _document(self) -> Row:
+        return {name: runs for name, runs in super()._document().items() if runs or name == "runs"}
+
+    @property
+    def _every_run(self) -> list[Comparison | GameResult]:
+        return [*self.runs, *self.games]
+
+    def _rows(self) -> list[Row]:
+        rows = [
+            {"run": number} | _run_columns(run) | row
+            for number, run in enumerate(self._every_run, 1)
+            for row in run._rows()
         ]
-
-    def to_dict(self) -> dict[str, Any]:
-        return {"runs": [run.to_dict() for run in self.runs]}
+        # Runs may differ in their symbols, and a game has no control.
+        names = dict.fromkeys(name for row in rows for name in row)
+        return [{name: row.get(name) for name in names} for row in rows]
 
     def save(self, folder: FilePath) -> Path:
         """Writes `report.csv`, a plot for each run and `report.html`; returns the page's path."""
         folder = prepare_folder(folder)
         self.to_csv(folder / "report.csv")
         sections = []
-        for number, run in enumerate(self.runs, 1):
+        for number, run in enumerate(self._every_run, 1):
             plot = folder / f"report-{number}.png"
             run.plot(plot)
             title = f"{run.title}, {run.shots:,} shots" if run.shots else f"{run.title}, exact"
             sections.append(Section(title, _facts(run), plot.read_bytes(), text_rows(run)))
-        lead = (
-            f"Readout error is {'' if self.correct_readout else 'not '}corrected, and illegal "
-            f"shots are {'discarded' if self.discard_illegal else 'void hands'}."
-        )
+        lead = "Each run's figures come from its records alone, with the mitigation that it names."
         write_file(folder / "report.html", render_page("qbj report", lead, sections, _GLOSSARY))
         return folder / "report.html"
 
 
 def report(
-    folder: FilePath, *, correct_readout: bool = True, discard_illegal: bool = True
+    folder: FilePath,
+    *,
+    correct_readout: bool = True,
+    discard_illegal: bool = True,
+    mitigation: MitigationLike | None = None,
 ) -> Report:
-    """Evaluates the records that `compare(out=folder)` wrote. `.save(folder)` writes the files.
+    """Evaluates the records that `compare` or `play` wrote. `.save(folder)` writes the files.
 
     Args:
         folder: The folder of records.
-        correct_readout: Whether `mitigated` undoes each qubit's recorded readout error.
-        discard_illegal: Whether `mitigated` leaves out shots whose cards are impossible.
+        correct_readout: Whether blackjack's `mitigated` undoes each recorded readout error.
+        discard_illegal: Whether it leaves out shots whose cards are impossible.
+        mitigation: A list of `Mitigation` methods for every run, in place of those two flags and
+            of the extrapolation that a run was recorded for.
+
+    Returns:
+        Every finished run.
+
+    Raises:
+        InputError: If the folder holds no records, or a damaged one, or if no run has the
+            circuits that `mitigation` needs.
+
+    Example:
+        >>> _ = qbj.compare(encoding="strategy", device="line:2", gamma=1, out="records")
+        >>> [run.device for run in qbj.report("records").runs]
+        ['line:2']
     """
-    store, mitigation = _open(folder), Mitigation(correct_readout, discard_illegal)
-    runs = [run for run_id in sorted(store.runs) for run in _comparisons(store, run_id, mitigation)]
+    methods = read_mitigation(mitigation, correct_readout, discard_illegal)
+    finished = list(finished_runs(_open(folder), methods, as_recorded=mitigation is None))
+    if not finished and (needed := variants_of(methods)):
+        raise InputError(
+            f"No finished run in {str(folder)!r} has the circuits {shown(list(needed))}. "
+            "Run `compare` into that folder with the same mitigation first."
+        )
+    runs = [_comparison(each) for each in finished if is_blackjack(each.run.summary)]
     runs.sort(key=lambda run: (_describe(run.rules), run.device, run.encoding, run.shots or 0))
-    return Report(tuple(runs), correct_readout, discard_illegal)
+    games = [_game(each) for each in finished if not is_blackjack(each.run.summary)]
+    games.sort(key=lambda run: (run.game, run.device, run.shots or 0))
+    return Report(
+        tuple(runs),
+        correct_readout=any(isinstance(method, ReadoutCorrection) for method in methods),
+        discard_illegal=any(isinstance(method, Postselection) for method in methods),
+        games=tuple(games),
+    )
 
 
 def load_records(folder: FilePath) -> pd.DataFrame:
-    """Returns a folder's raw results, one row for each batch of shots or exact distribution.
+    """Reads a folder's raw results.
 
-    The columns `counts` and `probabilities` hold dictionaries keyed by bit string, and `readout`
-    the meaning of each legal string.
+    Args:
+        folder: The folder of records.
+
+    Returns:
+        One row for each batch of shots or exact distribution. The columns `counts` and
+        `probabilities` hold dictionaries keyed by bit string, and `readout` the meaning of each
+        legal string.
+
+    Raises:
+        InputError: If the folder holds no records, or a damaged one.
+
+    Example:
+        >>> _ = qbj.compare(encoding="strategy", device="line:2", gamma=0, shots=10, out="shots")
+        >>> int(qbj.load_records("shots").shots.sum())
+        160
     """
-    store, rows = _open(folder), []
-    encodings = {s: r["encoding"] for r in store.runs.values() for ids in r["setups"] for s in ids}
-    for batch in store.read(store.every_batch()):
-        setup = store.setups.get(batch["setup"], {})
-        names = "rules", "deal", "device", "sampler", "circuit", "noise", "readout"
-        own = (
-            "gamma",
-            "theta",
-            "move",
-            "shots",
-            "counts",
-            "probabilities",
-            "seed",
-            "date",
-            "versions",
-        )
-        rows.append(
-            {"task": batch["task"], "batch": batch["id"], "encoding": encodings.get(batch["setup"])}
-            | {name: setup.get(name) for name in names}
-            | {name: batch.get(name) for name in own}
-        )
+    rows = batch_rows(_open(folder))
     frame = pd.DataFrame(rows)
     return frame.astype({"shots": "Int64", "seed": "Int64"}) if rows else frame
 
 
-def _open(folder: FilePath) -> Store:
-    store = Store(folder)
-    if not store.runs and not store.every_batch():
+def _open(path: FilePath) -> Folder:
+    folder = Folder(path)
+    if not folder.runs and not folder.every_batch():
         raise InputError(
-            f"{str(folder)!r} holds no records (*.jsonl). Write some with `qbj compare --out`."
+            f"{str(path)!r} holds no records (*.jsonl). Write some with `qbj compare --out`."
         )
-    return store
+    return folder
 
 
-def _comparisons(store: Store, run_id: str, mitigation: Mitigation) -> Iterator[Comparison]:
-    summary, asked = store.runs[run_id], store.asked[run_id]
-    unfinished = set(asked)
-    for exact in (True, False):
-        run, by_shots = RecordedRun(store, run_id, exact), defaultdict(set)
-        for key in asked & run.shots.keys():
-            by_shots[run.shots[key]].add(key)
-            unfinished.discard(key)
-        for shots, keys in by_shots.items():
-            yield from_summary(summary, shots=shots, points=run.points(keys, mitigation))
-    if unfinished:
-        notice(
-            f"Left out {len(unfinished):,} unfinished points of a run on {summary['device']}. "
-            "Run its `qbj compare` again to finish them."
-        )
+def _comparison(finished: Finished) -> Comparison:
+    schedule = Schedule.of(finished.points)
+    points = compare_points(schedule, finished.figures(schedule.points))
+    summary = finished.run.summary
+    return from_summary(summary, finished.mitigation, shots=finished.shots, points=points)
+
+
+def _game(finished: Finished) -> GameResult:
+    summary, figures = finished.run.summary, finished.figures(finished.points)
+    return game_result(summary, finished.mitigation, finished.points, figures, shots=finished.shots)
 
 
 def _describe(rules: Rules) -> str:
@@ -154,12 +179,18 @@ def _describe(rules: Rules) -> str:
     return json.dumps(rules.to_dict()) if name == "custom rules" else name
 
 
-def _facts(run: Comparison) -> dict[str, str]:
-    return {
-        "Rules": _describe(run.rules),
+def _run_columns(run: Comparison | GameResult) -> Row:
+    game = {"rules": _describe(run.rules)} if isinstance(run, Comparison) else {"game": run.game}
+    return game | {name: getattr(run, name) for name in _RUN_COLUMNS if hasattr(run, name)}
+
+
+def _facts(run: Comparison | GameResult) -> dict[str, str]:
+    game = (
+        {"Rules": _describe(run.rules), "Move": run.strategy} if isinstance(run, Comparison) else {}
+    )
+    return game | {
         "Circuits run by": run.sampler or "a simulation of the noise model, not hardware",
         "Noise model": run.noise,
-        "Move": run.strategy,
-        "Extrapolated to zero noise": "yes" if run.extrapolated else "no",
+        "Mitigation": ", ".join(run.mitigation) or "none",
         "Two-qubit gates": f"mean {run.two_qubit_gates:.1f}, at most {run.max_two_qubit_gates}",
     }

@@ -4,15 +4,16 @@ import dataclasses
 import math
 from typing import Any
 
-from qbj.api.circuit import circuit
-from qbj.api.results import Tabular, as_rows
-from qbj.blackjack.deals import Deal, DealLike, parse_deal
-from qbj.blackjack.rule_files import RulesLike, load_rules
+from qbj.api.circuit import read_deal
+from qbj.api.results import Tabular
+from qbj.blackjack.deals import Deal, DealLike
+from qbj.blackjack.rule_files import RulesLike
 from qbj.encodings.readout import Outcome
-from qbj.runs.sampling import sample_outcomes
+from qbj.encodings.registry import EncodingLike
+from qbj.games.strategies import StrategyLike
 from qbj.support.angles import Angle, parse_angle
+from qbj.support.documents import OMITTED, as_rows
 from qbj.support.seeds import check_shots, resolve_seed
-from qbj.theory.moves import MoveLike
 
 
 @dataclasses.dataclass(frozen=True)
@@ -27,25 +28,19 @@ class Sample(Tabular):
         seed: The seed that repeats this sample.
     """
 
-    deal: Deal
+    deal: Deal = dataclasses.field(metadata=OMITTED)
     qubits: int
     mean: float
     stderr: float
     outcomes: dict[Outcome, int]
     seed: int
 
+    def _document(self) -> dict[str, Any]:
+        return super()._document() | {"outcomes": self._rows()}
+
     def _rows(self) -> list[dict[str, Any]]:
         rows = zip(as_rows(list(self.outcomes)), self.outcomes.values(), strict=True)
         return [row | {"count": count} for row, count in rows]
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "qubits": self.qubits,
-            "mean": self.mean,
-            "stderr": self.stderr,
-            "seed": self.seed,
-            "outcomes": self._rows(),
-        }
 
 
 def sample(
@@ -53,8 +48,8 @@ def sample(
     *,
     shots: int,
     rules: RulesLike = "snackjack",
-    strategy: MoveLike = "best",
-    encoding: str = "rank",
+    strategy: StrategyLike = "best",
+    encoding: EncodingLike = "rank",
     gamma: Angle = math.pi / 2,
     theta: Angle = math.pi / 2,
     ewl: bool = True,
@@ -66,22 +61,29 @@ def sample(
         deal: The three cards that the player sees, such as `"2,3 v A"`.
         shots: The number of rounds.
         rules: A preset's name, a TOML file or a `Rules`.
-        strategy: `I`, `X`, `Y`, `Z`, `H`, `best`, `su2`, a 2×2 unitary or a one-qubit gate.
+        strategy: The move, as in `circuit`; its only symbols may be `gamma` and `theta`.
         encoding: With `strategy`, the cards are dealt classically once the bits are measured.
             `paper` runs on the sparse simulator, and takes at most 10⁸ shots.
         gamma: The entangling intensity.
         theta: The game parameter.
         ewl: False leaves out J and J†, as in the paper's Figure 2; `best` is then judged at γ = 0.
         seed: Makes the run repeat exactly.
+
+    Returns:
+        The count of each outcome, and the mean payoff with its standard error.
+
+    Raises:
+        InputError: If an argument is not understood, or the encoding cannot play the rules.
+
+    Example:
+        >>> rounds = qbj.sample("3,3 v 2", strategy="Y", shots=10_000, seed=1)
+        >>> abs(rounds.mean - 3 / 5) < 3 * rounds.stderr
+        True
     """
-    rules, shots, seed = load_rules(rules), check_shots(shots), resolve_seed(seed)
-    deal = parse_deal(rules, deal)
-    angles = {"gamma": parse_angle(gamma, "gamma"), "theta": parse_angle(theta, "theta")}
-    round_ = circuit(
-        deal, rules=rules, strategy=strategy, encoding=encoding, gamma=gamma, theta=theta, ewl=ewl
-    )
-    counts = dict(sorted(sample_outcomes(rules, deal, round_, angles, shots, seed).items()))
+    shots, seed = check_shots(shots), resolve_seed(seed)
+    single = read_deal(deal, rules, strategy, encoding, gamma, theta, ewl)
+    counts = single.sample(parse_angle(gamma), parse_angle(theta), shots, seed)
     mean = sum(outcome.payoff * count for outcome, count in counts.items()) / shots
     squares = sum((outcome.payoff - mean) ** 2 * count for outcome, count in counts.items())
     stderr = math.sqrt(squares / max(shots - 1, 1) / shots)
-    return Sample(deal, round_.qubits, mean, stderr, counts, seed)
+    return Sample(single.deal, single.round().qubits, mean, stderr, counts, seed)

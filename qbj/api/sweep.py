@@ -1,42 +1,56 @@
 """`qbj sweep`: the ideal expectation over (γ, θ), simulated beside the exact value."""
 
 import dataclasses
-from typing import Any
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
-import numpy as np
-from matplotlib.figure import Figure
+import cirq
 
-from qbj.api.grids import column, grid_of
-from qbj.api.moves import candidate_moves
-from qbj.api.results import Tabular, as_rows, rules_name
-from qbj.blackjack.payoffs import payoffs
+from qbj.api.grids import column, parameter_columns
+from qbj.api.points import Angles, DefaultRange, game_points
+from qbj.api.results import Tabular, rules_name
 from qbj.blackjack.rule_files import RulesLike, load_rules
 from qbj.blackjack.rules import Rules
-from qbj.encodings.base import check_encoding
-from qbj.plots.expectation import expectation_figure
-from qbj.plots.figures import save_figure
+from qbj.encodings.registry import EncodingLike
+from qbj.games.blackjack import load_blackjack
+from qbj.games.strategies import StrategyLike
 from qbj.runs.landscape import simulate_landscape
-from qbj.support.angles import AngleRange, Grid, chunks
+from qbj.support.documents import from_columns
 from qbj.support.files import FilePath
 from qbj.support.seeds import check_shots, resolve_seed
-from qbj.theory.moves import MoveLike
-from qbj.theory.policy import expectation
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from qbj.plots.figures import AxesLike
+
+_ANGLES = DefaultRange("0:pi/2:17")
 
 
 @dataclasses.dataclass(frozen=True)
 class SweepPoint:
-    """The whole round's expectation at one (γ, θ). `stderr` is 0 without shots."""
+    """The whole round's expectation at one point.
+
+    Attributes:
+        stderr: The standard error of `simulated`; 0 without shots.
+        params: The value of `gamma`, of `theta` and of each symbol in the move.
+    """
 
     gamma: float
     theta: float
     exact: float
     simulated: float
     stderr: float
+    params: Mapping[str, float] = dataclasses.field(default_factory=dict, hash=False)
 
 
 @dataclasses.dataclass(frozen=True)
 class Sweep(Tabular):
-    """The ideal game over a grid, ordered by γ and then θ. `seed` is None without shots."""
+    """The ideal game at points ordered by γ and then θ, or as in `params`.
+
+    Attributes:
+        seed: The seed that repeats the shots, or None without shots.
+    """
 
     rules: Rules
     encoding: str
@@ -44,25 +58,17 @@ class Sweep(Tabular):
     seed: int | None
     points: tuple[SweepPoint, ...]
 
-    def _rows(self) -> list[dict[str, Any]]:
-        return as_rows(self.points)
+    def plot(self, path: FilePath | None = None, *, ax: "AxesLike" = None) -> "Figure":
+        """Draws the paper's Figure 8, or curves along a path, into `ax` and to `path` if given."""
+        from qbj.plots.expectation import points_figure
+        from qbj.plots.figures import save_figure
 
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "rules": self.rules.to_dict(),
-            "encoding": self.encoding,
-            "shots": self.shots,
-            "seed": self.seed,
-            "points": self._rows(),
-        }
-
-    def plot(self, path: FilePath | None = None) -> Figure:
-        """Draws the paper's Figure 8 with its break-even contour, and saves it if given a path."""
-        figure = expectation_figure(
-            grid_of(self.points),
+        figure = points_figure(
+            parameter_columns(self.points),
             {name: column(self.points, name) for name in ("exact", "simulated")},
             f"Quantum {rules_name(self.rules)}, {self.encoding} encoding, no noise",
             errors={"simulated": column(self.points, "stderr")},
+            ax=ax,
         )
         return save_figure(figure, path)
 
@@ -70,32 +76,47 @@ class Sweep(Tabular):
 def sweep(
     rules: RulesLike = "snackjack",
     *,
-    gamma: AngleRange = "0:pi/2:17",
-    theta: AngleRange = "0:pi/2:17",
-    strategy: MoveLike = "best",
-    encoding: str = "rank",
+    gamma: Angles = _ANGLES,
+    theta: Angles = _ANGLES,
+    params: cirq.Sweepable = None,
+    strategy: StrategyLike = "best",
+    encoding: EncodingLike = "rank",
     shots: int | None = None,
     seed: int | None = None,
 ) -> Sweep:
-    """Resolves every deal's symbolic circuit over a grid, beside the exact expectation.
+    """Resolves every deal's symbolic circuit at many points, beside the exact expectation.
 
     Args:
         rules: A preset's name, a TOML file or a `Rules`.
-        gamma: `"START:STOP:POINTS"`, one angle or a sequence of angles.
+        gamma: `"START:STOP:POINTS"`, one angle, a sequence of angles or a sweep of one key.
         theta: The same for θ.
-        strategy: `best` or `su2` at each deal and point, or one move for all of them.
-        encoding: The circuits to simulate.
+        params: Any `cirq.Sweepable` over `gamma`, `theta` and the move's symbols. The points come
+            in its order. An angle that it leaves out comes from `gamma` or `theta`, or is π/2.
+        strategy: `best` or `su2` at each deal and point; one move, which may be a gate with
+            symbols; or a mapping or a function from deal to any of these.
+        encoding: The circuits to simulate: a name or an `Encoding`.
         shots: Shots for each deal and point; None reads the amplitudes. `paper` needs shots.
         seed: Makes a run with shots repeat exactly.
+
+    Returns:
+        The exact and the simulated expectation at each point.
+
+    Raises:
+        InputError: If an argument is not understood, or the encoding cannot play the rules.
+
+    Example:
+        >>> result = qbj.sweep(params=cirq.Linspace("gamma", 0, 1.5708, 3), encoding="strategy")
+        >>> [round(point.simulated, 4) for point in result.points]
+        [-0.0167, 0.0179, 0.1024]
     """
-    rules, grid, seed = load_rules(rules), Grid.parse(gamma, theta), resolve_seed(seed)
-    encoding, candidates = check_encoding(rules, encoding), candidate_moves(strategy)
+    game, seed = load_blackjack(load_rules(rules), encoding, strategy), resolve_seed(seed)
+    points = game_points(gamma, theta, params, game.strategy.symbols)
     shots = None if shots is None else check_shots(shots)
-    simulated, stderr = simulate_landscape(rules, grid, encoding, candidates, shots, seed)
-    gammas, thetas = grid.points()
-    exact = np.concatenate(
-        [expectation(payoffs(rules), gammas[p], thetas[p], candidates) for p in chunks(len(grid))]
+    rows = from_columns(
+        SweepPoint,
+        gamma=points.columns["gamma"],
+        theta=points.columns["theta"],
+        params=points.values(),
+        **vars(simulate_landscape(game, points, shots, seed)),
     )
-    rows = np.array([gammas, thetas, exact, simulated, stderr]).T.tolist()
-    points = tuple(SweepPoint(*row) for row in rows)
-    return Sweep(rules, encoding, shots, seed if shots else None, points)
+    return Sweep(game.rules, game.encoding.name, shots, seed if shots else None, rows)

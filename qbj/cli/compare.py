@@ -71,8 +71,8 @@ def run(
         print_comparison(result)
 
 
-def print_comparison(result: "qbj.Comparison") -> None:
-    from qbj.api.comparison import text_rows
+def print_comparison(result: "qbj.Comparison | qbj.GameResult") -> None:
+    from qbj.api.text import text_rows
 
     header, *rows = text_rows(result)
     shots = f"; {result.shots:,} shots" if result.shots else ""
@@ -82,6 +82,8 @@ def print_comparison(result: "qbj.Comparison") -> None:
         header,
         rows,
     )
+    if isinstance(result, qbj.GameResult):
+        return
     best = max(result.points, key=lambda point: point.gain)
     print(f"Control, the classical game (γ = 0) under the same noise: {best.control:+.4f}")
     if best.shots_for_5_sigma is None:

@@ -8,6 +8,7 @@ import qbj
 from qbj.cli import options, output
 from qbj.support.angles import parse_angle
 from qbj.support.errors import InputError, shown
+from qbj.support.files import prepare_outputs
 
 _HIT_USAGE = "`qbj compile --hit --encoding paper`"
 
@@ -25,12 +26,15 @@ def run(
     device: options.Device = "willow_pink",
     gamma: options.Gamma = "pi/2",
     theta: options.Theta = "pi/2",
+    svg: options.Svg = None,
+    qasm: options.Qasm = None,
     rules: options.RulesName = "snackjack",
     settings: options.Settings = None,
     seed: options.Seed = None,
     as_json: options.Json = False,
 ) -> None:
     """Compile a deal's circuit, or one Hit of the paper, for a device."""
+    prepare_outputs(svg, qasm)
     game = options.rules_from(rules, settings, None if hit else encoding or "rank")
     result: qbj.CompiledRound | qbj.CompiledHit
     if hit:
@@ -50,6 +54,7 @@ def run(
             gamma=gamma,
             theta=theta,
         )
+    output.save_circuit(result, svg, qasm, *(() if hit else (gamma, theta)))
     if as_json:
         output.print_json(result.to_dict())
     elif isinstance(result, qbj.CompiledHit):
@@ -80,7 +85,8 @@ def _check_hit_flags(
 
 
 def _print_round(title: str, result: "qbj.CompiledRound") -> None:
-    sizes = result.qubits, result.two_qubit_gates, result.depth, len(result.readout.legal)
+    legal = len(result.readout.legal) if isinstance(result.readout, qbj.TableReadout) else "-"
+    sizes = result.qubits, result.two_qubit_gates, result.depth, legal
     output.print_table(
         title,
         ["qubits", "two-qubit gates", "depth", "legal bit strings"],

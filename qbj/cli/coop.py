@@ -9,7 +9,7 @@ from qbj.blackjack.cards import card_name, hand_name
 from qbj.cli import options, output
 
 if TYPE_CHECKING:
-    from qbj.api.coop import CoopCard
+    from qbj.games.coop import CoopCard
 
 _CLASSICAL_ACTIONS = {(): "stand", (0,): "hit on 0", (1,): "hit on 1", (0, 1): "hit"}
 

@@ -51,6 +51,8 @@ Shots = Annotated[
 Seed = Annotated[int | None, Option("--seed", metavar="N", help="Makes a run repeat exactly.")]
 Plot = Annotated[Path | None, Option("--plot", metavar="FILE", help="Save a PNG, SVG or PDF plot.")]
 Csv = Annotated[Path | None, Option("--csv", metavar="FILE", help="Save the table as CSV.")]
+Svg = Annotated[Path | None, Option("--svg", metavar="FILE", help="Save the diagram.")]
+Qasm = Annotated[Path | None, Option("--qasm", metavar="FILE", help="Save OpenQASM at (γ, θ).")]
 Json = Annotated[bool, Option("--json", help="Print one JSON document instead of a table.")]
 
 

@@ -10,7 +10,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from qbj.support.files import prepare_outputs
+from qbj.support.files import prepare_outputs, write_file
 from qbj.support.progress import notice
 
 # Rich lays out about a thousand rows a second.
@@ -61,3 +61,10 @@ def save_files(result: Any, plot: Path | None, csv: Path | None) -> None:
     if csv is not None:
         result.to_csv(csv)
         notice(f"Saved the table to {csv}")
+
+
+def save_circuit(result: Any, svg: Path | None, qasm: Path | None, *angles: str) -> None:
+    if qasm is not None:
+        write_file(qasm, result.to_qasm(*angles))
+    if svg is not None:
+        write_file(svg, result.to_svg())

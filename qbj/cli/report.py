@@ -25,6 +25,7 @@ def run(
     if as_json:
         output.print_json(result.to_dict())
         return
-    for comparison in result.runs:
+    runs: list[qbj.Comparison | qbj.GameResult] = [*result.runs, *result.games]
+    for comparison in runs:
         print_comparison(comparison)
         print()

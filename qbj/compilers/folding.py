@@ -9,7 +9,6 @@ import numpy as np
 from qbj.devices.native import TWO_QUBIT_GATES, is_two_qubit_gate
 from qbj.support.errors import InputError, shown, whole_number
 
-FOLD = 3
 MAX_FACTOR = 999
 
 
@@ -66,11 +65,6 @@ def fold_gates(
         stages = [cirq.Moment(stage) for stage in zip(*paddings, strict=True) if any(stage)]
         moments += [moment, *stages * (factor // 2)]
     return cirq.Circuit.from_moments(*moments, tags=circuit.tags)
-
-
-def fold(circuit: cirq.Circuit) -> cirq.Circuit:
-    """Returns `fold_gates` at the factor `FOLD`."""
-    return fold_gates(circuit, factor=FOLD)
 
 
 def _is_foldable(op: cirq.Operation) -> bool:

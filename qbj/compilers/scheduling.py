@@ -48,7 +48,6 @@ def schedule_late(
         >>> [str(moment.operations[0].gate) for moment in qbj.schedule_late(circuit)[:3]]
         ['H', 'CZ', 'X']
     """
-    circuit = cirq.Circuit(circuit) if isinstance(circuit, list) else circuit
     ignored = set(context.tags_to_ignore if context else ())
 
     def is_fixed(moment: cirq.Moment) -> bool:

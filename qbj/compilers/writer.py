@@ -41,8 +41,6 @@ class NativeWriter:
         """Adds a one-qubit unitary, which merges with its neighbours."""
         self._pending[qubit] = matrix @ self._pending.get(qubit, _IDENTITY)
 
-    turn = one_qubit
-
     def keep(self, op: cirq.Operation) -> None:
         """Adds a native operation as it is; nothing is merged into it or moved across it."""
         for qubit in op.qubits:

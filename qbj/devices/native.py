@@ -1,8 +1,5 @@
 """The native two-qubit gates, and how many of each make a CZ."""
 
-import importlib
-from typing import Any
-
 import cirq
 import cirq_google
 
@@ -26,9 +23,3 @@ def native_count(gate: cirq.Gate, swap: bool) -> int:
     """How many uses of a native gate make a CZ, or with `swap` a CZ and a SWAP."""
     alone, with_swap = _USES[gate]
     return with_swap if swap else alone
-
-
-def __getattr__(name: str) -> Any:
-    if name != "NativeWriter":
-        raise AttributeError(name)
-    return importlib.import_module("qbj.compilers.writer").NativeWriter

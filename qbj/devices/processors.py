@@ -2,10 +2,9 @@
 
 import dataclasses
 import functools
-import importlib
 import os
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import cirq
 import cirq_google
@@ -19,10 +18,13 @@ from qbj.devices.topologies import parse_topology
 from qbj.support.errors import InputError, probability, shown, unknown
 from qbj.support.files import FilePath
 from qbj.support.hashing import content_id
+from qbj.support.memo import Memo
 
 DeviceLike: TypeAlias = FilePath | cirq.Device | cirq.GridDeviceMetadata
 
 GOOGLE_PROCESSORS = ("willow_pink", "weber", "rainbow")
+
+_GOOGLE_MODEL = cirq_google.NoiseModelFromGoogleNoiseProperties
 
 
 @dataclasses.dataclass(frozen=True)
@@ -82,9 +84,6 @@ class Processor:
         """Whether CZ is native, which decides what each routing step costs."""
         return any(coupler.gate == cirq.CZ for coupler in self.couplers.values())
 
-    def writer(self) -> Any:
-        return importlib.import_module("qbj.compilers.writer").writer_for(self)
-
     def noise_on(self, qubits: Collection[cirq.Qid]) -> cirq.NoiseModel:
         """Returns a model that acts on `qubits` as `noise` does, and is quicker to apply."""
         properties = calibration.properties_of(self.noise)
@@ -110,6 +109,9 @@ class Processor:
             self.device.validate_circuit(circuit)
 
 
+_loaded: Memo[Processor] = Memo(16)
+
+
 def load_processor(
     device: DeviceLike, noise: cirq.NoiseModel | None = None, depolarize: float | None = None
 ) -> Processor:
@@ -120,6 +122,18 @@ def load_processor(
         noise: A model that replaces the device's own.
         depolarize: The error rate of each two-qubit gate, for a device with no noise of its own.
     """
+    load = functools.partial(_load_processor, device, noise, depolarize)
+    # A file or a model may have changed since the last call. Google's is built from fixed figures.
+    is_fixed = noise is None or noise is cirq.NO_NOISE or type(noise) is _GOOGLE_MODEL
+    if not (is_fixed and isinstance(device, str)) or os.path.exists(device):
+        return load()
+    # The processor holds on to the model, so no other object can come to have its id.
+    return _loaded.get((device, id(noise), repr(depolarize)), load)
+
+
+def _load_processor(
+    device: DeviceLike, noise: cirq.NoiseModel | None, depolarize: float | None
+) -> Processor:
     if noise is not None and not isinstance(noise, cirq.NoiseModel):
         raise InputError(f"noise must be a cirq.NoiseModel, not {shown(noise)}.")
     google_name = str(device).strip().lower().replace("-", "_") if isinstance(device, str) else ""

@@ -1,120 +1,163 @@
-"""The encodings: from rules, a deal and a move to a circuit and its readout."""
+"""The interface of an encoding: from rules and a deal to a circuit and its readout."""
 
+import abc
 import dataclasses
-import json
-from collections.abc import Sequence
-from typing import Any
+import functools
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
 
 import cirq
 import numpy as np
 
-from qbj.blackjack.cards import settle, without
-from qbj.blackjack.deals import Deal, unseen
-from qbj.blackjack.endings import Ending, endings, require_paper_round
-from qbj.blackjack.payoffs import STRATEGY_BITS, deal_payoffs
+from qbj.blackjack.deals import Deal
 from qbj.blackjack.rules import Rules
-from qbj.encodings.paper import PaperReadout, paper_cards, paper_circuit
-from qbj.encodings.readout import Outcome, Readout, TableReadout
-from qbj.gates.ewl import DEALER, PLAYER, SYMBOLIC_MOVE, ewl_circuit, move_gate
-from qbj.gates.measurement import KEY
-from qbj.gates.rank_hit import RankHit
-from qbj.gates.serialization import with_stock_gates
-from qbj.support.errors import choice
+from qbj.compilers.general import compile_circuits
+from qbj.devices.processors import Processor
+from qbj.encodings.readout import Outcome
+from qbj.encodings.round import CompiledRound, Round
+from qbj.encodings.scoring import ScoringReadout
+from qbj.encodings.tables import TableReadout, tabulate
+from qbj.gates.ewl import DEALER, PLAYER, ewl_circuit
+from qbj.gates.measurement import as_strings, measured_qubits, under_our_key
+from qbj.simulators import backend
+from qbj.simulators.responses import Response, ideal_response
+from qbj.support.errors import InputError, shown
+from qbj.support.points import Parameters
+from qbj.support.progress import track
 
-ENCODINGS = ("strategy", "rank", "paper")
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Moments:
+    """The mean of a round's payoff and of its square, at each of some points."""
+
+    mean: np.ndarray
+    mean_square: np.ndarray
 
 
-@dataclasses.dataclass(frozen=True)
-class Round:
-    """One deal as a circuit in the symbols `gamma` and `theta`.
+IdealRun: TypeAlias = Callable[[Parameters, int | None, np.random.Generator], Moments]
+"""Plays one deal without noise at some points: exactly, or with a number of shots."""
 
-    Attributes:
-        circuit: An ordinary Cirq circuit whose last operation measures the key `round`.
-        readout: Turns that measurement into hands and payoffs.
+
+class Encoding(abc.ABC):
+    """A way to write a round of blackjack as a circuit.
+
+    A subclass defines `build`, and may set `name` and define `check`. It can then be passed as
+    `encoding=` to `circuit`, `sample`, `sweep`, `compile` and `compare`.
     """
 
-    circuit: cirq.Circuit
-    readout: Readout
+    # Whether all deals run one circuit, and so can be scored on the same shots.
+    _shares_shots_ = False
 
     @property
-    def qubits(self) -> int:
-        """The number of qubits."""
-        return len(self.circuit.all_qubits())
+    def name(self) -> str:
+        """What results and records call this encoding; by default, its class."""
+        return type(self).__name__
 
-    def to_dict(self) -> dict[str, Any]:
-        """Returns the document that `qbj circuit --json` prints, which Cirq alone can read."""
-        portable = json.loads(cirq.to_json(with_stock_gates(self.circuit)))
-        return {"circuit": portable, "qubits": self.qubits}
+    def check(self, rules: Rules) -> None:  # noqa: B027
+        """Raises `InputError` for rules that this encoding cannot play. By default, none."""
+
+    @abc.abstractmethod
+    def build(
+        self, rules: Rules, deal: Deal, opening: cirq.Circuit, player: cirq.Qid, dealer: cirq.Qid
+    ) -> Round:
+        """Writes one deal's round.
+
+        Args:
+            rules: The rules.
+            deal: The three cards that the player sees.
+            opening: J, the move and J†, which the circuit must start with.
+            player: The player's strategy qubit. After the opening, 1 means that he hits.
+            dealer: The dealer's. After the opening, 1 means that she draws.
+
+        Returns:
+            The circuit and its readout. The circuit ends with one measurement, which includes both
+            strategy qubits.
+        """
+
+    def _round_(self, rules: Rules, deal: Deal, opening: cirq.Circuit | None = None) -> Round:
+        """Calls `build` and checks what it returns. By default the move stays symbolic."""
+        opening = ewl_circuit(None, PLAYER, DEALER) if opening is None else opening.copy()
+        built = self.build(rules, deal, opening, PLAYER, DEALER)
+        if not isinstance(built, Round):
+            raise InputError(f"{self.name}.build must return a qbj.Round, not {shown(built)}.")
+        return Round(under_our_key(built.circuit), built.readout)
+
+    def _readout_(self, rules: Rules, deal: Deal) -> ScoringReadout:
+        """Returns the logical circuit's readout as a table, with the chances that `tvd` needs."""
+        # With both strategy bits random, each string has a quarter of its chance given its bits.
+        round_ = self._round_(rules, deal, cirq.Circuit(cirq.H.on_each(PLAYER, DEALER)))
+        measured = measured_qubits(round_.circuit)
+        if not {PLAYER, DEALER} <= set(measured):
+            raise InputError(f"The circuit of {self.name} must measure both strategy qubits.")
+        if isinstance(round_.readout, TableReadout):
+            round_.readout.decode("0" * len(measured))  # Refuses another number of bits.
+            legal = dict(round_.readout.legal)
+        else:
+            legal = tabulate(round_.readout, len(measured))
+        (fields,) = ideal_response(round_.circuit).distribution({}).to_records()
+        places = measured.index(PLAYER), measured.index(DEALER)
+        for bits, outcome in legal.items():
+            strategy_bits = "".join(bits[place] for place in places)
+            legal[bits] = dataclasses.replace(outcome, strategy_bits=strategy_bits)
+        chances = {bits: round(4 * fields["probabilities"].get(bits, 0.0), 6) for bits in legal}
+        return TableReadout(places, legal, chances)
+
+    def _compile_(
+        self, rules: Rules, deals: Sequence[Deal], processor: Processor
+    ) -> list[CompiledRound]:
+        """Compiles each deal, with the move left symbolic."""
+        compiled: dict[cirq.FrozenCircuit, cirq.Circuit] = {}
+        rounds = []
+        for deal in track(deals, "Compiling"):
+            logical = self._round_(rules, deal).circuit.freeze()
+            if logical not in compiled:
+                (compiled[logical],) = compile_circuits([logical], processor)
+            readout = self._readout_(rules, deal)
+            rounds.append(CompiledRound(compiled[logical], readout, processor.name))
+        return rounds
+
+    def _ideal_runs_(
+        self, rules: Rules, deals: Sequence[Deal], shots: int | None
+    ) -> list[IdealRun]:
+        """Prepares each deal's logical circuit for a sweep with `shots` rounds in all, or none."""
+        circuits = [self._round_(rules, deal).circuit.freeze() for deal in deals]
+        backend.require_memory(max(len(circuit.all_qubits()) for circuit in circuits))
+        distinct = dict.fromkeys(circuits)
+        responses = {each: ideal_response(each) for each in track(distinct, "Simulating the Hits")}
+        return [
+            functools.partial(run_ideally, responses[circuit], self._readout_(rules, deal))
+            for deal, circuit in zip(deals, circuits, strict=True)
+        ]
+
+    def _sample_(
+        self, rules: Rules, deal: Deal, parameters: Parameters, shots: int, rng: np.random.Generator
+    ) -> Counter[Outcome]:
+        """Counts how some rounds end on the logical circuit, at one point."""
+        round_ = self._round_(rules, deal)
+        sampled = ideal_response(round_.circuit).distribution(parameters).sampled(shots, [rng])
+        outcomes = round_.readout.outcomes(next(sampled.weights()))
+        if None in outcomes:
+            illegal = next(s for s in as_strings(sampled.bits) if not round_.readout.decode(s))
+            raise InputError(
+                f"Without noise the circuit of {self.name} gives {illegal}, which its readout "
+                "calls illegal."
+            )
+        return Counter({outcome: count for outcome, count in outcomes.items() if outcome})
 
 
-def check_encoding(rules: Rules, encoding: str) -> str:
-    """Returns the encoding's name, or refuses it for these rules before any long work."""
-    encoding = choice("encoding", encoding, ENCODINGS)
-    if encoding != "strategy":
-        require_paper_round(rules, encoding)
-    if encoding == "paper":
-        paper_cards(rules)
-    return encoding
-
-
-def build_round(
-    rules: Rules, deal: Deal, move: np.ndarray | None, encoding: str, *, ewl: bool = True
-) -> Round:
-    """Builds a deal's logical circuit. With `move=None`, the move stays symbolic too."""
-    encoding = check_encoding(rules, encoding)
-    if ewl:
-        circuit = ewl_circuit(move, PLAYER, DEALER)
-    else:
-        gate = SYMBOLIC_MOVE if move is None else move_gate(move)
-        circuit = cirq.Circuit.from_moments(cirq.X(DEALER), gate.on(PLAYER))
-    if encoding == "paper":
-        return Round(paper_circuit(rules, deal, circuit), PaperReadout(rules, deal))
-    if encoding == "strategy":
-        circuit.append(cirq.Moment(cirq.measure(PLAYER, DEALER, key=KEY)))
-        return Round(circuit, strategy_readout(rules, deal))
-
-    courses = endings(rules, deal)
-    width = len(rules.deck).bit_length()
-    names = ["hit", "hole", *(f"draw{n}" for n in range(1, len(courses[0].draws) - 1))]
-    registers = [cirq.NamedQubit.range(width, prefix=f"{name}_") for name in names]
-    cards = [qubit for register in registers for qubit in register]
-    for draw in range(len(registers)):
-        strategy = {0: [PLAYER], 1: []}.get(draw, [DEALER])
-        hit = _rank_hit(rules, deal, courses, draw, width)
-        circuit.append(cirq.Moment(hit.on(*strategy, *cards[: width * (draw + 1)])))
-    circuit.append(cirq.Moment(cirq.measure(PLAYER, DEALER, *cards, key=KEY)))
-    strings = [course.bits + _binary(course.draws, width) for course in courses]
-    return Round(circuit, rank_readout(rules, deal, courses, strings))
-
-
-def strategy_readout(rules: Rules, deal: Deal) -> TableReadout:
-    values = zip(STRATEGY_BITS, deal_payoffs(rules, deal).by_bits, strict=True)
-    legal = {bits: Outcome(bits, None, None, float(value)) for bits, value in values}
-    return TableReadout((0, 1), legal, dict.fromkeys(legal, 1.0))
-
-
-def rank_readout(
-    rules: Rules, deal: Deal, courses: Sequence[Ending], strings: Sequence[str]
-) -> TableReadout:
-    """Returns the readout of a circuit that shows each ending as the given bit string."""
-    legal, chances = {}, {}
-    for bits, course in zip(strings, courses, strict=True):
-        player, dealer = course.hands(deal)
-        legal[bits] = Outcome(course.bits, player, dealer, float(settle(rules, player, dealer)))
-        chances[bits] = float(course.chance)
-    return TableReadout((0, 1), legal, chances)
-
-
-def _rank_hit(rules: Rules, deal: Deal, courses: list[Ending], draw: int, width: int) -> RankHit:
-    """Builds one draw's gate from the control patterns after which that card is drawn."""
-    # The hole card is drawn whatever the bits; the other draws obey their owner's.
-    strategy = "" if draw == 1 else "1"
-    earlier = {course.draws[:draw] for course in courses if course.draws[draw]}
-    shoe = unseen(rules, deal)
-    return RankHit(
-        {strategy + _binary(cards, width): without(shoe, filter(None, cards)) for cards in earlier}
-    )
-
-
-def _binary(cards: Sequence[int], width: int) -> str:
-    return "".join(f"{card:0{width}b}" for card in cards)
+def run_ideally(
+    response: Response,
+    readout: ScoringReadout,
+    parameters: Parameters,
+    shots: int | None,
+    rng: np.random.Generator,
+) -> Moments:
+    """An `IdealRun`, once given a response and a readout."""
+    distribution = response.distribution(parameters)
+    if shots is not None:
+        distribution = distribution.sampled(shots, [rng] * len(distribution.shots))
+    scores = readout._scores_(distribution, None)
+    shares = scores.histogram.shares
+    mean = shares @ scores.payoffs if scores.exact_means is None else scores.exact_means[0]
+    return Moments(mean, shares @ scores.payoffs**2)

@@ -9,26 +9,26 @@ from xml.sax.saxutils import escape
 import cirq
 from cirq.contrib.svg.svg import tdd_to_svg
 
-from qbj.encodings.base import Round
 from qbj.encodings.paper import PaperReadout
 from qbj.encodings.paper_diagram import Panel, drawn, paper_panels
+from qbj.encodings.readout import Readout
 
 _FONT = 'font-family="Arial, sans-serif"'
 
 
-def to_text(round_: Round | cirq.Circuit, width: int | None = None) -> str:
+def to_text(circuit: cirq.Circuit, readout: Readout | None = None, width: int | None = None) -> str:
     """Draws a round. Lines longer than `width` are continued below, between two gates."""
     blocks: list[str] = []
-    for title, drawer, notes in _panels(round_):
+    for title, drawer, notes in _panels(circuit, readout):
         blocks += [title, *_strips(drawer.render(horizontal_spacing=3), width), "\n".join(notes)]
     return "\n\n".join(filter(None, blocks))
 
 
-def to_svg(round_: Round | cirq.Circuit) -> str:
+def to_svg(circuit: cirq.Circuit, readout: Readout | None = None) -> str:
     # Cirq measures its labels in Arial, and Matplotlib warns for each one where that is missing.
     logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
     parts, width, height = [], 0.0, 0.0
-    for title, drawer, notes in _panels(round_):
+    for title, drawer, notes in _panels(circuit, readout):
         for line, size in [(title, 22), *((note, 14) for note in notes)] if title else []:
             height += 2 * size
             font = f'font-size="{size}px" {_FONT}'
@@ -44,11 +44,10 @@ def to_svg(round_: Round | cirq.Circuit) -> str:
     )
 
 
-def _panels(round_: Round | cirq.Circuit) -> list[Panel]:
+def _panels(circuit: cirq.Circuit, readout: Readout | None) -> list[Panel]:
     """Follows the paper's figures for its encoding, and otherwise the final measurement's order."""
-    if isinstance(round_, Round) and isinstance(round_.readout, PaperReadout):
-        return paper_panels(round_.circuit, round_.readout.rules)
-    circuit = round_.circuit if isinstance(round_, Round) else round_
+    if isinstance(readout, PaperReadout):
+        return paper_panels(circuit, readout.rules)
     measured = [qubit for op in circuit[-1] for qubit in op.qubits]
     order = cirq.QubitOrder.explicit(measured, fallback=cirq.QubitOrder.DEFAULT)
     return [Panel("", drawn(circuit, order), ())]

@@ -1,63 +1,78 @@
-"""How often Alice's and Bob's results agree, on the ideal circuit and on a simulated device."""
+"""The two players who share one bit, as a game of the pipeline."""
 
-from collections.abc import Mapping
+import dataclasses
+from collections.abc import Sequence
 
-import cirq
 import numpy as np
 
-from qbj.compilers.placement import place
-from qbj.compilers.scheduling import schedule_late
-from qbj.devices.processors import Processor
-from qbj.gates.bell import ALICE, BOB, Direction, bell_circuit, turns
-from qbj.gates.measurement import KEY
-from qbj.simulators.density import noisy_distribution
+from qbj.games.listed import Case, Game
+from qbj.gates.bell import bell_circuit, direction
+from qbj.theory.one_bit import PairStrategy, best_split
 
-_AGREEMENT = np.array([1, -1, -1, 1])
+_AGREEMENT = {"00": 1, "01": -1, "10": -1, "11": 1}
+_ACTIONS = {1: "hit", -1: "stand", 0: "measure"}
 
 
-def ideal_correlation(alice: Direction, bob: Direction) -> float:
-    """Returns P(agree) − P(differ), from the amplitudes of Cirq's simulator."""
-    state = cirq.final_state_vector(
-        bell_circuit(alice, bob), ignore_terminal_measurements=True, dtype=np.complex128
-    )
-    return float(abs(state) ** 2 @ _AGREEMENT)
-
-
-class DevicePair:
-    """The Bell pair on a processor's best coupler, which is chosen before any card is seen.
+@dataclasses.dataclass(frozen=True)
+class CoopCard:
+    """What Alice does if she draws this card, and what Bob does if he does.
 
     Attributes:
-        qubits: The places of Alice's qubit and of Bob's.
+        gains: Its row of C, for each card of Bob's.
+        classical_bit: The bit that Alice sends in the best classical strategy.
+        classical_hits_on: The bits on which Bob then hits.
+        alpha: In the hyperbit strategy, Alice applies Ry(−alpha), measures, and sends the result.
+        alpha_azimuth: Before that she applies Rz(−alpha_azimuth); it is 0 in two dimensions.
+        action: Bob's: `hit`, `stand`, or `measure` and hit if his result agrees with her bit.
+        beta: To measure, he applies Ry(−beta). It is None if he ignores the bit.
+        beta_azimuth: Before that he applies Rz(+beta_azimuth).
     """
 
-    def __init__(self, processor: Processor) -> None:
-        self._processor = processor
-        a, b = next(iter(processor.graph.edges))
-        first: dict[cirq.Qid, cirq.Qid] = {ALICE: a, BOB: b}
-        trial = self._native((1.0, 0.0), (1.0, 0.0), first)
-        _, moved = place(trial, dict.fromkeys(first.values(), 0.5), processor)
-        self.qubits = {name: moved[at] for name, at in first.items()}
-        self._noise = processor.noise_on(self.qubits.values())
+    card: int
+    gains: tuple[float, ...]
+    classical_bit: int
+    classical_hits_on: tuple[int, ...]
+    alpha: float
+    alpha_azimuth: float
+    action: str
+    beta: float | None
+    beta_azimuth: float | None
 
-    def circuit(self, alice: Direction, bob: Direction) -> cirq.Circuit:
-        """Returns `bell_circuit` in calibrated native gates."""
-        circuit = self._native(alice, bob, self.qubits)
-        circuit.append(cirq.Moment(cirq.measure(*self.qubits.values(), key=KEY)))
-        self._processor.validate(circuit)
-        return circuit
 
-    def correlation(self, alice: Direction, bob: Direction) -> float:
-        """Returns P(agree) − P(differ) under the noise. A single round cannot be mitigated."""
-        return float(noisy_distribution(self.circuit(alice, bob), self._noise) @ _AGREEMENT)
+def describe_cards(
+    ranks: Sequence[int], gains: np.ndarray, strategy: PairStrategy
+) -> tuple[CoopCard, ...]:
+    _, listens, bits = (part[0] for part in best_split(gains[None]))
+    rows = []
+    for index, card in enumerate(ranks):
+        fixed = strategy.fixed[index]
+        senders = [(bits == bit) | ~listens[index] for bit in (0, 1)]
+        hits_on = tuple(bit for bit in (0, 1) if gains[senders[bit], index].sum() > 0)
+        classical = tuple(gains[index].tolist()), int(bits[index]), hits_on
+        bobs = (None, None) if fixed else direction(strategy.y[index])
+        rows.append(
+            CoopCard(card, *classical, *direction(strategy.x[index]), _ACTIONS[fixed], *bobs)
+        )
+    return tuple(rows)
 
-    def _native(
-        self, alice: Direction, bob: Direction, places: Mapping[cirq.Qid, cirq.Qid]
-    ) -> cirq.Circuit:
-        # The writer merges a rotation only with gates after the last two-qubit gate, so what
-        # depends on a card stays local to the side that sees it.
-        writer = self._processor.writer()
-        writer.turn(places[ALICE], cirq.unitary(cirq.H))
-        writer.cnot(places[ALICE], places[BOB])
-        for op in turns(alice, bob):
-            writer.turn(places[op.qubits[0]], cirq.unitary(op))
-        return cirq.Circuit.from_moments(*schedule_late(writer.finish(measured=True)))
+
+def coop_game(gains: np.ndarray, baseline: float, strategy: PairStrategy) -> Game:
+    """Returns a game whose value is Bob's expectation, with a case for each pair of cards.
+
+    Args:
+        gains: What hitting adds to twice his expectation, for her card and his.
+        baseline: His expectation if he tosses a coin.
+        strategy: Their measurements, and the cards on which he ignores her bit.
+    """
+    pairs = list(np.ndindex(gains.shape))
+    weight = 1 / len(pairs)
+    cases = []
+    for hers, his in pairs:
+        fixed = strategy.fixed[his]
+        # He hits, +1, if their bits agree, unless his card alone decides.
+        hits = {bits: fixed or agrees for bits, agrees in _AGREEMENT.items()}
+        payoffs = {bits: baseline + gains[hers, his] * hits[bits] / 2 / weight for bits in hits}
+        bob = (0.0, 0.0) if fixed else direction(strategy.y[his])
+        circuit = bell_circuit(direction(strategy.x[hers]), bob)
+        cases.append(Case(f"{hers} {his}", weight, circuit, payoffs))
+    return Game("coop", cases)

@@ -36,6 +36,3 @@ def bell_circuit(alice: Direction, bob: Direction) -> cirq.Circuit:
     """Returns the pair, each side's rotation, and one measurement with Alice's bit first."""
     pair = cirq.Circuit(cirq.H(ALICE), cirq.CNOT(ALICE, BOB), basis_rotations(alice, bob))
     return pair + cirq.Moment(cirq.measure(ALICE, BOB, key=KEY))
-
-
-turns = basis_rotations

@@ -40,9 +40,9 @@ def entangle(
     ]
 
 
-def ewl_circuit(move: np.ndarray | None, player: cirq.Qid, dealer: cirq.Qid) -> cirq.Circuit:
+def ewl_circuit(move: cirq.Gate | None, player: cirq.Qid, dealer: cirq.Qid) -> cirq.Circuit:
     """Takes |00⟩ to J†(S ⊗ I)J|01⟩. The move has a moment of its own; None leaves it symbolic."""
-    gate = SYMBOLIC_MOVE if move is None else move_gate(move)
+    gate = SYMBOLIC_MOVE if move is None else move
     return (
         cirq.Circuit(cirq.X(dealer), entangle(player, dealer))
         + cirq.Circuit(gate.on(player))
@@ -60,7 +60,8 @@ def move_matrix(move: MoveLike) -> np.ndarray:
     if isinstance(move, cirq.Gate | cirq.Operation):
         if cirq.qid_shape(move) != (2,) or not cirq.has_unitary(move):
             raise InputError(
-                f"{shown(move)} is not a move. A gate must be a one-qubit unitary with no symbols."
+                f"{shown(move)} is not a move. A gate must be a one-qubit unitary, with no symbols "
+                "except as the player's strategy."
             )
         move = cirq.unitary(move)
     return as_unitary(move)

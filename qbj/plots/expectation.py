@@ -13,7 +13,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from qbj.plots.figures import AxesLike, angle_ticks, panels, plain
-from qbj.support.angles import Grid, format_angle, pi_fraction
+from qbj.support.angles import format_angle, pi_fraction
 
 Columns: TypeAlias = Mapping[str, np.ndarray]
 
@@ -61,21 +61,6 @@ def points_figure(
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     _draw_curves(axes, places, series, errors or {}, levels or {})
     return figure
-
-
-def expectation_figure(
-    grid: Grid,
-    series: Columns,
-    title: str,
-    errors: Columns | None = None,
-    levels: Mapping[str, float] | None = None,
-) -> Figure:
-    gammas, thetas = grid.points()
-    return points_figure({"gamma": gammas, "theta": thetas}, series, title, errors, levels)
-
-
-def scattered_figure(gammas: np.ndarray, thetas: np.ndarray, series: Columns, title: str) -> Figure:
-    return points_figure({"gamma": gammas, "theta": thetas}, series, title)
 
 
 def _is_path(columns: Sequence[np.ndarray]) -> bool:

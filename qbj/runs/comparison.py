@@ -1,71 +1,106 @@
-"""Runs a plan on the device's noise model, keeping nothing but the totals."""
+"""Blackjack on a device, beside the ideal game and beside its classical control."""
 
-import functools
-from collections.abc import Callable, Iterator, Sequence
+import dataclasses
+import math
+from collections.abc import Mapping
 
 import numpy as np
 
-from qbj.encodings.readout import TableReadout
-from qbj.runs.device_model import DeviceModel
-from qbj.runs.estimates import Estimate, Mitigation, combined, estimate
-from qbj.runs.plan import Plan, prepare_models
-from qbj.runs.totals import ComparePoint, Totals
-from qbj.runs.workers import Workers
-from qbj.simulators.head import Parameters
-from qbj.support.progress import progress_bar
-from qbj.theory.policy import Play
+from qbj.games.blackjack import controls_of
+from qbj.runs.totals import Figures
+from qbj.support.documents import from_columns
+from qbj.support.points import Points
 
-_Found = tuple[np.ndarray, Estimate]
+_SIGMAS = 5
+# Single precision leaves about this much in an expectation; a smaller gain is no gain.
+_NO_GAIN = 1e-6
 
 
-def compare_in_memory(
-    plan: Plan, mitigation: Mitigation, workers: Workers
-) -> tuple[ComparePoint, ...]:
-    ready = prepare_models(plan.every_setup, workers)
-    # Trajectories are slow enough to be worth a job for each point.
-    size = 2048 if all(model.is_exact for model in ready) else 1
+@dataclasses.dataclass(frozen=True)
+class ComparePoint:
+    """The device beside the ideal game at one point. Figures are weighted means over the deals.
 
-    def jobs() -> Iterator[tuple[tuple[slice, Play], Callable[[], _Found]]]:
-        for part, played in plan.parts(size):
-            for (play, parameters), setups in zip(played, plan.setups, strict=True):
-                shots = setups[0].shots(plan.shots)
-                runs = [
-                    (
-                        ready[s.model],
-                        [t.stream(plan.seed, shots) for t in s.tasks(parameters)] if shots else [],
-                    )
-                    for s in setups
-                ]
-                job = functools.partial(
-                    _evaluate, runs, setups[0].readout, parameters, shots, play.bits, mitigation
-                )
-                yield (part, play), job
+    Attributes:
+        ideal: The exact expectation.
+        routed: The compiled circuits without noise; it equals `ideal`.
+        noisy: Under the device's noise, with an illegal shot as a void hand.
+        mitigated: After mitigation; by default, correcting readout and discarding illegal shots.
+        stderr: The standard error of `mitigated`; 0 for exact probabilities.
+        tvd: The total variation distance between the noisy and the ideal bit strings.
+        discarded: The share of illegal shots.
+        deal_error: The mean of abs(mitigated − ideal), taken deal by deal.
+        control: `mitigated` for the classical game, γ = 0, under the same noise.
+        gain: `mitigated` less `control`.
+        shots_for_5_sigma: The shots for each deal, here and at the control, that show the gain at
+            five standard errors; None if there is no gain.
+        params: The value of `gamma`, of `theta` and of each symbol in the move.
+    """
 
-    totals = Totals(*plan.points)
-    with progress_bar("Playing the deals", len(plan.setups) * len(plan.points[0])) as advance:
-        for (part, play), found in workers.run(jobs()):
-            totals.add(part, play.round_weight, play.settled_share, play.round_value, *found)
-            advance(len(play.bits))
-    return totals.points(plan.asked)
+    gamma: float
+    theta: float
+    ideal: float
+    routed: float
+    noisy: float
+    mitigated: float
+    stderr: float
+    tvd: float
+    discarded: float
+    deal_error: float
+    control: float
+    gain: float
+    shots_for_5_sigma: int | None
+    params: Mapping[str, float] = dataclasses.field(default_factory=dict, hash=False)
 
 
-def _evaluate(
-    runs: Sequence[tuple[DeviceModel, Sequence[int]]],
-    readout: TableReadout,
-    parameters: Parameters,
-    shots: int | None,
-    bit_chances: np.ndarray,
-    mitigation: Mitigation,
-) -> _Found:
-    """Returns one deal's routed value and its figures under noise, from its models and seeds."""
-    estimates = [
-        estimate(
-            readout,
-            model.misreads,
-            model.observe(parameters, shots, seeds),
-            bit_chances,
-            mitigation,
-        )
-        for model, seeds in runs
-    ]
-    return runs[0][0].routed(parameters) @ readout.payoffs, combined(estimates)
+@dataclasses.dataclass(frozen=True, eq=False)
+class Schedule:
+    """The points that a comparison has to run.
+
+    Attributes:
+        asked: The points that were asked for, in order.
+        points: Those and their controls, each once.
+        own: Where each point that was asked for is in `points`.
+        controls: Where its control is.
+    """
+
+    asked: Points
+    points: Points
+    own: np.ndarray
+    controls: np.ndarray
+
+    @classmethod
+    def of(cls, asked: Points) -> "Schedule":
+        points, places = Points.joined([asked, controls_of(asked)]).distinct()
+        own, controls = places.reshape(2, -1)
+        return cls(asked, points, own, controls)
+
+    @property
+    def is_asked(self) -> np.ndarray:
+        return np.bincount(self.own, minlength=len(self.points)) > 0
+
+
+def compare_points(schedule: Schedule, figures: Figures) -> tuple[ComparePoint, ...]:
+    """Returns a row for each point that was asked for, from the figures at `schedule.points`."""
+    own, control = figures[schedule.own], figures[schedule.controls]
+    gain = own.mitigated - control.mitigated
+    shots = _SIGMAS**2 * (own.shot_variance + control.shot_variance) / gain.clip(_NO_GAIN) ** 2
+    return from_columns(
+        ComparePoint,
+        gamma=schedule.asked.columns["gamma"],
+        theta=schedule.asked.columns["theta"],
+        ideal=own.ideal,
+        routed=own.routed,
+        noisy=own.noisy,
+        mitigated=own.mitigated,
+        stderr=own.stderr,
+        tvd=own.tvd,
+        discarded=own.discarded,
+        deal_error=own.case_error,
+        control=control.mitigated,
+        gain=gain,
+        shots_for_5_sigma=[
+            max(1, math.ceil(count)) if has_gain else None
+            for count, has_gain in zip(shots.tolist(), gain > _NO_GAIN, strict=True)
+        ],
+        params=schedule.asked.values(),
+    )

@@ -28,12 +28,13 @@ class Journal:
         self._heading = heading
         self._file: io.FileIO | None = None
 
-    def append(self, lines: bytes) -> None:
-        """Returns once the lines are on the disk."""
+    def append(self, lines: bytes) -> int:
+        """Returns the file's new length, once the lines are on the disk."""
         try:
             if self._file is None:
                 self._file, lines = io.FileIO(self.path, "x"), self._heading + lines
             self._write(self._file, lines)
+            return self._file.tell()
         except OSError as error:
             raise InputError(
                 f"Cannot write {self.path}: {cause_of(error)}. What was finished is kept; make "

@@ -7,7 +7,7 @@ from qbj.support.hashing import content_id
 
 Record: TypeAlias = dict[str, Any]
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class UnreadableLineError(Exception):

@@ -1,138 +1,94 @@
-"""Reads a folder of records. Only an index stays in memory; results are read when needed."""
+"""Where results wait between being collected and being analysed."""
 
-import codecs
-import contextlib
-import functools
-import json
+import abc
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from pathlib import Path
-from typing import NamedTuple
+from collections.abc import Sequence
 
-from qbj.runs.lines import NotJsonError, Record, UnreadableLineError, decode
-from qbj.support.errors import InputError
-from qbj.support.files import FilePath, cause_of
-from qbj.support.hashing import steady
-from qbj.support.progress import notice
+import numpy as np
 
-MAX_LINE_BYTES = 2**27
-
-PointKey = tuple[float, float]
+from qbj.runs.plan import Plan, PlannedSheet
+from qbj.runs.setups import Setup
+from qbj.runs.sheets import TaskList
+from qbj.runs.tasks import Batch, Program, Tasks, stream
+from qbj.simulators.distributions import Distribution, Histogram, pooled
 
 
-class Place(NamedTuple):
-    """Where a record's line starts."""
-
-    path: Path
-    offset: int
-
-
-class Batch(NamedTuple):
-    """One recorded result of a task; `shots` is None for exact probabilities."""
-
-    id: int
-    shots: int | None
-    path: Path
-    offset: int
-
-
-class Store:
-    """The records in a folder and the folders below it. A record that comes twice counts once.
+class Store(abc.ABC):
+    """The results of tasks. A run goes through it one sheet at a time.
 
     Attributes:
-        runs: Each run's record, by its id.
-        setups: Each setup's record, by its id.
-        points: For each run, where the record of each (γ, θ) is.
-        asked: For each run, the points that were asked for and are not only a control.
+        points_at_once: The most points for one sheet.
     """
 
-    def __init__(self, folder: FilePath) -> None:
-        self.folder = Path(folder)
-        if not self.folder.is_dir():
-            raise InputError(
-                f"{str(folder)!r} is not a folder. Give one that `qbj compare --out` has written."
-            )
-        self.runs: dict[str, Record] = {}
-        self.setups: dict[str, Record] = {}
-        self.points: dict[str, dict[PointKey, Place]] = defaultdict(dict)
-        self.asked: dict[str, set[PointKey]] = defaultdict(set)
-        self._batches: dict[int, tuple[Batch, ...]] = {}
-        for path in sorted(self.folder.rglob("*")):
-            # macOS leaves a hidden "._" twin beside each file on some disks.
-            if path.suffix.lower() == ".jsonl" and path.is_file() and path.name[:2] != "._":
-                self.scan(path)
+    points_at_once: int
 
-    def scan(self, path: Path) -> None:
-        """Checks a file and adds its records to the index."""
-        torn = None
-        for number, (offset, line) in enumerate(_lines(path), 1):
-            if not line.strip():
-                continue
-            if torn:
-                raise self._refusal(path, *torn)
-            try:
-                self._index(decode(line), Place(path, offset))
-            except NotJsonError as error:
-                torn = number, str(error)
-            except UnreadableLineError as error:
-                raise self._refusal(path, number, str(error)) from None
-        if torn:
-            notice(f"Warning: skipped the torn last line of {path}, line {torn[0]}.")
+    def recognised(self, setups: list[Setup]) -> list[Setup]:
+        """Returns the setups under the ids that their stored results have."""
+        return setups
 
-    def batches(self, task: str, exact: bool) -> list[Batch]:
-        """Returns a task's exact result, or its batches of shots."""
-        found = [b for b in self._batches.get(int(task, 16), ()) if (b.shots is None) == exact]
-        return sorted(found, key=lambda batch: batch.id)
+    @abc.abstractmethod
+    def begin_run(self, plan: Plan) -> None:
+        """Gets ready for a run's sheets."""
 
-    def every_batch(self) -> list[Batch]:
-        return [batch for batches in self._batches.values() for batch in batches]
+    @abc.abstractmethod
+    def begin_sheet(self, sheet: PlannedSheet) -> None:
+        """Gets ready for a sheet's results. Those of earlier sheets are not asked for again."""
 
-    def read(self, places: Sequence[Place | Batch]) -> Iterator[Record]:
-        """Yields the records at some places, which `scan` has checked."""
-        with contextlib.ExitStack() as stack:
-            current = None
-            for place in places:
-                if place.path != current:
-                    stack.close()
-                    current, file = place.path, stack.enter_context(place.path.open("rb"))
-                file.seek(place.offset)
-                yield json.loads(file.readline().removeprefix(codecs.BOM_UTF8))
+    @abc.abstractmethod
+    def held(self, tasks: Tasks) -> np.ndarray:
+        """Returns each task's number of shots so far; for exact probabilities, 1 or 0."""
 
-    def _index(self, record: Record, place: Place) -> None:
-        match record["kind"]:
-            case "run":
-                self.runs.setdefault(record["id"], record)
-            case "setup":
-                self.setups.setdefault(record["id"], record)
-            case "point":
-                key = point_key(record["gamma"], record["theta"])
-                self.points[record["run"]].setdefault(key, place)
-                if record["asked"]:
-                    self.asked[record["run"]].add(key)
-            case "batch":
-                task, batch = int(record["task"], 16), int(record["id"], 16)
-                known = self._batches.get(task, ())
-                if all(other.id != batch for other in known):
-                    self._batches[task] = (*known, Batch(batch, record["shots"], *place))
+    @abc.abstractmethod
+    def fresh_seeds(self, tasks: Tasks, seed: int) -> list[int]:
+        """Returns a seed for each task that none of its stored batches has used."""
 
-    @staticmethod
-    def _refusal(path: Path, number: int, cause: str) -> InputError:
-        return InputError(
-            f"Cannot read {path}, line {number}: {cause}. Nothing was changed. Restore the file, "
-            "move it out of the folder, or delete that line to have its result computed again."
-        )
+    @abc.abstractmethod
+    def add(self, batch: Batch) -> None:
+        """Keeps some results."""
+
+    @abc.abstractmethod
+    def distribution(self, tasks: TaskList) -> Distribution:
+        """Returns all that is stored for some tasks, with a row for each."""
+
+    def close(self) -> None:  # noqa: B027
+        """Ends a run."""
 
 
-def point_key(gamma: float, theta: float) -> PointKey:
-    return steady(gamma), steady(theta)
+class MemoryStore(Store):
+    """Holds one sheet's results as arrays. Exact ones are never hashed, so large grids are fast."""
+
+    # A sheet of snackjack's 16 deals then takes about 15 MB.
+    points_at_once = 256
+
+    def __init__(self) -> None:
+        self._batches: dict[Program, list[Batch]] = defaultdict(list)
+
+    def begin_run(self, plan: Plan) -> None:
+        pass
+
+    def begin_sheet(self, sheet: PlannedSheet) -> None:
+        self._batches.clear()
+
+    def held(self, tasks: Tasks) -> np.ndarray:
+        return np.zeros(len(tasks), dtype=int)
+
+    def fresh_seeds(self, tasks: Tasks, seed: int) -> list[int]:
+        return [stream(seed, task, tasks.shots) for task in tasks.ids]
+
+    def add(self, batch: Batch) -> None:
+        self._batches[batch.tasks.program].append(batch)
+
+    def distribution(self, tasks: TaskList) -> Distribution:
+        assert isinstance(tasks, Tasks)
+        batches = self._batches[tasks.program]
+        return batches[0].distribution if len(batches) == 1 else _merged(tasks, batches)
 
 
-def _lines(path: Path) -> Iterator[tuple[int, bytes]]:
-    try:
-        with path.open("rb") as file:
-            offset = 0
-            for line in iter(functools.partial(file.readline, MAX_LINE_BYTES), b""):
-                yield offset, line.removeprefix(codecs.BOM_UTF8)
-                offset += len(line)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {cause_of(error)}.") from None
+def _merged(tasks: Tasks, batches: Sequence[Batch]) -> Histogram:
+    """Puts together the shots of tasks that were run in several jobs."""
+    counts = defaultdict(list)
+    for batch in batches:
+        assert isinstance(batch.distribution, Histogram)
+        for task, weights in zip(batch.tasks.ids, batch.distribution.weights(), strict=True):
+            counts[task].append(weights)
+    return Histogram.from_weights([pooled(counts[task]) for task in tasks.ids])

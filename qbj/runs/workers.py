@@ -110,7 +110,7 @@ def _import_simulators() -> None:
     """Has a worker pay for its imports while the parent is still compiling."""
     import threadpoolctl
 
-    import qbj.runs.device_model  # noqa: F401
+    import qbj.runs.model  # noqa: F401
 
     threadpoolctl.threadpool_limits(1)  # The workers already fill the cores.
 

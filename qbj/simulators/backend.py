@@ -37,7 +37,7 @@ def require_memory(qubits: int) -> None:
     require_bytes(
         _COPIES * 8 * 2**qubits,
         f"The circuit is too large for memory: simulating {qubits} qubits",
-        "Use a smaller deck or --encoding strategy.",
+        "Use fewer qubits: in blackjack, a smaller deck or --encoding strategy.",
     )
 
 

@@ -40,9 +40,6 @@ class Channel:
         return [np.sqrt(w) * vector.reshape(2**count, -1) for w, vector in pairs if w > 1e-12]
 
 
-Block = Channel
-
-
 def noisy_operations(
     circuit: cirq.AbstractCircuit, noise: cirq.NOISE_MODEL_LIKE
 ) -> tuple[list[cirq.Operation], tuple[cirq.Qid, ...]]:

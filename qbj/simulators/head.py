@@ -1,121 +1,104 @@
-"""Splits a round at the end of J†, and evaluates its symbolic head for a whole grid at once."""
+"""A circuit's head: the gates on its symbolic qubits, before those meet any other.
 
-import functools
-from collections.abc import Callable, Mapping, Sequence
+In a round that is J, the move and J†. The head is small, so it is evaluated for all points at once.
+"""
+
+import dataclasses
+from collections.abc import Sequence
 
 import cirq
 import numpy as np
-import sympy
 
+from qbj.gates.symbolic import exponents_of, phased_xz_unitaries
 from qbj.simulators.channels import fuse
+from qbj.support.points import Parameters, count_points
 
-Parameters = Mapping[str, np.ndarray]
-"""The value of each symbol at each point."""
-
-Pair = tuple[cirq.Qid, cirq.Qid]
+# The rest of a circuit is simulated on a basis of the head's states, which has 4ⁿ of them.
+MAX_HEAD_QUBITS = 2
 
 
-def split_head(
-    operations: Sequence[cirq.Operation],
-) -> tuple[Pair, list[cirq.Operation], list[cirq.Operation]] | None:
-    """Separates what acts on the two strategy qubits up to the last symbol from all the rest.
+@dataclasses.dataclass(frozen=True)
+class Split:
+    """Operations in two parts, which do the same as all of them if `head` runs first."""
 
-    Returns:
-        The two qubits, the head and the rest; or None if something ties the head to a third qubit
-        or holds a symbol in a gate that cannot be evaluated here.
-    """
-    symbolic = [index for index, op in enumerate(operations) if cirq.is_parameterized(op)]
-    pair = sorted({qubit for index in symbolic for qubit in operations[index].qubits})
-    if len(pair) != 2 or any(_exponents(operations[index]) is None for index in symbolic):
+    qubits: tuple[cirq.Qid, ...]
+    head: list[cirq.Operation]
+    rest: list[cirq.Operation]
+
+
+def symbolic_qubits(operations: Sequence[cirq.Operation]) -> tuple[cirq.Qid, ...]:
+    return tuple(sorted({q for op in operations if cirq.is_parameterized(op) for q in op.qubits}))
+
+
+def split_at_contact(operations: Sequence[cirq.Operation], qubits: tuple[cirq.Qid, ...]) -> Split:
+    """Takes off what acts on `qubits` alone, until an operation first ties them to another."""
+    own, split = set(qubits), Split(qubits, [], [])
+    in_contact = False
+    for op in operations:
+        touches = not own.isdisjoint(op.qubits)
+        in_contact = in_contact or (touches and not own.issuperset(op.qubits))
+        (split.head if touches and not in_contact else split.rest).append(op)
+    return split
+
+
+def split_head(operations: Sequence[cirq.Operation]) -> Split | None:
+    """Returns a head that holds every symbol in a gate that `Head` can evaluate, if any."""
+    symbolic = [op for op in operations if cirq.is_parameterized(op)]
+    qubits = symbolic_qubits(symbolic)
+    if not 0 < len(qubits) <= MAX_HEAD_QUBITS or not all(exponents_of(op.gate) for op in symbolic):
         return None
-    head, rest = [], []
-    for index, op in enumerate(operations):
-        if index > symbolic[-1] or set(pair).isdisjoint(op.qubits):
-            rest.append(op)
-        elif set(pair).issuperset(op.qubits):
-            head.append(op)
-        else:
-            return None
-    return (pair[0], pair[1]), head, rest
+    split = split_at_contact(operations, qubits)
+    return split if sum(map(cirq.is_parameterized, split.head)) == len(symbolic) else None
 
 
-class MixedHead:
-    """The two strategy qubits' density matrix after a head, in the layout of `channels`."""
+class Head:
+    """The state of a head's qubits at any points.
 
-    def __init__(self, pair: Pair, operations: Sequence[cirq.Operation]) -> None:
-        self._pair = pair
-        self._stages: list[np.ndarray | cirq.Operation] = []
-        fixed: list[cirq.Operation] = []
-        for op in operations:
+    Args:
+        split: The split circuit.
+        mixed: Whether states are density matrices, in the layout of `channels`, or state vectors.
+    """
+
+    def __init__(self, split: Split, mixed: bool) -> None:
+        self._mixed = mixed
+        self._qubits = split.qubits
+        # Each symbolic gate stands between two stretches of fixed ones.
+        stretches: list[list[cirq.Operation]] = [[]]
+        symbolic = []
+        for op in split.head:
             if cirq.is_parameterized(op):
-                (block,) = fuse([cirq.IdentityGate(2).on(*pair), *fixed])
-                self._stages += [block.matrix, op]
-                fixed = []
+                symbolic.append(op)
+                stretches.append([])
             else:
-                fixed.append(op)
+                stretches[-1].append(op)
+        self._fixed = [self._matrix(stretch) if stretch else None for stretch in stretches]
+        self._gates = tuple(filter(None, (exponents_of(op.gate) for op in symbolic)))
+        self._targets = [split.qubits.index(op.qubits[0]) for op in symbolic]
 
     def states(self, parameters: Parameters) -> np.ndarray:
-        """Returns an array of shape (points, 16)."""
-        states = _all_zero(parameters, 16)
-        for stage in self._stages:
-            if isinstance(stage, np.ndarray):
-                states = states @ stage.T
+        """Returns one flat state for each point."""
+        points, side = count_points(parameters), 4 if self._mixed else 2
+        states = np.zeros((points, side ** len(self._qubits)), dtype=complex)
+        states[:, 0] = 1
+        gates: list[np.ndarray] = list(self._symbolic_matrices(parameters)) if self._gates else []
+        for fixed, gate, target in zip(self._fixed, gates, self._targets, strict=False):
+            states = states if fixed is None else states @ fixed.T
+            if target == 0:
+                states = gate @ states.reshape(points, side, -1)
             else:
-                unitaries = _unitaries(stage, parameters)
-                row = 2 * self._pair.index(stage.qubits[0])
-                states = _turn(_turn(states, unitaries, row), unitaries.conj(), row + 1)
-        return states
+                states = states.reshape(points, -1, side) @ gate.swapaxes(1, 2)
+            states = states.reshape(points, -1)
+        return states if self._fixed[-1] is None else states @ self._fixed[-1].T
 
+    def _symbolic_matrices(self, parameters: Parameters) -> np.ndarray:
+        unitaries = phased_xz_unitaries(self._gates, parameters)
+        if not self._mixed:
+            return unitaries
+        doubled = unitaries[..., :, None, :, None] * unitaries.conj()[..., None, :, None, :]
+        return doubled.reshape(*unitaries.shape[:2], 4, 4)
 
-def pure_head(pair: Pair, operations: Sequence[cirq.Operation], values: Parameters) -> np.ndarray:
-    """Returns the two strategy qubits' state after a noiseless head, shape (points, 4)."""
-    states = _all_zero(values, 4)
-    for op in operations:
-        if cirq.is_parameterized(op):
-            states = _turn(states, _unitaries(op, values), pair.index(op.qubits[0]))
-        else:
-            states = states @ _on_pair(op, pair).T
-    return states
-
-
-@functools.lru_cache(maxsize=256)
-def _on_pair(op: cirq.Operation, pair: Pair) -> np.ndarray:
-    return cirq.Circuit(op).unitary(qubit_order=pair)
-
-
-def _all_zero(parameters: Parameters, size: int) -> np.ndarray:
-    states = np.zeros((len(next(iter(parameters.values()))), size), dtype=complex)
-    states[:, 0] = 1
-    return states
-
-
-def _turn(states: np.ndarray, unitaries: np.ndarray, bit: int) -> np.ndarray:
-    """Applies each point's own 2×2 matrix to one bit of that point's state."""
-    split = states.reshape(len(states), 2**bit, 1, 2, -1)
-    columns = unitaries.reshape(-1, 1, 2, 2, 1)
-    turned = columns[..., 0, :] * split[..., 0, :] + columns[..., 1, :] * split[..., 1, :]
-    return turned.reshape(states.shape)
-
-
-def _exponents(op: cirq.Operation) -> tuple[cirq.TParamVal, ...] | None:
-    """Writes a gate as the exponents x, z and axis of a `PhasedXZ`, up to a phase."""
-    if isinstance(op.gate, cirq.PhasedXZGate):
-        return op.gate.x_exponent, op.gate.z_exponent, op.gate.axis_phase_exponent
-    if isinstance(op.gate, cirq.XPowGate | cirq.YPowGate):
-        return op.gate.exponent, 0.0, 0.5 * isinstance(op.gate, cirq.YPowGate)
-    return None
-
-
-def _unitaries(op: cirq.Operation, parameters: Parameters) -> np.ndarray:
-    names = tuple(parameters)
-    x, z, axis = np.broadcast_arrays(
-        *(_as_function(exponent, names)(*parameters.values()) for exponent in _exponents(op) or ())
-    )
-    kept, flipped = np.cos(np.pi * x / 2), -1j * np.sin(np.pi * x / 2)
-    phase, tilt = np.exp(1j * np.pi * z), np.exp(1j * np.pi * axis)
-    return np.stack([kept, flipped / tilt, flipped * tilt * phase, kept * phase], axis=-1)
-
-
-@functools.lru_cache(maxsize=256)
-def _as_function(expression: cirq.TParamVal, names: tuple[str, ...]) -> Callable[..., np.ndarray]:
-    return sympy.lambdify([sympy.Symbol(name) for name in names], expression, "numpy")
+    def _matrix(self, operations: Sequence[cirq.Operation]) -> np.ndarray:
+        if not self._mixed:
+            return cirq.Circuit(operations).unitary(qubit_order=self._qubits)
+        (channel,) = fuse([cirq.IdentityGate(len(self._qubits)).on(*self._qubits), *operations])
+        return channel.matrix

@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+Item = typing.TypeVar("Item")
 Row: typing.TypeAlias = dict[str, Any]
 FractionWriter: typing.TypeAlias = Callable[[Fraction], Any]
 
@@ -73,6 +74,12 @@ def as_rows(
     for name in mappings:
         _add_columns(rows, name, [as_json(getattr(item, name) or {}, fraction) for item in items])
     return rows
+
+
+def from_columns(kind: type[Item], **columns: Sequence[Any] | np.ndarray) -> tuple[Item, ...]:
+    """Builds a dataclass for each row of some columns, which are named after its fields."""
+    lists = [each.tolist() if isinstance(each, np.ndarray) else each for each in columns.values()]
+    return tuple(kind(**dict(zip(columns, row, strict=True))) for row in zip(*lists, strict=True))
 
 
 def _add_columns(rows: list[Row], name: str, mappings: Sequence[Row]) -> None:

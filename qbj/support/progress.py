@@ -22,6 +22,9 @@ def show_progress(enabled: bool = True) -> Iterator[None]:
     Returns:
         A context manager. Bars are drawn only if stderr is a terminal.
 
+    Raises:
+        Nothing: where stderr is no terminal, no bar is drawn.
+
     Example:
         >>> import qbj
         >>> with qbj.show_progress():

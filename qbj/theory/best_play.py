@@ -1,6 +1,7 @@
 """The whole game at one (γ, θ): each deal's best play, in fractions where that can be done."""
 
 import dataclasses
+import functools
 from collections.abc import Sequence
 from fractions import Fraction
 
@@ -44,5 +45,6 @@ def whole_round(solved: Sequence[BestPlay]) -> Value:
     return total
 
 
+@functools.lru_cache(maxsize=32)
 def classical_expectation(rules: Rules) -> float:
     return float(whole_round(solve_deals(rules, 0.0, 0.0, "classical")))

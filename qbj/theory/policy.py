@@ -12,7 +12,10 @@ from qbj.theory.moves import ANY_MOVE, MOVE_SETS, NAMED_MOVES, su2_matrix
 from qbj.theory.su2 import TIE, best_coefficients
 
 Candidates: TypeAlias = Sequence[np.ndarray] | Literal["su2"]
-"""The moves that the player picks from: those listed, or every one-qubit move."""
+"""The moves that the player picks from: those listed, or every one-qubit move.
+
+Listed moves are all 2×2, or all have a matrix for each point.
+"""
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -133,10 +136,11 @@ def _best_listed(
     """Yields each payoff table's best move at each point, and the chances of its bits."""
     bits = np.array([protocol.probabilities(move) for move in moves])
     points = np.arange(bits.shape[1])
+    moves = np.broadcast_to(moves.reshape(len(moves), -1, 2, 2), (*bits.shape[:2], 2, 2))
     for table in tables:
         values = bits @ table
         chosen = np.argmax(values >= values.max(axis=0) - TIE, axis=0)
-        yield moves[chosen], bits[chosen, points]
+        yield moves[chosen, points], bits[chosen, points]
 
 
 def _best_of_all(

@@ -25,6 +25,9 @@ def equation_13() -> dict[str, sympy.Expr]:
         An expression for each move's name. The symbols are `gamma`, `theta` and a deal's four
         payoffs `e00`, `stand`, `e10` and `hit`.
 
+    Raises:
+        Nothing: it takes no input.
+
     Example:
         Without entanglement, Y is a plain hit.
 

@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import qbj
+from qbj.compilers.general import compile_circuits
 from qbj.devices.processors import load_processor
-from qbj.games.coop import DevicePair, ideal_correlation
-from qbj.gates.bell import direction
+from qbj.gates.bell import bell_circuit, direction
 
 BEST = (6, 3, "5,6,6,10")
 cards = st.integers(1, 10)
@@ -145,18 +145,23 @@ def test_an_optimum_that_the_pair_cannot_reach_is_announced(monkeypatch, caplog)
 def test_a_bell_pair_measures_the_dot_product(seed, dimensions):
     vectors = np.random.default_rng(seed).normal(size=(2, dimensions))
     x, y = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
-    assert ideal_correlation(direction(x), direction(y)) == pytest.approx(x @ y, abs=1e-12)
+    state = bell_circuit(direction(x), direction(y))[:-1].final_state_vector(dtype=np.complex128)
+    assert abs(state) ** 2 @ [1, -1, -1, 1] == pytest.approx(x @ y, abs=1e-12)
 
 
 @pytest.mark.parametrize(("device", "survives"), [("willow_pink", True), ("rainbow", False)])
 def test_on_a_device(device, survives):
     result, processor = qbj.coop(*BEST, device=device), load_processor(device)
-    pair = DevicePair(processor)
+    circuits = {
+        (hers.card, his.card): result.bell_circuit(hers.card, his.card)
+        for hers, his in itertools.product(result.cards, repeat=2)
+    }
+    compiled = dict(zip(circuits, compile_circuits([*circuits.values()], processor), strict=True))
 
     def under_noise(hers, his):
         if his.action != "measure":
             return his.action == "hit"
-        circuit = pair.circuit((hers.alpha, 0), (his.beta, 0))
+        circuit = compiled[hers.card, his.card]
         ideal = abs(circuit[:-1].final_state_vector()[[0, 3]]) ** 2
         assert ideal.sum() == pytest.approx(np.cos((hers.alpha - his.beta) / 2) ** 2, abs=1e-6)
         noisy = circuit.with_noise(processor.noise).all_operations()

@@ -28,7 +28,7 @@ def test_a_sweep_covers_rounds_that_are_peeked_doubled_or_surrendered():
 
 
 def test_the_sweeps_standard_errors_are_honest():
-    frame = qbj.sweep(gamma="0:1.5:30", theta="0:1.5:30", shots=500, seed=1).to_dataframe()
+    frame = qbj.sweep(gamma="0:1.5:50", theta="0:1.5:50", shots=500, seed=1).to_dataframe()
     scores = (frame.simulated - frame.exact) / frame.stderr
     assert (scores.mean(), scores.std()) == pytest.approx((0, 1), abs=0.1)
 

@@ -62,7 +62,7 @@ def test_sweep(cli, tmp_path):
     grid = ("--gamma", "0:pi/2:2", "--theta", "0:90deg:2", "--encoding", "strategy")
     points = cli.json("sweep", *grid, "--plot", plot, "--csv", csv)["points"]
     assert [point["exact"] for point in points] == pytest.approx([-1 / 60] * 3 + [43 / 420])
-    pd.testing.assert_frame_equal(pd.read_csv(csv), pd.DataFrame(points))
+    pd.testing.assert_frame_equal(pd.read_csv(csv), pd.DataFrame(points).drop(columns="params"))
     assert plot.read_bytes().startswith(b"\x89PNG")
     assert "+0.102381" in cli.text("sweep", *grid)
 

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 import qbj
-from qbj.encodings.diagrams import to_text
 
 PAPER = ("--encoding", "paper")
 DEAL = ("--deal", "A,2 v 3")
@@ -27,7 +26,7 @@ def test_the_diagram_follows_the_papers_figures(cli, tmp_path):
 @pytest.mark.parametrize("width", [1, 60, 80])
 def test_a_narrow_terminal_gets_every_gate(encoding, width):
     round_ = qbj.circuit("A,2 v 3", encoding=encoding)
-    whole, folded = to_text(round_), to_text(round_, width)
+    whole, folded = round_.to_text(), round_.to_text(width)
     assert all(
         whole.count(label) == folded.count(label) for label in ("Hit", "@", "M", "γ", "gamma")
     )

@@ -37,6 +37,6 @@ def assert_same_points(found, expected):
     found, expected = found["points"], expected["points"]
     assert len(found) == len(expected)
     for ours, theirs in zip(found, expected, strict=True):
-        assert {key: ours[key] or 0 for key in theirs} == pytest.approx(
-            {key: value or 0 for key, value in theirs.items()}, rel=1e-9, abs=1e-9
-        )
+        for key, value in theirs.items():
+            close = None if value is None else pytest.approx(value, rel=1e-9, abs=1e-9)
+            assert ours[key] == close, key

@@ -4,7 +4,7 @@ from cirq_google.engine import virtual_engine_factory
 
 import qbj
 from qbj.devices import engine
-from qbj.runs import collector
+from qbj.runs import runners
 from tests.runs.helpers import compare
 
 
@@ -32,7 +32,7 @@ def test_each_deal_is_one_parameterised_program_with_a_sweep(tmp_path):
 
 @pytest.mark.parametrize("shots", [40, 250])
 def test_no_call_exceeds_the_engines_limit_on_repetitions(monkeypatch, shots):
-    monkeypatch.setattr(collector, "MAX_REPETITIONS", 100)
+    monkeypatch.setattr(runners, "MAX_REPETITIONS", 100)
     sampler = Watched()
     assert compare(None, "0:1:3", shots=shots, sampler=sampler).shots == shots
     sizes = [points * repetitions for _, points, repetitions in sampler.calls]

@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 import cirq
+import numpy as np
 import pytest
 from cirq_google import NoiseModelFromGoogleNoiseProperties
 from cirq_google.engine import virtual_engine_factory
@@ -11,8 +12,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import qbj
+from qbj.devices.processors import load_processor
+from qbj.gates.ewl import round_parameters
 from qbj.runs import lines
-from qbj.runs.device_model import DeviceModel
+from qbj.runs.model import DeviceModel
+from qbj.runs.tasks import Program, Tasks
 from qbj.simulators import density
 from tests.runs.helpers import assert_same_points, compare
 
@@ -52,7 +56,7 @@ def test_records_give_the_figures_of_an_unrecorded_run(tmp_path, arguments):
 def test_the_same_command_again_computes_nothing(tmp_path, monkeypatch, shots):
     first = compare(tmp_path, shots=shots)
     before = contents(tmp_path)
-    for method in ("observe", "prepared", "routed"):
+    for method in ("observe", "prepare"):
         monkeypatch.delattr(DeviceModel, method)
     again = compare(tmp_path, shots=shots)
     assert (first.computed, again.computed) == (32, 0)
@@ -117,7 +121,7 @@ def test_copied_folders_merge_without_counting_a_batch_twice(tmp_path):
 
 def test_trajectories_are_recorded_as_shots(tmp_path, monkeypatch):
     monkeypatch.setattr(density, "MAX_DENSITY_QUBITS", 1)
-    monkeypatch.setattr("qbj.runs.plan.DEFAULT_TRAJECTORIES", 20)
+    monkeypatch.setattr("qbj.runs.tasks.DEFAULT_TRAJECTORIES", 20)
     result = compare(tmp_path, gamma=0, seed=1)
     assert result.points[0].stderr > 0
     assert_same_points(result.to_dict(), compare(None, gamma=0, seed=1).to_dict())
@@ -146,7 +150,7 @@ def test_a_torn_last_line_is_skipped_with_a_warning_and_computed_again(recorded,
         (lambda line: line[:50], "not JSON"),
         (lambda line: "\0" * 30, "not JSON"),
         (lambda line: line.replace('"shots":100', '"shots":900'), "checksum"),
-        (lambda line: line.replace('"format_version":1', '"format_version":2'), "format version 2"),
+        (lambda line: line.replace('"format_version":2', '"format_version":3'), "format version 3"),
         (lambda line: "[1, 2]", "not a qbj record"),
     ],
 )
@@ -177,7 +181,7 @@ def test_no_change_of_one_byte_passes_as_another_record(position, byte):
         record = lines.decode(bytes(line))
     except lines.UnreadableLineError:
         return
-    assert record == {"format_version": 1, "kind": "batch"} | fields
+    assert record == {"format_version": 2, "kind": "batch"} | fields
 
 
 def test_the_first_format_still_opens_whole():
@@ -191,6 +195,26 @@ def test_the_first_format_still_opens_whole():
     assert frame.groupby("encoding").size().to_dict() == {"rank": 24, "strategy": 12}
     for name in frame.circuit.unique():
         assert "gamma" in cirq.parameter_names(cirq.read_json(FIXTURE / f"circuit-{name}.json"))
+
+
+def test_a_folder_of_the_first_format_resumes(tmp_path):
+    copy_into(FIXTURE, tmp_path)
+    before = qbj.report(tmp_path)
+    (run,) = (run for run in before.runs if run.encoding == "strategy")
+    again = qbj.compare(run.rules, encoding="strategy", gamma="pi/2", out=tmp_path)
+    assert (again.computed, qbj.report(tmp_path)) == (0, before)
+    assert_same_points(again.to_dict(), run.to_dict())
+    assert qbj.compare(run.rules, encoding="strategy", gamma=1, out=tmp_path).computed == 6
+    assert [len(run.points) for run in qbj.report(tmp_path).runs] == [1, 2]
+
+
+def test_a_task_has_the_id_that_the_first_release_gave_it():
+    circuit = cirq.read_json(FIXTURE / "circuit-cb59ea6dfc4fc37aee095630de647f9e.json")
+    identity = {"rules": qbj.Rules(deck=(0, 3, 5)).to_dict(), "deal": "2,2 v 2"}
+    model = DeviceModel(circuit, load_processor("willow_pink"))
+    point = round_parameters(np.zeros(1), np.array([np.pi / 2]), np.eye(2, dtype=complex)[None])
+    tasks = Tasks(Program(identity, "willow_pink", None, model), point, shots=1)
+    assert tasks.ids == ["366ae357e7725ad49d8464c2287594a7"]
 
 
 @pytest.mark.parametrize("figure", ["t1_ns", "tphi_ns", "gate_pauli_errors", "gate_times_ns"])

@@ -6,15 +6,16 @@ from cirq_google.engine import virtual_engine_factory
 from scipy.stats import unitary_group
 
 import qbj
-from qbj.compilers.rounds.compiler import compile_deals
 from qbj.devices.processors import GOOGLE_PROCESSORS, load_processor
+from qbj.encodings.registry import ENCODINGS
 from qbj.gates.ewl import round_parameters
 from qbj.gates.measurement import bit_counts
 from qbj.simulators import backend
 from qbj.simulators.channels import superoperator
 from qbj.simulators.density import noisy_distribution
-from qbj.simulators.responses import IdealResponse, NoisyResponse, resolvers
+from qbj.simulators.responses import ideal_response, noisy_response
 from qbj.simulators.trajectories import trajectory_counts
+from qbj.support.points import resolvers
 from tests.reference import assert_counts_follow
 
 ANGLES = {"gamma": 1.1, "theta": 0.7}
@@ -74,18 +75,18 @@ def test_trajectories_follow_the_density_matrix():
 @pytest.mark.parametrize("encoding", ["rank", "strategy"])
 def test_the_grid_shortcut_matches_direct_simulation(device, encoding):
     processor = load_processor(device)
-    (compiled,) = compile_deals(qbj.Rules(), [qbj.Deal((1, 2), 3)], encoding, processor)
+    (compiled,) = ENCODINGS[encoding]._compile_(qbj.Rules(), [qbj.Deal((1, 2), 3)], processor)
     circuits = [cirq.resolve_parameters(compiled.circuit, point) for point in resolvers(POINTS)]
     noise = processor.noise_on(compiled.circuit.all_qubits())
-    response = NoisyResponse(compiled.circuit, noise)
-    assert response._head is not None
     direct = np.array([noisy_distribution(circuit, noise) for circuit in circuits])
-    assert response.probabilities(POINTS) == pytest.approx(direct, abs=1e-6)
+    for ignores_angles in (True, False):
+        found = noisy_response(compiled.circuit, noise, ignores_angles).distribution(POINTS)
+        assert found.shares == pytest.approx(direct, abs=1e-6)
 
-    legal = compiled.readout.indices
-    ideal = np.array([noisy_distribution(circuit, cirq.NO_NOISE)[legal] for circuit in circuits])
-    shortcut = IdealResponse(compiled.circuit, legal).probabilities(POINTS)
-    assert shortcut == pytest.approx(ideal, abs=1e-6)
+    shortcut = ideal_response(compiled.circuit).distribution(POINTS)
+    for circuit, weights in zip(circuits, shortcut.weights(), strict=True):
+        ideal = as_dict(noisy_distribution(circuit, cirq.NO_NOISE))
+        assert dict.fromkeys(ideal, 0) | weights == pytest.approx(ideal, abs=1e-6)
 
 
 class Crosstalk(cirq.NoiseModel):
@@ -112,14 +113,12 @@ class OverRotation(cirq.NoiseModel):
     "noise", [Crosstalk(), OverRotation(), cirq.ConstantQubitNoiseModel(cirq.amplitude_damp(0.01))]
 )
 def test_any_noise_model(noise):
-    (compiled,) = compile_deals(
-        qbj.Rules(), [qbj.Deal((2, 2), 3)], "rank", load_processor("line:5")
-    )
-    response = NoisyResponse(compiled.circuit, noise)
-    response.confirm({name: values[:1] for name, values in POINTS.items()})
+    deal, line = qbj.Deal((2, 2), 3), load_processor("line:5")
+    (compiled,) = ENCODINGS["rank"]._compile_(qbj.Rules(), [deal], line)
+    response = noisy_response(compiled.circuit, noise, ignores_angles=False)
     circuits = [cirq.resolve_parameters(compiled.circuit, point) for point in resolvers(POINTS)]
     expected = np.array([by_cirq(circuit, noise) for circuit in circuits])
-    assert response.probabilities(POINTS) == pytest.approx(expected, abs=1e-6)
+    assert response.distribution(POINTS).shares == pytest.approx(expected, abs=1e-6)
 
 
 def test_a_state_too_large_for_memory_never_reaches_the_simulator():

@@ -1,29 +1,24 @@
 """Compiles a deal's round for a processor, once, with γ, θ and the move left symbolic."""
 
 import concurrent.futures
-import dataclasses
 import functools
 import os
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
 
 import cirq
 import networkx as nx
 import numpy as np
 
 from qbj.blackjack.deals import Deal
-from qbj.blackjack.endings import Ending, endings
-from qbj.blackjack.rules import Rules
+from qbj.blackjack.endings import Ending
 from qbj.compilers.cache import cached_text
+from qbj.compilers.costs import chain_costs
 from qbj.compilers.placement import place
 from qbj.compilers.rounds.lowering import lower
 from qbj.compilers.rounds.shortening import shorten
 from qbj.compilers.rounds.synthesis import Design, empty_design, qubits_needed, synthesize
 from qbj.devices.native import is_two_qubit_gate
 from qbj.devices.processors import Processor
-from qbj.encodings.base import Round, check_encoding, rank_readout, strategy_readout
-from qbj.encodings.readout import TableReadout
-from qbj.gates.ewl import move_parameters
 from qbj.gates.measurement import KEY
 from qbj.support.errors import InputError
 from qbj.support.progress import track
@@ -32,113 +27,63 @@ MAX_COMPILED_ENDINGS = 400
 MAX_COMPILED_QUBITS = 26
 
 _FINALISTS = 8
-# Native gates for each kind of step in `chain_search`. Sycamore and √iSWAP need two for a CZ and
-# no more for a CZ with a SWAP, so their costs are counted in pairs.
-_CZ_COSTS = (1, 2, 2, 3)
-_ISWAP_COSTS = (1, 1, 2, 3)
-
-
-@dataclasses.dataclass(frozen=True)
-class CompiledRound(Round):
-    """A round in a device's native gates, on its qubits.
-
-    Attributes:
-        circuit: The circuit, in the symbols `gamma` and `theta`, with one final measurement.
-        readout: Its own readout; compiling recodes, moves and drops card qubits.
-        device: The device's name.
-    """
-
-    readout: TableReadout
-    device: str
-
-    @property
-    def two_qubit_gates(self) -> int:
-        """The number of two-qubit gates."""
-        return count_two_qubit_gates(self.circuit)
-
-    @property
-    def depth(self) -> int:
-        """The number of moments, the measurement included."""
-        return len(self.circuit)
-
-    def to_dict(self) -> dict[str, Any]:
-        """Returns the document that `qbj compile --json` prints."""
-        sizes = {"two_qubit_gates": self.two_qubit_gates, "depth": self.depth}
-        return super().to_dict() | {"device": self.device} | sizes | self.readout.to_dict()
 
 
 def count_two_qubit_gates(circuit: cirq.AbstractCircuit) -> int:
     return sum(is_two_qubit_gate(op) for op in circuit.all_operations())
 
 
-def with_move(compiled: CompiledRound, move: np.ndarray) -> CompiledRound:
-    """Fills in the move, which stays one `PhasedXZ` even if it is the identity."""
-    values = {name: float(value) for name, value in move_parameters(move).items()}
-    return dataclasses.replace(compiled, circuit=cirq.resolve_parameters(compiled.circuit, values))
+def compile_opening(processor: Processor) -> cirq.Circuit:
+    """Compiles J, the move and J† alone, and measures the player's and the dealer's qubit."""
+    return _compiled((), processor)[0]
 
 
-def compile_deals(
-    rules: Rules, deals: Sequence[Deal], encoding: str, processor: Processor
-) -> list[CompiledRound]:
-    """Compiles each deal with its move symbolic. Deals of `strategy` share one circuit."""
-    encoding = check_encoding(rules, encoding)
-    if encoding == "paper":
-        raise InputError(
-            "A whole round of the paper encoding cannot run on a device: its draws are repeated "
-            "under classical control, which Google's engine lacks. Use --encoding rank or "
-            "strategy, or compile one Hit with `qbj compile --hit --encoding paper`."
-        )
-    if encoding == "strategy":
-        circuit, _ = _compiled((), processor)
-        return [CompiledRound(circuit, strategy_readout(rules, d), processor.name) for d in deals]
-
+def compile_endings(
+    deals: Mapping[Deal, Sequence[Ending]], processor: Processor
+) -> dict[Deal, tuple[cirq.Circuit, list[str]]]:
+    """Returns each deal's circuit, and the bit string that shows each of its endings."""
     # Every deal is checked before any is compiled, so that a refusal comes at once.
-    courses = [_fitting_endings(rules, deal, processor) for deal in deals]
+    for deal, endings in deals.items():
+        _require_fit(deal, endings, processor)
     # The search kernel releases the interpreter lock, so threads share the cores.
     pool = concurrent.futures.ThreadPoolExecutor(min(4, os.cpu_count() or 1))
     try:
-        futures = [pool.submit(_compiled, tuple(course), processor) for course in courses]
-        results = [future.result() for future in track(futures, "Compiling")]
+        futures = {deal: pool.submit(_compiled, tuple(deals[deal]), processor) for deal in deals}
+        return {deal: futures[deal].result() for deal in track(deals, "Compiling")}
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
-    return [
-        CompiledRound(circuit, rank_readout(rules, deal, course, strings), processor.name)
-        for deal, course, (circuit, strings) in zip(deals, courses, results, strict=True)
-    ]
 
 
-def _fitting_endings(rules: Rules, deal: Deal, processor: Processor) -> list[Ending]:
-    courses = endings(rules, deal)
-    if len(courses) > MAX_COMPILED_ENDINGS:
+def _require_fit(deal: Deal, endings: Sequence[Ending], processor: Processor) -> None:
+    if len(endings) > MAX_COMPILED_ENDINGS:
         raise InputError(
             f'The shoe is too large to compile with the rank encoding: "{deal}" can end in '
-            f"{len(courses):,} ways, and the limit is {MAX_COMPILED_ENDINGS}. "
+            f"{len(endings):,} ways, and the limit is {MAX_COMPILED_ENDINGS}. "
             "Use --encoding strategy, which plays any shoe."
         )
-    needed, room = qubits_needed(courses), len(processor.graph)
+    needed, room = qubits_needed(endings), len(processor.graph)
     if needed > min(room, MAX_COMPILED_QUBITS):
         raise InputError(
             f'The circuit for "{deal}" is too large: it needs {needed} qubits, {processor.name} '
             f"has {room} connected ones, and the compiler takes at most {MAX_COMPILED_QUBITS}. "
             "Use a larger device, a smaller deck, or --encoding strategy."
         )
-    return courses
 
 
-def _compiled(courses: tuple[Ending, ...], processor: Processor) -> tuple[cirq.Circuit, list[str]]:
+def _compiled(endings: tuple[Ending, ...], processor: Processor) -> tuple[cirq.Circuit, list[str]]:
     """Returns the circuit for some endings, or for none, and the bit string of each ending."""
-    build = functools.partial(_build, courses, processor)
-    stored = cirq.read_json(json_text=cached_text(repr((courses, processor.fingerprint)), build))
+    build = functools.partial(_build, endings, processor)
+    stored = cirq.read_json(json_text=cached_text(repr((endings, processor.fingerprint)), build))
     processor.validate(stored["circuit"])
     return stored["circuit"], stored["strings"]
 
 
-def _build(courses: Sequence[Ending], processor: Processor) -> str:
+def _build(endings: Sequence[Ending], processor: Processor) -> str:
     graph = nx.convert_node_labels_to_integers(processor.graph)
-    if courses:
-        designs = synthesize(courses, graph, _CZ_COSTS if processor.uses_cz else _ISWAP_COSTS)
+    if endings:
+        designs = synthesize(endings, graph, chain_costs(processor))
         designs = shorten(designs[:_FINALISTS], graph)
-        chances = np.array([float(course.chance) for course in courses]) / 4
+        chances = np.array([float(ending.chance) for ending in endings]) / 4
     else:
         designs, chances = [empty_design(graph, np.arange(4))], np.full(4, 0.25)
 

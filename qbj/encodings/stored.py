@@ -1,0 +1,12 @@
+"""Rebuilds a readout from its record."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from qbj.encodings.scoring import ScoringReadout
+from qbj.encodings.tables import TableReadout
+
+
+def read_readout(fields: Mapping[str, Any]) -> ScoringReadout:
+    """Reads what a readout's `to_dict` returned, among the other fields of a setup's record."""
+    return TableReadout.from_dict(fields)

@@ -1,0 +1,165 @@
+"""A game that lists its circuits: the way in for games of the user's own."""
+
+import dataclasses
+import functools
+import math
+import numbers
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import cirq
+import numpy as np
+
+from qbj.compilers.general import compile_circuits
+from qbj.devices.processors import Processor
+from qbj.encodings.readout import Readout
+from qbj.encodings.round import CompiledRound
+from qbj.encodings.scoring import ScoringReadout
+from qbj.encodings.tables import TableReadout, tabulate
+from qbj.games.base import Playable, Term
+from qbj.gates.measurement import measured_qubits, under_our_key
+from qbj.simulators.responses import Response, ideal_response
+from qbj.support.errors import InputError, shown
+from qbj.support.hashing import content_id
+from qbj.support.points import Points
+
+MAX_CASES = 10_000
+
+
+@dataclasses.dataclass(frozen=True)
+class Case:
+    """One way that a game can go, such as one pair of questions or one move of an opponent.
+
+    Attributes:
+        name: What results and records call it.
+        weight: Its probability.
+        circuit: Its circuit on any qubits, which may hold symbols. It ends with one measurement.
+        payoffs: What each bit string pays, or a `Readout`. A string with no payoff is illegal.
+    """
+
+    name: str
+    weight: float
+    circuit: cirq.Circuit
+    payoffs: Mapping[str, float] | Readout
+
+
+@dataclasses.dataclass(frozen=True)
+class Game:
+    """A game for `qbj.play`. Its value is the weighted mean of its cases' payoffs.
+
+    Attributes:
+        name: What results and records call it.
+        cases: Up to 10,000 cases, whose weights add up to 1. They share one place on the device.
+    """
+
+    name: str
+    cases: Sequence[Case]
+
+    def __post_init__(self) -> None:
+        cases = tuple(self.cases) if isinstance(self.cases, Sequence | Iterator) else ()
+        if not (0 < len(cases) <= MAX_CASES and all(isinstance(case, Case) for case in cases)):
+            raise InputError(
+                f"cases must list 1 to {MAX_CASES:,} of qbj.Case, not {shown(self.cases)}."
+            )
+        weights = [case.weight for case in cases]
+        are_chances = all(isinstance(each, numbers.Real) and float(each) >= 0 for each in weights)
+        if not (are_chances and math.isclose(sum(weights), 1, abs_tol=1e-9)):
+            raise InputError(f"The cases' weights must be chances that sum to 1: {shown(weights)}.")
+        if len({str(case.name) for case in cases}) < len(cases):
+            raise InputError("Each case needs a name of its own.")
+        object.__setattr__(self, "cases", cases)
+
+
+class ListedGame(Playable):
+    """Plays a `Game`. Its ideal value comes from its own circuits, before they are compiled.
+
+    Args:
+        game: The game.
+        places: The device qubit for each of the game's; by default, the best by calibration.
+    """
+
+    def __init__(self, game: Game, places: Mapping[cirq.Qid, cirq.Qid] | None = None) -> None:
+        self._game, self._places = game, places
+        self._circuits = [_circuit(case) for case in game.cases]
+        self._readouts = list(map(_readout, game.cases, self._circuits))
+
+    @property
+    def symbols(self) -> frozenset[str]:
+        return frozenset().union(*map(cirq.parameter_names, self._circuits))
+
+    def compile(self, processor: Processor) -> list[CompiledRound]:
+        circuits = compile_circuits(self._circuits, processor, places=self._places)
+        pairs = zip(circuits, self._readouts, strict=True)
+        return [CompiledRound(circuit, readout, processor.name) for circuit, readout in pairs]
+
+    def terms(self, points: Points) -> Iterator[Term]:
+        # Cases with no symbols are the same at every point, and then one task serves them all.
+        everywhere = np.ones(len(points))
+        for index, case in enumerate(self._game.cases):
+            names = sorted(cirq.parameter_names(self._circuits[index]))
+            parameters = {name: points.columns[name] for name in names}
+            readout = self._readouts[index]
+            tally = readout._tally_(self._responses[index].distribution(parameters))
+            yield Term(
+                parameters=parameters,
+                weight=float(case.weight) * everywhere,
+                settled=0 * everywhere,
+                ideal=tally.payoff * everywhere,
+                bit_chances=readout._bit_chances_(tally) * everywhere[:, None],
+            )
+
+    def ideal_value(self) -> float:
+        """Returns the value of a game with no symbols, from its own circuits."""
+        return float(sum(term.weight[0] * term.ideal[0] for term in self.terms(Points.of({}))))
+
+    def identities(self, rounds: Sequence[CompiledRound]) -> list[dict[str, Any]]:
+        name = str(self._game.name)
+        return [
+            {"game": name, "case": str(case.name), "scoring": content_id(readout.to_dict())}
+            for case, readout in zip(self._game.cases, self._readouts, strict=True)
+        ]
+
+    def summary(self, two_qubit_gates: Sequence[int]) -> dict[str, Any]:
+        weights = [float(case.weight) for case in self._game.cases]
+        return {
+            "game": str(self._game.name),
+            "weights": content_id(weights),
+            "two_qubit_gates": round(float(np.dot(weights, two_qubit_gates)), 12),
+            "max_two_qubit_gates": max(two_qubit_gates),
+        }
+
+    @functools.cached_property
+    def _responses(self) -> list[Response]:
+        return [ideal_response(circuit) for circuit in self._circuits]
+
+
+def _circuit(case: Case) -> cirq.Circuit:
+    if not isinstance(case.circuit, cirq.AbstractCircuit):
+        raise InputError(f"The case {shown(case.name)} needs a cirq.Circuit.")
+    try:
+        return under_our_key(case.circuit)
+    except InputError as error:
+        raise InputError(f"The case {shown(case.name)}: {error}") from None
+
+
+def _readout(case: Case, circuit: cirq.Circuit) -> ScoringReadout:
+    try:
+        if not isinstance(case.payoffs, Readout):
+            return scoring_readout(TableReadout.from_payoffs(case.payoffs), circuit)
+        readout = scoring_readout(case.payoffs, circuit)
+    except InputError as error:
+        raise InputError(f"The case {shown(case.name)}: {error}") from None
+    if not isinstance(readout, TableReadout):
+        return readout
+    # The circuit may have been edited, so the table's own chances are not relied on.
+    return TableReadout.from_payoffs({bits: end.payoff for bits, end in readout.legal.items()})
+
+
+def scoring_readout(readout: Readout, circuit: cirq.Circuit) -> ScoringReadout:
+    """Returns any readout of a circuit in a form that the pipeline can use."""
+    width = len(measured_qubits(circuit))
+    if not isinstance(readout, ScoringReadout):
+        legal = tabulate(readout, width)
+        return TableReadout.from_payoffs({bits: end.payoff for bits, end in legal.items()})
+    readout.decode("0" * width)  # Refuses another number of bits.
+    return readout

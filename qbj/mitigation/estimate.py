@@ -1,0 +1,118 @@
+"""A value from shots, which carries its error through arithmetic."""
+
+import dataclasses
+from collections.abc import Hashable, Mapping
+from typing import TypeAlias
+
+import numpy as np
+
+Number: TypeAlias = float | np.ndarray
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Spread:
+    """How one source of shots moves an estimate.
+
+    Attributes:
+        effects: What one shot moves it by, along independent directions: (points, directions).
+        shots: The source's shots at each point; infinite for exact probabilities.
+    """
+
+    effects: np.ndarray
+    shots: np.ndarray
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Estimate:
+    """A value at each of some points, with its standard error.
+
+    Estimates can be added, subtracted, multiplied, divided and raised to a power, with numbers or
+    with each other. The error follows by the delta method, allowing for shots that two share.
+
+    Attributes:
+        value: The value at each point.
+    """
+
+    value: np.ndarray
+    _spreads: Mapping[Hashable, Spread] = dataclasses.field(default_factory=dict, repr=False)
+
+    # NumPy must leave `array * estimate` to the estimate.
+    __array_ufunc__ = None
+
+    @property
+    def stderr(self) -> np.ndarray:
+        """The standard error at each point; 0 for exact probabilities."""
+        variance = np.zeros(len(self.value))
+        for spread in self._spreads.values():
+            variance += (spread.effects**2).sum(axis=1) / np.maximum(spread.shots - 1, 1)
+        return np.sqrt(variance)
+
+    @property
+    def shot_variance(self) -> np.ndarray:
+        """The variance at each point if every circuit had a single shot."""
+        variances = ((spread.effects**2).sum(axis=1) for spread in self._spreads.values())
+        return sum(variances, np.zeros(len(self.value)))
+
+    def __add__(self, other: "Estimate | Number") -> "Estimate":
+        other = _as_estimate(other)
+        return linearized(self.value + other.value, [(self, 1.0), (other, 1.0)])
+
+    def __mul__(self, other: "Estimate | Number") -> "Estimate":
+        other = _as_estimate(other)
+        return linearized(self.value * other.value, [(self, other.value), (other, self.value)])
+
+    def __pow__(self, exponent: float) -> "Estimate":
+        return linearized(self.value**exponent, [(self, exponent * self.value ** (exponent - 1))])
+
+    def __neg__(self) -> "Estimate":
+        return self * -1.0
+
+    def __sub__(self, other: "Estimate | Number") -> "Estimate":
+        return self + -other
+
+    def __rsub__(self, other: Number) -> "Estimate":
+        return -self + other
+
+    def __truediv__(self, other: "Estimate | Number") -> "Estimate":
+        return self * _as_estimate(other) ** -1.0
+
+    def __rtruediv__(self, other: Number) -> "Estimate":
+        return self**-1.0 * other
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+
+class RunningSum:
+    """A weighted sum of many estimates, which need not all be kept."""
+
+    def __init__(self, points: int) -> None:
+        self._value = np.zeros(points)
+        self._spreads: dict[Hashable, Spread] = {}
+
+    def add(self, estimate: Estimate, weight: Number, constant: Number = 0.0) -> None:
+        self._value += constant + weight * estimate.value
+        _add_spreads(self._spreads, estimate, weight)
+
+    def estimate(self) -> Estimate:
+        return Estimate(self._value, self._spreads)
+
+
+def linearized(value: np.ndarray, slopes: list[tuple[Estimate, Number]]) -> Estimate:
+    """Returns a function of some estimates, given its value and its slope along each of them."""
+    spreads: dict[Hashable, Spread] = {}
+    for estimate, slope in slopes:
+        _add_spreads(spreads, estimate, slope)
+    return Estimate(value, spreads)
+
+
+def _add_spreads(spreads: dict[Hashable, Spread], estimate: Estimate, slope: Number) -> None:
+    for source, spread in estimate._spreads.items():
+        effects = spread.effects * np.reshape(slope, (-1, 1))
+        if source in spreads:
+            effects += spreads[source].effects
+        spreads[source] = dataclasses.replace(spread, effects=effects)
+
+
+def _as_estimate(value: Estimate | Number) -> Estimate:
+    return value if isinstance(value, Estimate) else Estimate(np.asarray(value, dtype=float))

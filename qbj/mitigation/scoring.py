@@ -1,0 +1,72 @@
+"""Applies an estimator to one circuit's distribution."""
+
+from collections.abc import Hashable, Sequence
+
+import numpy as np
+
+from qbj.encodings.scoring import Scores, ScoringReadout
+from qbj.mitigation.base import Estimator
+from qbj.mitigation.estimate import Estimate, Spread
+from qbj.simulators.distributions import Distribution
+from qbj.support.errors import InputError
+
+# Below this share of kept shots, rounding decides the ratio.
+_NONE_KEPT = 1e-9
+
+
+def estimate(
+    readout: ScoringReadout,
+    distribution: Distribution,
+    estimator: Estimator,
+    shared_by_row: Sequence[Hashable] | None = None,
+) -> Estimate:
+    """Returns a circuit's value at each row of its distribution.
+
+    Each shot adds something to a sum of payoffs and to a count, and the value is their ratio.
+
+    Args:
+        readout: The circuit's readout.
+        distribution: What was measured.
+        estimator: How to score it.
+        shared_by_row: If other estimates use the same shots, a name for each row's.
+    """
+    scores = readout._scores_(distribution, estimator.corrections)
+    shares = scores.histogram.shares
+    payoffs = scores.payoffs
+    counts = scores.legal if estimator.discard_illegal else np.ones(len(payoffs))
+    if estimator.weigh is not None:
+        weights = _weights(estimator, scores)
+        payoffs, counts = payoffs * weights, counts * weights
+
+    total, kept = shares @ payoffs, shares @ counts
+    if scores.exact_means is not None:
+        total, legal = scores.exact_means
+        kept = legal if estimator.discard_illegal else kept
+    # With so few shots that none is kept, the hand is void.
+    scale = np.divide(1.0, kept, out=np.zeros(len(kept)), where=kept > _NONE_KEPT)
+    value = total * scale
+
+    # By the delta method, a shot moves the ratio by (payoff − value · count) / kept.
+    if shared_by_row is None:
+        moments = shares @ np.array([payoffs**2, payoffs * counts, counts**2]).T
+        variance = moments[:, 0] - 2 * value * moments[:, 1] + value**2 * moments[:, 2]
+        deviation = np.sqrt(np.maximum(variance, 0.0)) * scale
+        return Estimate(value, {object(): Spread(deviation[:, None], distribution.shots)})
+    spreads = {}
+    for row, source in enumerate(shared_by_row):
+        seen = np.flatnonzero(shares[row])
+        effects = np.zeros((len(value), len(seen)))
+        moved = (payoffs[seen] - value[row] * counts[seen]) * scale[row]
+        effects[row] = (moved - shares[row, seen] @ moved) * np.sqrt(shares[row, seen])
+        spreads[source] = Spread(effects, np.full(len(value), distribution.shots[row]))
+    return Estimate(value, spreads)
+
+
+def _weights(estimator: Estimator, scores: Scores) -> np.ndarray:
+    assert estimator.weigh is not None
+    if scores.exact_means is not None:
+        raise InputError("This circuit has too many bit strings to weigh each. Give shots.")
+    weights = np.asarray(estimator.weigh(scores.histogram.bits.copy()), dtype=float)
+    if weights.shape != scores.payoffs.shape or not np.isfinite(weights).all():
+        raise InputError("An estimator's weigh must return one finite number for each row of bits.")
+    return weights

@@ -1,0 +1,135 @@
+"""Reads a folder of records. Only an index stays in memory; results are read when needed."""
+
+import codecs
+import contextlib
+import functools
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from qbj.runs.lines import NotJsonError, Record, UnreadableLineError, decode
+from qbj.runs.upgrades import upgraded
+from qbj.support.errors import InputError
+from qbj.support.files import FilePath, cause_of
+from qbj.support.points import PointKey, point_key
+from qbj.support.progress import notice
+
+MAX_LINE_BYTES = 2**27
+
+
+class Place(NamedTuple):
+    """Where a record's line starts."""
+
+    path: Path
+    offset: int
+
+
+class StoredBatch(NamedTuple):
+    """One recorded result of a task; `shots` is None for exact probabilities."""
+
+    id: int
+    shots: int | None
+    path: Path
+    offset: int
+
+
+class Folder:
+    """The records in a folder and the folders below it. A record that comes twice counts once.
+
+    Attributes:
+        runs: Each run's record, by its id.
+        setups: Each setup's record, by its id.
+        points: For each run, where the record of each point is.
+        asked: For each run, the points that were asked for and are not only a control.
+    """
+
+    def __init__(self, folder: FilePath) -> None:
+        self.path = Path(folder)
+        if not self.path.is_dir():
+            raise InputError(
+                f"{str(folder)!r} is not a folder. Give one that `qbj compare --out` has written."
+            )
+        self.runs: dict[str, Record] = {}
+        self.setups: dict[str, Record] = {}
+        self.points: dict[str, dict[PointKey, Place]] = defaultdict(dict)
+        self.asked: dict[str, set[PointKey]] = defaultdict(set)
+        self._batches: dict[int, tuple[StoredBatch, ...]] = {}
+        for path in sorted(self.path.rglob("*")):
+            # macOS leaves a hidden "._" twin beside each file on some disks.
+            if path.suffix.lower() == ".jsonl" and path.is_file() and path.name[:2] != "._":
+                self.scan(path)
+
+    def scan(self, path: Path) -> None:
+        """Checks a file and adds its records to the index."""
+        torn = None
+        for number, (offset, line) in enumerate(_lines(path), 1):
+            if not line.strip():
+                continue
+            if torn:
+                raise self._refusal(path, *torn)
+            try:
+                self.index(decode(line), path, offset)
+            except NotJsonError as error:
+                torn = number, str(error)
+            except UnreadableLineError as error:
+                raise self._refusal(path, number, str(error)) from None
+        if torn:
+            notice(f"Warning: skipped the torn last line of {path}, line {torn[0]}.")
+
+    def batches(self, task: str, exact: bool) -> list[StoredBatch]:
+        """Returns a task's exact result, or its batches of shots."""
+        found = [b for b in self._batches.get(int(task, 16), ()) if (b.shots is None) == exact]
+        return sorted(found, key=lambda batch: batch.id)
+
+    def every_batch(self) -> list[StoredBatch]:
+        return [batch for batches in self._batches.values() for batch in batches]
+
+    def read(self, places: Sequence[Place | StoredBatch]) -> Iterator[Record]:
+        """Yields the records at some places, which `scan` has checked."""
+        with contextlib.ExitStack() as stack:
+            current = None
+            for place in places:
+                if place.path != current:
+                    stack.close()
+                    current, file = place.path, stack.enter_context(place.path.open("rb"))
+                file.seek(place.offset)
+                yield upgraded(json.loads(file.readline().removeprefix(codecs.BOM_UTF8)))
+
+    def index(self, record: Record, path: Path, offset: int) -> None:
+        """Adds a record that is known to be whole."""
+        place, record = Place(path, offset), upgraded(record)
+        match record["kind"]:
+            case "run":
+                self.runs.setdefault(record["id"], record)
+            case "setup":
+                self.setups.setdefault(record["id"], record)
+            case "point":
+                key = point_key(record["params"], record["label"])
+                self.points[record["run"]].setdefault(key, place)
+                if record["asked"]:
+                    self.asked[record["run"]].add(key)
+            case "batch":
+                task, batch = int(record["task"], 16), int(record["id"], 16)
+                known = self._batches.get(task, ())
+                if all(other.id != batch for other in known):
+                    self._batches[task] = (*known, StoredBatch(batch, record["shots"], *place))
+
+    @staticmethod
+    def _refusal(path: Path, number: int, cause: str) -> InputError:
+        return InputError(
+            f"Cannot read {path}, line {number}: {cause}. Nothing was changed. Restore the file, "
+            "move it out of the folder, or delete that line to have its result computed again."
+        )
+
+
+def _lines(path: Path) -> Iterator[tuple[int, bytes]]:
+    try:
+        with path.open("rb") as file:
+            offset = 0
+            for line in iter(functools.partial(file.readline, MAX_LINE_BYTES), b""):
+                yield offset, line.removeprefix(codecs.BOM_UTF8)
+                offset += len(line)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {cause_of(error)}.") from None

@@ -1,0 +1,130 @@
+"""Finds what is finished in a folder of records."""
+
+import dataclasses
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from qbj.games.blackjack import controls_of
+from qbj.mitigation.base import Mitigation
+from qbj.mitigation.extrapolation import Extrapolation
+from qbj.mitigation.methods import variants_of
+from qbj.runs.folder import Folder
+from qbj.runs.lines import Record
+from qbj.runs.recorded import RecordedRun, variant_names
+from qbj.runs.totals import Figures
+from qbj.support.points import PointKey, Points
+from qbj.support.progress import notice
+
+_SETUP_COLUMNS = ("rules", "deal", "device", "sampler", "circuit", "noise", "readout")
+_BATCH_COLUMNS = (
+    "gamma",
+    "theta",
+    "move",
+    "shots",
+    "counts",
+    "probabilities",
+    "seed",
+    "date",
+    "versions",
+    "params",
+)
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Finished:
+    """The points of a run that are finished and have one number of shots.
+
+    Attributes:
+        points: Those that were asked for, in ascending order.
+        shots: The fewest shots of any task at each, or None for exact probabilities.
+    """
+
+    run: RecordedRun
+    points: Points
+    shots: int | None
+    mitigation: Sequence[Mitigation]
+
+    def figures(self, points: Points) -> Figures:
+        return self.run.figures(points.keys(), self.mitigation)
+
+
+def is_blackjack(run: Record) -> bool:
+    return "game" not in run
+
+
+def finished_runs(
+    folder: Folder, mitigation: Sequence[Mitigation], as_recorded: bool
+) -> Iterator[Finished]:
+    """Yields every finished part of every run.
+
+    Args:
+        folder: The records.
+        mitigation: The methods to apply. A run that lacks their circuits is left out.
+        as_recorded: Whether blackjack is also extrapolated through whatever folded circuits it
+            has, and other games are not mitigated, as `compare` and `play` do by default.
+    """
+    for run_id, summary in sorted(folder.runs.items()):
+        methods, recorded = list(mitigation), variant_names(summary)
+        if as_recorded:
+            extrapolation = Extrapolation.of_variants(recorded)
+            methods = methods if is_blackjack(summary) else []
+            methods += [extrapolation] if extrapolation else []
+        if lacking := [name for name in variants_of(methods) if name not in recorded]:
+            notice(f"Left out a run on {summary['device']} with no circuits for {lacking[0]!r}.")
+        else:
+            yield from _finished(folder, run_id, methods)
+
+
+def batch_rows(folder: Folder) -> list[Record]:
+    """Returns each batch with what its setup and its run say of it."""
+    encodings = {
+        setup: run.get("encoding")
+        for run in folder.runs.values()
+        for setups in run["setups"]
+        for setup in setups
+    }
+    of_program = {setup["program"]: setup for setup in folder.setups.values()}
+    rows = []
+    for batch in folder.read(folder.every_batch()):
+        setup = of_program.get(batch["setup"], {})
+        encoding = encodings.get(setup.get("id"))
+        if setup.get("id") != batch["setup"]:  # Many deals share these shots.
+            setup = setup | {"deal": None, "readout": None}
+        rows.append(
+            {"task": batch["task"], "batch": batch["id"], "encoding": encoding}
+            | {name: setup.get(name) for name in _SETUP_COLUMNS}
+            | {name: batch.get(name) for name in _BATCH_COLUMNS}
+            | {name: setup.get(name) for name in ("game", "case")}
+        )
+    return rows
+
+
+def _finished(folder: Folder, run_id: str, mitigation: Sequence[Mitigation]) -> Iterator[Finished]:
+    asked = folder.asked[run_id]
+    unfinished = set(asked)
+    for exact in (True, False):
+        run = RecordedRun(folder, run_id, exact)
+        by_shots: dict[int | None, list[PointKey]] = defaultdict(list)
+        for key in _with_controls(run, sorted(asked & run.shots.keys(), key=_by_angles)):
+            by_shots[run.shots[key]].append(key)
+            unfinished.discard(key)
+        for shots, keys in by_shots.items():
+            yield Finished(run, run.points(keys), shots, mitigation)
+    if unfinished:
+        notice(
+            f"Left out {len(unfinished):,} unfinished points of a run on "
+            f"{folder.runs[run_id]['device']}. Run its command again to finish them."
+        )
+
+
+def _with_controls(run: RecordedRun, keys: list[PointKey]) -> list[PointKey]:
+    """A point of blackjack is finished only along with its classical control."""
+    if not (keys and is_blackjack(run.summary)):
+        return keys
+    controls = controls_of(run.points(keys)).keys()
+    return [key for key, control in zip(keys, controls, strict=True) if control in run.shots]
+
+
+def _by_angles(key: PointKey) -> list[float]:
+    values = dict(key[1])
+    return [values.get("gamma", 0.0), values.get("theta", 0.0), *values.values()]

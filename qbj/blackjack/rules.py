@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from typing import Any, TypeAlias
 
-from qbj.support.errors import InputError, choice, shown, whole_number
+from qbj.support.errors import InputError, choice, shown, truth, whole_number
 
 Hand: TypeAlias = tuple[int, ...]
 """Card values in ascending order; an ace is 1."""
@@ -21,8 +21,6 @@ MAX_DECKS = 1_000
 MAX_TARGET = 40
 MAX_SPLIT_HANDS = 8
 
-_TRUTH = {"true": True, "yes": True, "on": True, "1": True}
-_TRUTH |= {"false": False, "no": False, "off": False, "0": False}
 _RATIO = re.compile(r"(\d{1,6}(?:\.\d{1,6})?)\s*(?:(?:/|:|to)\s*([1-9]\d{0,5}))?")
 
 
@@ -159,12 +157,7 @@ def rule_key(text: str) -> str:
     return choice("rule key", re.sub(r"[- ]", "_", text.strip()), RULE_KEYS)
 
 
-def read_truth(name: str, value: object) -> bool:
-    """Reads true or false as people write them."""
-    truth = _TRUTH.get(str(value).strip().lower())
-    if truth is None:
-        raise InputError(f"{name} must be true or false, not {shown(value)}.")
-    return truth
+read_truth = truth
 
 
 def _read_value(key: str, value: Any) -> Any:
@@ -187,7 +180,7 @@ def _read_value(key: str, value: Any) -> Any:
             return choice("value of double", value, ("none", "any", "hard", "9-11", "10-11"))
         case "draw_to_split":
             return choice("value of draw_to_split", value, ("none", "non-aces", "all"))
-    return read_truth(key, value)
+    return truth(key, value)
 
 
 def _read_deck(value: Any) -> tuple[int, ...]:

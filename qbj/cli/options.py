@@ -8,6 +8,7 @@ from typer import Option
 from qbj.blackjack.endings import require_paper_round
 from qbj.blackjack.rule_files import load_rules, parse_settings
 from qbj.blackjack.rules import Rules
+from qbj.cli.parsing import real, whole
 
 _ANGLE = "such as 0.3, pi/2 or 90deg."
 _RANGE = "START:STOP:POINTS, or one angle."
@@ -40,15 +41,15 @@ DEVICES = "willow_pink, weber, rainbow, line:N, grid:RxC or a file of edges."
 Device = Annotated[str, Option("--device", metavar="NAME", help=DEVICES)]
 Depolarize = Annotated[
     float | None,
-    Option("--depolarize", metavar="P", help="The error rate of each CZ on a bare topology."),
+    real("--depolarize", metavar="P", help="The error rate of each CZ on a bare topology."),
 ]
 CorrectReadout = Annotated[bool, Option(help="Undo calibrated readout error.")]
 DiscardIllegal = Annotated[bool, Option(help="Leave out impossible hands.")]
 Shots = Annotated[
     int | None,
-    Option("--shots", metavar="N", help="Shots for each deal and point; by default, exact."),
+    whole("--shots", help="Shots for each deal and point; by default, exact."),
 ]
-Seed = Annotated[int | None, Option("--seed", metavar="N", help="Makes a run repeat exactly.")]
+Seed = Annotated[int | None, whole("--seed", help="Makes a run repeat exactly.")]
 Plot = Annotated[Path | None, Option("--plot", metavar="FILE", help="Save a PNG, SVG or PDF plot.")]
 Csv = Annotated[Path | None, Option("--csv", metavar="FILE", help="Save the table as CSV.")]
 Svg = Annotated[Path | None, Option("--svg", metavar="FILE", help="Save the diagram.")]

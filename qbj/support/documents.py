@@ -5,6 +5,7 @@ A field can opt out through its metadata: `dataclasses.field(metadata=OMITTED)`.
 
 import dataclasses
 import functools
+import math
 import typing
 from collections.abc import Callable, Collection, Mapping, Sequence
 from fractions import Fraction
@@ -26,15 +27,18 @@ _JSON_SCALARS = frozenset({float, int, str, bool, type(None)})
 
 
 def as_json(value: Any, fraction: FractionWriter = float) -> Any:
-    """Returns a value as lists, dicts and scalars. Whatever has a `to_dict` writes itself."""
+    """Returns a value as lists, dicts and scalars. Whatever has a `to_dict` writes itself.
+
+    JSON has no NaN, so that becomes None.
+    """
     if type(value) in _JSON_SCALARS:
-        return value
+        return value if value == value else None
     if isinstance(value, tuple | list):
         return [as_json(item, fraction) for item in value]
     if isinstance(value, Fraction):
         return fraction(value)
     if isinstance(value, np.ndarray | np.generic):
-        return value.tolist()
+        return _without_nan(value)
     if isinstance(value, Mapping):
         return {str(key): as_json(item, fraction) for key, item in value.items()}
     if hasattr(value, "to_dict"):
@@ -77,9 +81,23 @@ def as_rows(
 
 
 def from_columns(kind: type[Item], **columns: Sequence[Any] | np.ndarray) -> tuple[Item, ...]:
-    """Builds a dataclass for each row of some columns, which are named after its fields."""
-    lists = [each.tolist() if isinstance(each, np.ndarray) else each for each in columns.values()]
+    """Builds a dataclass for each row of some columns, which are named after its fields.
+
+    A NaN stands for a figure that is not known, and becomes None.
+    """
+    lists = [
+        _without_nan(column)
+        if isinstance(column, np.ndarray)
+        else [None if isinstance(cell, float) and math.isnan(cell) else cell for cell in column]
+        for column in columns.values()
+    ]
     return tuple(kind(**dict(zip(columns, row, strict=True))) for row in zip(*lists, strict=True))
+
+
+def _without_nan(array: np.ndarray | np.generic) -> Any:
+    if array.dtype.kind == "f" and (is_nan := np.isnan(array)).any():
+        array = np.where(is_nan, np.array(None), array)
+    return array.tolist()
 
 
 def _add_columns(rows: list[Row], name: str, mappings: Sequence[Row]) -> None:

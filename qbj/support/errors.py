@@ -1,9 +1,14 @@
 """The one error that bad input raises, and checks that many modules share."""
 
 import difflib
-import math
-import numbers
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Mapping, Set
+from typing import Any
+
+from qbj.support.numerals import exact_number, may_be_thousands, number_advice
+
+_TRUE = ("true", "yes", "on", "1")
+_FALSE = ("false", "no", "off", "0")
 
 
 class InputError(ValueError):
@@ -38,27 +43,72 @@ def choice(kind: str, value: object, known: Iterable[str]) -> str:
 
 
 def whole_number(name: str, value: object, low: int, high: int) -> int:
-    """Returns `value` as an int from `low` to `high`. Text is parsed; booleans are refused."""
-    number = value
-    if isinstance(value, str) and len(value) < 40:
-        try:
-            number = int(value)
-        except ValueError:
-            number = None
-    is_integer = isinstance(number, numbers.Integral) and not isinstance(number, bool)
-    if not (is_integer and low <= number <= high):  # type: ignore[operator]
+    """Returns `value` as an int from `low` to `high`. It may be `1e5`, `1,000` or `1_000`."""
+    number = None if may_be_thousands(value) else exact_number(value)
+    if number is None or number.denominator != 1 or not low <= number <= high:
         raise InputError(
             f"{name} must be a whole number from {low:,} to {high:,}, not {shown(value)}."
+            + number_advice(value)
         )
-    return int(number)  # type: ignore[call-overload]
+    return int(number)
+
+
+def real_number(name: str, value: object, low: float, high: float) -> float:
+    """Returns `value` as a float from `low` to `high`. It may be `3/4` or `75%`."""
+    number = exact_number(value, percent=True)
+    if number is None or not low <= number <= high:
+        raise InputError(
+            f"{name} must be a number from {low:g} to {high:g}, not {shown(value)}."
+            + number_advice(value)
+        )
+    return float(number)
 
 
 def probability(name: str, value: object) -> float:
-    """Returns `value` as a float in [0, 1]."""
-    try:
-        number = float(value)  # type: ignore[arg-type]
-    except (TypeError, ValueError, OverflowError):
-        number = math.nan
-    if not 0 <= number <= 1:
-        raise InputError(f"{name} must be a probability from 0 to 1, not {shown(value)}.")
-    return number
+    """Returns `value` as a float in [0, 1]. It may be `3/4` or `75%`."""
+    number = exact_number(value, percent=True)
+    if number is None or not 0 <= number <= 1:
+        advice = number_advice(value)
+        if number is not None and 1 < number <= 100 and "%" not in str(value):
+            advice = f" For a percentage, write {float(number):g}%."
+        raise InputError(f"{name} must be a probability from 0 to 1, not {shown(value)}.{advice}")
+    return float(number)
+
+
+def truth(name: str, value: object) -> bool:
+    """Reads true or false as people write them, so that the text `"false"` is false."""
+    word = value.strip().lower() if isinstance(value, str) else shown(value).lower()
+    if hasattr(value, "dtype"):  # NumPy's scalars have their type in their repr.
+        word = str(value).strip().lower()
+    if word not in _TRUE + _FALSE:
+        raise InputError(f"{name} must be true or false, not {shown(value)}.")
+    return word in _TRUE
+
+
+def listed(name: str, value: object, example: str, *, any_order: bool = False) -> list[Any]:
+    """Returns the items of a list, a tuple, an array or an iterator; anything else is one item.
+
+    A mapping is refused, since its keys alone are never what was meant. So is a set, which has
+    lost its order and its repeats, unless `any_order` says that neither matters.
+    """
+    if isinstance(value, Mapping):
+        raise InputError(
+            f"{name} must be a list, such as {example}, not the mapping {shown(value)}."
+        )
+    if isinstance(value, Set) and not any_order and not hasattr(value, "mapping"):
+        raise InputError(
+            f"{name} must be a list, such as {example}, not the set {shown(value)}, which keeps "
+            "neither order nor repeats."
+        )
+    is_single = isinstance(value, str | bytes) or getattr(value, "ndim", None) == 0
+    if is_single or not isinstance(value, Iterable):
+        return [value]
+    return sorted(value, key=repr) if isinstance(value, set | frozenset) else list(value)
+
+
+def file_path(name: str, value: object) -> str:
+    """Returns the name of a file or a folder, from text or a path. A leading `~` is the home."""
+    path = os.fspath(value) if isinstance(value, str | os.PathLike) else None
+    if not isinstance(path, str) or "\0" in path:
+        raise InputError(f"{name} must be a path, as text or a pathlib.Path, not {shown(value)}.")
+    return os.path.expanduser(path)

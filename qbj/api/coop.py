@@ -2,21 +2,21 @@
 
 import dataclasses
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import cirq
 
 from qbj.api.pipelines import RunOptions, open_pipeline
 from qbj.api.results import Tabular
-from qbj.blackjack.cards import card_name, hand_name, parse_card
+from qbj.blackjack.card_names import card_counts, card_name, hand_name, parse_card
 from qbj.blackjack.rule_files import RulesLike, load_rules
 from qbj.blackjack.rules import Hand, Rules
 from qbj.devices.processors import DeviceLike, load_processor
 from qbj.games.coop import CoopCard, coop_game, describe_cards
 from qbj.games.listed import ListedGame
 from qbj.gates.bell import bell_circuit
-from qbj.support.errors import InputError, shown
+from qbj.support.errors import InputError, listed, shown
 from qbj.support.points import Points
 from qbj.support.progress import notice
 from qbj.theory.coop_game import COOP_RULES, MIN_SHOE, coop_games
@@ -85,7 +85,7 @@ class Coop(Tabular):
 def coop(
     up: str | int,
     dealer: str | int,
-    shoe: str | Iterable[str | int],
+    shoe: str | Iterable[str | int] | Mapping[Any, int],
     *,
     rules: RulesLike | None = None,
     device: DeviceLike | None = None,
@@ -99,7 +99,8 @@ def coop(
     Args:
         up: Bob's up card.
         dealer: The dealer's up card.
-        shoe: Three cards or more, such as `"A,A,8,10"`.
+        shoe: Three cards or more, such as `"A,A,8,10"`, or how many there are of each, such as
+            `{"A": 2, 8: 1, 10: 1}`.
         rules: By default `blackjack` with `hit_soft=true`. The game has no naturals, doubling,
             splitting, surrender or peek, whatever the rules say.
         device: Also run the circuit under this device's noise; the same values as in `compare`.
@@ -176,8 +177,10 @@ def _read_card(rules: Rules, card: str | int) -> int:
 def _read_shoe(rules: Rules, shoe: str | Iterable[str | int]) -> Hand:
     if isinstance(shoe, str):
         names: list[Any] = re.findall(r"[^\s,;\[\]]+", shoe)
+    elif isinstance(shoe, Mapping):
+        names = list(card_counts("shoe", shoe, MAX_SHOE).elements())
     else:
-        names = list(shoe) if isinstance(shoe, Iterable) else [shoe]
+        names = listed("shoe", shoe, "A,A,8,10")
     cards = tuple(sorted(_read_card(rules, name) for name in names))
     if not MIN_SHOE <= len(cards) <= MAX_SHOE:
         raise InputError(

@@ -18,7 +18,7 @@ from qbj.gates.channels import CHANNELS, ChannelLike, channel_gate, channel_name
 from qbj.plots.decoherence import decoherence_figure
 from qbj.plots.figures import AxesLike, save_figure
 from qbj.support.angles import Angle, format_angle, parse_angle
-from qbj.support.errors import InputError, probability, shown, whole_number
+from qbj.support.errors import InputError, listed, probability, shown, truth, whole_number
 from qbj.support.files import FilePath
 from qbj.theory.best_play import classical_expectation
 from qbj.theory.moves import check_move_set
@@ -97,6 +97,7 @@ def decoherence(
     """
     rules, moves = load_rules(rules), check_move_set(moves)
     gamma, theta = parse_angle(gamma, "gamma"), parse_angle(theta, "theta")
+    simulate = truth("simulate", simulate)
     name, settings = _read_noise(channel, p, p2)
     points = decohered_points(rules, gamma, theta, move_set(moves), settings, simulate)
     return Decoherence(rules, gamma, theta, moves, name, classical_expectation(rules), points)
@@ -132,6 +133,6 @@ def _read_strengths(p: Strengths | None) -> list[float]:
         count = whole_number(f"In p {shown(p)}, POINTS", parts[2], 1 + (start != stop), MAX_POINTS)
         # Rounding turns 0.30000000000000004 into the 0.3 that was meant.
         p = [float(f"{value:.15g}") for value in np.linspace(start, stop, count)]
-    values = [p] if isinstance(p, str) or not isinstance(p, Iterable) else list(p)
+    values = listed("p", p, "[0, 0.1, 0.2]", any_order=True)
     whole_number("The number of values of p", len(values), 1, MAX_POINTS)
     return sorted({probability("p", value) for value in values})

@@ -12,6 +12,7 @@ from qbj.blackjack.rules import Rules
 from qbj.games.house_rules import HouseRule, house_options
 from qbj.support.angles import Angle, parse_angle
 from qbj.support.documents import as_rows
+from qbj.support.errors import truth
 from qbj.theory.best_play import classical_expectation
 from qbj.theory.break_even import largest_safe_gamma
 from qbj.theory.policy import move_set
@@ -76,6 +77,7 @@ def house_rules(
     """
     rules = load_rules(rules)
     gamma, theta = parse_angle(gamma, "gamma"), parse_angle(theta, "theta")
+    simulate = truth("simulate", simulate)
     sets = [*map(read_dealer_moves, _DEALER_SETS if dealer_moves is None else [dealer_moves])]
     rows = payoffs(rules)
     limit, limit_su2 = (

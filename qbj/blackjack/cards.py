@@ -4,29 +4,15 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from typing import Any
 
+from qbj.blackjack.card_names import by_card as by_card
+from qbj.blackjack.card_names import card_name as card_name
+from qbj.blackjack.card_names import hand_name as hand_name
+from qbj.blackjack.card_names import parse_card as parse_card
 from qbj.blackjack.rules import MAX_TARGET, Hand, Rules, Shoe
-from qbj.support.errors import InputError, shown
 
 # A score is a hand's total, or one of these, so that the higher score is the better hand.
 BUST = 0
 NATURAL = MAX_TARGET + 1
-
-_CARDS = {str(value): value for value in range(1, 11)} | {"A": 1} | dict.fromkeys("TJQK", 10)
-
-
-def parse_card(card: str | int) -> int:
-    value = _CARDS.get(str(card).strip().upper())
-    if value is None:
-        raise InputError(f"{shown(card)} is not a card. Accepted: A (or 1), 2 to 10, T, J, Q, K.")
-    return value
-
-
-def card_name(card: int) -> str:
-    return "A" if card == 1 else str(card)
-
-
-def hand_name(hand: Iterable[int]) -> str:
-    return ",".join(map(card_name, hand))
 
 
 def with_card(hand: Hand, card: int) -> Hand:

@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from qbj.blackjack.cards import card_name, hand_name, parse_card, without
 from qbj.blackjack.rules import Hand, Rules, Shoe
-from qbj.support.errors import InputError, shown
+from qbj.support.errors import InputError, listed, shown
 
 
 @dataclasses.dataclass(frozen=True, order=True)
@@ -33,9 +33,12 @@ class Deal:
     up: int
 
     def __post_init__(self) -> None:
-        if len(self.player) != 2:
+        cards = listed("A deal's player", self.player, "(2, 3)", any_order=True)
+        if isinstance(self.player, str):
+            cards = re.findall(r"10|[^\s,;]", self.player)
+        if len(cards) != 2:
             raise InputError(f"A deal gives the player two cards, not {shown(self.player)}.")
-        object.__setattr__(self, "player", tuple(sorted(map(parse_card, self.player))))
+        object.__setattr__(self, "player", tuple(sorted(map(parse_card, cards))))
         object.__setattr__(self, "up", parse_card(self.up))
 
     def __str__(self) -> str:

@@ -3,12 +3,13 @@
 import os
 import re
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias
 
-from qbj.blackjack.rules import PRESETS, Rules, rule_key
-from qbj.support.errors import InputError, choice, shown, unknown
+from qbj.blackjack.rules import PRESETS, RULE_KEYS, Rules, rule_key
+from qbj.support.errors import InputError, choice, file_path, shown, unknown
 from qbj.support.files import FilePath, read_text
+from qbj.support.progress import notice
 
 RulesLike: TypeAlias = Rules | FilePath
 
@@ -32,16 +33,20 @@ def load_rules(rules: RulesLike = "snackjack", /, **changes: Any) -> Rules:
         >>> sum(rules.shoe), rules.natural_pays
         (104, Fraction(6, 5))
     """
-    if isinstance(rules, Rules):
-        return rules.updated(changes)
-    if not isinstance(rules, str | os.PathLike):
-        raise unknown("rules", rules, PRESETS, "or a TOML file")
-    name = os.fspath(rules)
-    if preset := PRESETS.get(name.strip().lower().replace("_", "-")):
-        return preset.updated(changes)
-    if name.lower().endswith(".toml") or os.path.exists(name):
-        return _read_file(name).updated(changes)
-    raise unknown("rules", name, PRESETS, "or a TOML file")
+    return _load(rules)[0].updated(changes)
+
+
+def load_rules_for_casino(rules: RulesLike, /, **changes: Any) -> Rules:
+    """Like `load_rules`. The casino plays blackjack by default, so it says when a file does not."""
+    loaded, chose_deck = _load(rules)
+    loaded = loaded.updated(changes)
+    if not chose_deck and "deck" not in map(rule_key, changes):
+        notice(
+            f"The rules file {str(rules)!r} sets no preset and no deck, so it plays snackjack's "
+            f"deck of {sum(loaded.deck)} cards, to a target of {loaded.target}. For decks of 52 "
+            'cards, start it with preset = "blackjack".'
+        )
+    return loaded
 
 
 def parse_settings(settings: Iterable[str]) -> dict[str, str]:
@@ -55,12 +60,28 @@ def parse_settings(settings: Iterable[str]) -> dict[str, str]:
     return changes
 
 
-def _read_file(name: str) -> Rules:
+def _load(rules: RulesLike) -> tuple[Rules, bool]:
+    """Returns the rules, and whether their deck was chosen rather than left to the default."""
+    if isinstance(rules, Rules):
+        return rules, True
+    if not isinstance(rules, str | os.PathLike):
+        if isinstance(rules, Mapping):
+            raise InputError(
+                f"rules must be a name, a file or a Rules, not the mapping {shown(rules)}. "
+                'Write qbj.load_rules("blackjack", **mapping), with the preset that it changes.'
+            )
+        raise unknown("rules", rules, PRESETS, "or a TOML file")
+    name = file_path("rules", rules)
+    if preset := PRESETS.get(name.strip().lower().replace("_", "-")):
+        return preset, True
+    if not (name.lower().endswith(".toml") or os.path.exists(name)):
+        raise unknown("rules", name, PRESETS, "or a TOML file")
     text = read_text(name, "rules file")
     try:
         values = _flatten(_parse_toml(text))
-        preset = choice("preset", values.pop("preset", "snackjack"), PRESETS)
-        return PRESETS[preset].updated(values)
+        chose_deck = "preset" in values or "deck" in values
+        preset_name = choice("preset", values.pop("preset", "snackjack"), PRESETS)
+        return PRESETS[preset_name].updated(values), chose_deck
     except InputError as error:
         raise InputError(f"In the rules file {name!r}: {error}") from None
 
@@ -87,6 +108,8 @@ def _flatten(document: dict[str, Any]) -> dict[str, Any]:
             if key in values:
                 raise InputError(f"The key {key!r} is given twice. Keep one.")
             values[key] = item
+            if isinstance(item, dict) and (stray := set(item) & {"preset", *RULE_KEYS}):
+                raise InputError(f"{min(stray)!r} stands under [{text}]. Move it above that line.")
     if not values:
         raise InputError("There are no keys. Write a line for each, such as decks = 2.")
     return values

@@ -1,13 +1,15 @@
 """The rules of a game. Snackjack and blackjack are two values of one type."""
 
 import dataclasses
-import numbers
 import re
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any, TypeAlias
 
-from qbj.support.errors import InputError, choice, shown, truth, whole_number
+from qbj.blackjack.card_names import card_counts, hand_name
+from qbj.support.errors import InputError, as_mapping, choice, listed, shown, truth, whole_number
+from qbj.support.numerals import exact_number
 
 Hand: TypeAlias = tuple[int, ...]
 """Card values in ascending order; an ace is 1."""
@@ -21,7 +23,7 @@ MAX_DECKS = 1_000
 MAX_TARGET = 40
 MAX_SPLIT_HANDS = 8
 
-_RATIO = re.compile(r"(\d{1,6}(?:\.\d{1,6})?)\s*(?:(?:/|:|to)\s*([1-9]\d{0,5}))?")
+_RATIO_SIGN = re.compile(r"/|:|to", re.IGNORECASE)
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -31,7 +33,8 @@ class Rules:
     Every field also takes the text that `--set` takes, such as `"6:5"` or `"any"`.
 
     Attributes:
-        deck: How many cards of each value one deck holds, ace first.
+        deck: How many cards of each value one deck holds, ace first. It may be given as a mapping
+            from card to count, such as a `collections.Counter` of cards.
         decks: How many decks the shoe holds.
         target: The highest total that does not bust.
         soft_ace: What an ace counts where that does not bust the hand; otherwise it counts 1.
@@ -125,6 +128,8 @@ class Rules:
             >>> qbj.Rules().updated({"Hit-Soft": "yes"}).hit_soft
             True
         """
+        if not isinstance(changes, Mapping):
+            raise InputError(f"changes must map keys to values, not {shown(changes)}.")
         return dataclasses.replace(self, **{rule_key(key): changes[key] for key in changes})
 
     def to_dict(self) -> dict[str, Any]:
@@ -154,7 +159,7 @@ RULE_KEYS = tuple(field.name for field in dataclasses.fields(Rules))
 
 
 def rule_key(text: str) -> str:
-    return choice("rule key", re.sub(r"[- ]", "_", text.strip()), RULE_KEYS)
+    return choice("rule key", re.sub(r"[- ]", "_", str(text).strip()), RULE_KEYS)
 
 
 read_truth = truth
@@ -184,10 +189,15 @@ def _read_value(key: str, value: Any) -> Any:
 
 
 def _read_deck(value: Any) -> tuple[int, ...]:
+    counts: list[Any]
     if isinstance(value, str):
         counts = re.split(r"\s*[,;]\s*|\s+", value.strip("[]() \t,"))
+    elif (mapping := as_mapping(value)) is not None:
+        counts = _counts_in_order(
+            mapping, is_tally=isinstance(value, Counter) or mapping is not value
+        )
     else:
-        counts = list(value) if isinstance(value, Iterable) else []
+        counts = listed("deck", value, "2,2,4")
     if not 2 <= len(counts) <= MAX_RANKS:
         raise InputError(
             f"deck must list 2 to {MAX_RANKS} counts, ace first, such as 2,2,4; not {shown(value)}."
@@ -199,11 +209,24 @@ def _read_deck(value: Any) -> tuple[int, ...]:
     return deck
 
 
+def _counts_in_order(mapping: Mapping[Any, Any], is_tally: bool) -> list[int]:
+    """A tally leaves out the cards that it has none of; a table might mean them to be unchanged."""
+    counts = card_counts("deck", mapping, MAX_COPIES)
+    cards = range(1, max(counts, default=0) + 1)
+    missing = [card for card in cards if card not in counts]
+    if missing and not is_tally:
+        raise InputError(
+            f"deck gives no count for {hand_name(missing)}, which could mean none or as many as "
+            "before. Give each card its count, and 0 for none."
+        )
+    return [counts[card] for card in cards]
+
+
 def _read_ratio(value: Any) -> Fraction:
-    is_text_like = isinstance(value, str | numbers.Real) and not isinstance(value, bool)
-    match = _RATIO.fullmatch(str(value).strip().lower()) if is_text_like else None
-    ratio = Fraction(match[1]) / int(match[2] or 1) if match else None
-    if ratio is None or ratio > 100 or ratio.denominator > 1000:
+    parts = _RATIO_SIGN.split(value, maxsplit=1) if isinstance(value, str) else [value]
+    won, staked = (exact_number(part, percent=True) for part in [*parts, 1][:2])
+    ratio = won / staked if won is not None and staked and staked > 0 else None
+    if ratio is None or not 0 <= ratio <= 100 or ratio.denominator > 1000:
         raise InputError(
             "natural_pays must be a ratio from 0 to 100 with a denominator of at most 1000, "
             f"such as 3/2, 6:5 or 1.2; not {shown(value)}."

@@ -10,6 +10,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from qbj.cli.streams import encodable
 from qbj.support.files import prepare_outputs, write_file
 from qbj.support.progress import notice
 
@@ -30,9 +31,9 @@ def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]
         return
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for name in header:
-        table.add_column(name, justify="right")
+        table.add_column(encodable(name), justify="right")
     for row in rows:
-        table.add_row(*row)
+        table.add_row(*map(encodable, row))
     Console(width=10_000, markup=False, emoji=False, highlight=False).print(table)
 
 

@@ -3,13 +3,14 @@
 import dataclasses
 import math
 import re
-from collections.abc import Iterable, Sized
+from collections.abc import Iterable
 from fractions import Fraction
 from typing import TypeAlias
 
 import numpy as np
 
-from qbj.support.errors import InputError, shown, whole_number
+from qbj.support.errors import InputError, listed, shown, whole_number
+from qbj.support.numerals import number_advice
 
 Angle: TypeAlias = float | str
 AngleRange: TypeAlias = Angle | Iterable[Angle]
@@ -29,11 +30,15 @@ _ACCEPTED = "Write an angle as 0.3, pi/2, π/4, 3pi/8, 3*pi/8 or 90deg."
 def parse_angle(value: Angle, name: str = "angle") -> float:
     """Returns an angle in radians, from a number or from text such as `3pi/8`."""
     try:
+        if isinstance(value, bool | np.bool_ | bytes):
+            raise TypeError
         radians = _from_text(value) if isinstance(value, str) else float(value)
     except ZeroDivisionError:
         raise InputError(f"{name} {shown(value)} divides by zero. {_ACCEPTED}") from None
     except (TypeError, ValueError, OverflowError):
-        raise InputError(f"{name} {shown(value)} is not an angle. {_ACCEPTED}") from None
+        raise InputError(
+            f"{name} {shown(value)} is not an angle.{number_advice(value)} {_ACCEPTED}"
+        ) from None
     if not abs(radians) <= MAX_ANGLE:
         raise InputError(
             f"{name} {shown(value)} is not a finite angle within ±{MAX_ANGLE:g} radians. "
@@ -70,9 +75,7 @@ def parse_range(value: AngleRange, name: str = "range") -> np.ndarray:
         return np.unique(np.linspace(start, stop, count))
     if isinstance(value, np.ndarray):
         value = value.ravel().tolist()
-    if isinstance(value, str) or not isinstance(value, Iterable):
-        return np.array([parse_angle(value, name)])
-    values = value if isinstance(value, Sized) else list(value)
+    values = listed(name, value, "[0, 0.5, 1]", any_order=True)
     whole_number(f"The number of angles in {name}", len(values), 1, MAX_GRID_POINTS)
     return np.unique([parse_angle(angle, name) for angle in values])
 

@@ -1,11 +1,15 @@
 """The one error that bad input raises, and checks that many modules share."""
 
 import difflib
+import itertools
 import os
 from collections.abc import Iterable, Mapping, Set
 from typing import Any
 
 from qbj.support.numerals import exact_number, may_be_thousands, number_advice
+
+# Stops an endless iterator. Each argument has a lower limit of its own.
+MAX_ITEMS = 10_000_000
 
 _TRUE = ("true", "yes", "on", "1")
 _FALSE = ("false", "no", "off", "0")
@@ -103,7 +107,19 @@ def listed(name: str, value: object, example: str, *, any_order: bool = False) -
     is_single = isinstance(value, str | bytes) or getattr(value, "ndim", None) == 0
     if is_single or not isinstance(value, Iterable):
         return [value]
-    return sorted(value, key=repr) if isinstance(value, set | frozenset) else list(value)
+    items = list(itertools.islice(value, MAX_ITEMS + 1))
+    if len(items) > MAX_ITEMS:
+        raise InputError(f"{name} has over {MAX_ITEMS:,} items, which is more than any list may.")
+    return sorted(items, key=repr) if isinstance(value, set | frozenset) else items
+
+
+def as_mapping(value: object) -> Mapping[Any, Any] | None:
+    """Returns a mapping as it is, a pandas Series that has labels as one, and otherwise None."""
+    if isinstance(value, Mapping):
+        return value
+    is_series = getattr(value, "ndim", None) == 1 and hasattr(value, "to_dict")
+    labelled = value.to_dict() if is_series else {}  # type: ignore[attr-defined]
+    return labelled if list(labelled) != list(range(len(labelled))) else None
 
 
 def file_path(name: str, value: object) -> str:

@@ -1,6 +1,7 @@
 """Reading users' text files, and writing files whole or not at all."""
 
 import codecs
+import contextlib
 import csv
 import io
 import os
@@ -10,16 +11,16 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TypeAlias
 
-from qbj.support.errors import InputError
+from qbj.support.errors import InputError, file_path
 
 FilePath: TypeAlias = str | os.PathLike[str]
 
 MAX_FILE_BYTES = 1_000_000
 
 
-def read_text(path: FilePath, kind: str) -> str:
-    """Reads a small file as editors and spreadsheets save it: any BOM, any line ending."""
-    name = os.fspath(path)
+def read_bytes(path: FilePath, kind: str) -> bytes:
+    """Reads a small file of a user's."""
+    name = file_path(f"The {kind}", path)
     try:
         with open(name, "rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
@@ -27,19 +28,28 @@ def read_text(path: FilePath, kind: str) -> str:
         raise InputError(f"Cannot read the {kind} {name!r}: {cause_of(error)}.") from None
     if len(data) > MAX_FILE_BYTES:
         raise InputError(f"The {kind} {name!r} is over 1 MB, the largest size accepted.")
+    return data
+
+
+def read_text(path: FilePath, kind: str) -> str:
+    """Reads a small file as editors and spreadsheets save it: any BOM, any line ending."""
+    return decode_text(read_bytes(path, kind), f"The {kind} {os.fspath(path)!r}")
+
+
+def decode_text(data: bytes, name: str) -> str:
     is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
         text = data.decode("utf-16" if is_utf16 else "utf-8-sig")
     except UnicodeDecodeError:
         text = data.decode("cp1252", errors="replace")
     if "\0" in text:
-        raise InputError(f"The {kind} {name!r} is not text. Save it as UTF-8.")
+        raise InputError(f"{name} is not text. Save it as UTF-8.")
     return text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
 
 
 def prepare_folder(path: FilePath) -> Path:
     """Creates an output folder and proves that it can be written."""
-    folder = Path(path)
+    folder = Path(file_path("The output folder", path))
     try:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
@@ -55,27 +65,46 @@ def prepare_outputs(*paths: FilePath | None) -> None:
     """Refuses output files that could not be written, before any long work starts."""
     for path in paths:
         if path is not None:
-            if os.path.isdir(path):
-                raise InputError(f"The output {os.fspath(path)!r} is a folder. Give a file name.")
-            prepare_folder(Path(path).parent)
+            _prepare_output(file_path("The output", path))
+
+
+def _prepare_output(name: str) -> None:
+    if os.path.isdir(name or os.curdir):
+        raise InputError(f"The output {name!r} is a folder. Give a file name.")
+    if _is_stream(name):
+        return
+    prepare_folder(Path(name).parent)
+    try:
+        os.lstat(name)
+    except FileNotFoundError:
+        pass
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot write {name!r}: {cause_of(error)}.") from None
+
+
+def _is_stream(name: str) -> bool:
+    """Whether a name is that of a pipe or a device, which must not be replaced by a file."""
+    return os.path.exists(name) and not os.path.isfile(name)
 
 
 def write_file(path: FilePath, content: str | bytes) -> None:
     """Writes a file atomically: a failure leaves what was there before."""
-    prepare_outputs(path)
+    name = file_path("The output", path)
+    _prepare_output(name)
     data = content.encode() if isinstance(content, str) else content
-    target = Path(os.path.realpath(path))
+    target = Path(os.path.realpath(name))
     partial = target.with_name(f".{uuid.uuid4().hex}.partial")
     try:
-        if target.exists() and not target.is_file():
-            target.write_bytes(data)  # A pipe or a device must not be replaced by a file.
+        if _is_stream(name):
+            Path(name).write_bytes(data)
             return
         partial.write_bytes(data)
         partial.replace(target)
     except OSError as error:
-        raise InputError(f"Cannot write {os.fspath(path)!r}: {cause_of(error)}.") from None
+        raise InputError(f"Cannot write {name!r}: {cause_of(error)}.") from None
     finally:
-        partial.unlink(missing_ok=True)
+        with contextlib.suppress(OSError):
+            partial.unlink()
 
 
 def write_csv(path: FilePath, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

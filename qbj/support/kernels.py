@@ -15,6 +15,13 @@ from typing import Any
 
 import numba
 
+from qbj.support.progress import notice_once
+
+_UNCACHED = (
+    "Compiled kernels are not being kept, since no folder for them can be written, so each run "
+    "compiles them again. NUMBA_CACHE_DIR chooses a folder."
+)
+
 
 def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
     """Compiles a function on its first call, and keeps the result for later processes.
@@ -23,9 +30,14 @@ def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any
     """
     if function is None:
         return functools.partial(kernel, **options)
-    compiled = numba.njit(cache=True, **options)(function)
+    try:
+        compiled = numba.njit(cache=True, **options)(function)
+    except RuntimeError:  # numba has found no folder that it can write.
+        notice_once(_UNCACHED)
+        return numba.njit(**options)(function)
     if compiled is not function:  # NUMBA_DISABLE_JIT leaves it as it is.
         _stamp_cache(compiled, _sources_digest(inspect.getfile(function), function.__module__))
+        _survive_failed_saves(compiled)
     return compiled
 
 
@@ -40,6 +52,19 @@ def _stamp_cache(compiled: Any, digest: str) -> None:
     """Adds to the stamp by which numba knows a stale cache. It has no public way to do so."""
     index = compiled._cache._cache_file
     index._source_stamp = index._source_stamp, digest
+
+
+def _survive_failed_saves(compiled: Any) -> None:
+    """A full disk or a spent quota shows only when numba saves, and it would end the run."""
+    save = compiled._cache.save_overload
+
+    def save_if_possible(*arguments: Any) -> None:
+        try:
+            save(*arguments)
+        except OSError:
+            notice_once(_UNCACHED)
+
+    compiled._cache.save_overload = save_if_possible
 
 
 @functools.cache

@@ -7,6 +7,8 @@ import logging
 from collections.abc import Callable, Collection, Iterator
 from typing import TypeVar
 
+from qbj.support.errors import truth
+
 T = TypeVar("T")
 
 # Below this, a notice would be over before it is read.
@@ -26,14 +28,14 @@ def show_progress(enabled: bool = True) -> Iterator[None]:
         A context manager. Bars are drawn only if stderr is a terminal.
 
     Raises:
-        Nothing: where stderr is no terminal, no bar is drawn.
+        InputError: If `enabled` is neither true nor false.
 
     Example:
         >>> import qbj
         >>> with qbj.show_progress():
         ...     table = qbj.table()
     """
-    token = _bars_allowed.set(enabled)
+    token = _bars_allowed.set(truth("enabled", enabled))
     try:
         yield
     finally:

@@ -1,0 +1,1 @@
+"""Circuits as files for any machine, and its counts back as records."""

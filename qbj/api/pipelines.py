@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import os
 import tempfile
 from collections.abc import Iterator, Sequence
 
@@ -9,6 +10,7 @@ import cirq
 
 from qbj.compilers.transforming import Transformer, check_transformer
 from qbj.devices import engine
+from qbj.devices.noise_sources import with_scaled_noise
 from qbj.devices.processors import DeviceLike, Processor, load_processor
 from qbj.mitigation.base import Mitigation
 from qbj.runs.disk_store import DiskStore
@@ -16,7 +18,7 @@ from qbj.runs.folder import Folder
 from qbj.runs.pipeline import Pipeline
 from qbj.runs.runners import ModelRunner, Runner, SamplerRunner
 from qbj.runs.store import MemoryStore, Store
-from qbj.runs.workers import open_workers
+from qbj.runs.workers import Workers, open_workers
 from qbj.support.errors import InputError, shown
 from qbj.support.files import FilePath, prepare_folder
 from qbj.support.seeds import check_shots, resolve_seed
@@ -42,6 +44,9 @@ class RunOptions:
     sampler_name: str | None = None
     project: str | None = None
     processor: str | None = None
+    measure_readout: bool = False
+    noise_scale: float | str | None = None
+    dry_run: bool = False
 
     @property
     def is_on_engine(self) -> bool:
@@ -54,7 +59,17 @@ def open_pipeline(options: RunOptions) -> Iterator[Pipeline]:
     shots = None if options.shots is None else check_shots(options.shots)
     seed = resolve_seed(options.seed)
     check_transformer(options.transformer)
+    if options.measure_readout and shots is None:
+        raise InputError("Measuring readout errors takes shots. Give --shots N.")
     processor, sampler = _processor_and_sampler(options)
+    if options.noise_scale is not None:
+        processor = with_scaled_noise(processor, options.noise_scale)
+    settings = shots, options.mitigation, options.transformer, options.measure_readout
+    if options.dry_run:  # It starts no worker, and makes no folder.
+        exists = options.out is not None and os.path.exists(options.out)
+        held: Store = DiskStore(Folder(options.out)) if options.out and exists else MemoryStore()
+        yield Pipeline(processor, sampler or ModelRunner(Workers(), seed), held, *settings)
+        return
     with contextlib.ExitStack() as stack:
         out = options.out
         if out is None and sampler is not None:
@@ -62,7 +77,7 @@ def open_pipeline(options: RunOptions) -> Iterator[Pipeline]:
         workers = stack.enter_context(open_workers(options.workers, options.scheduler))
         store: Store = MemoryStore() if out is None else DiskStore(Folder(prepare_folder(out)))
         runner = sampler or ModelRunner(workers, seed)
-        yield Pipeline(processor, runner, store, shots, options.mitigation, options.transformer)
+        yield Pipeline(processor, runner, store, *settings)
 
 
 def _processor_and_sampler(options: RunOptions) -> tuple[Processor, Runner | None]:
@@ -89,6 +104,10 @@ def _processor_and_sampler(options: RunOptions) -> tuple[Processor, Runner | Non
 def _check_sampling(options: RunOptions) -> None:
     if options.sampler is not None and not isinstance(options.sampler, cirq.Sampler):
         raise InputError(f"sampler must be a cirq.Sampler, not {shown(options.sampler)}.")
+    if options.noise_scale is not None:
+        raise InputError(
+            "A sampler's or an engine's noise cannot be scaled. Leave out noise_scale."
+        )
     if options.shots is None:
         raise InputError("A sampler or an engine gives no exact probabilities. Give --shots N.")
     if options.workers != 1 or options.scheduler is not None:

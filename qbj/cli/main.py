@@ -26,6 +26,7 @@ from qbj.cli import (
     sweep,
     table,
 )
+from qbj.cli.parsing import Command
 from qbj.support.errors import InputError
 from qbj.support.progress import show_progress
 from qbj.support.version import VERSION
@@ -87,7 +88,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for _module in itertools.chain.from_iterable(_COMMANDS.values()):
-    app.command(_name(_module))(_module.run)
+    app.command(_name(_module), cls=Command)(_module.run)
 
 
 def _print_version(wanted: bool) -> None:

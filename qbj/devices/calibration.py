@@ -12,6 +12,8 @@ from qbj.devices.native import native_count
 
 _TABLES = ("t1_ns", "tphi_ns", "readout_errors", "gate_pauli_errors", "fsim_errors")
 
+Properties = cirq_google.GoogleNoiseProperties
+
 Coupler = tuple[cirq.Qid, cirq.Qid]
 """Two coupled qubits, in sorted order."""
 
@@ -53,11 +55,18 @@ class CouplerErrors:
 
 
 def properties_of(noise: cirq.NoiseModel) -> cirq_google.GoogleNoiseProperties | None:
-    """Returns the calibration behind a Google noise model, or None for any other model."""
-    if type(noise) is not cirq_google.NoiseModelFromGoogleNoiseProperties:
+    """Returns the calibration of a model that is Google's own, and so follows from that alone."""
+    is_googles = type(noise) is cirq_google.NoiseModelFromGoogleNoiseProperties
+    properties = carried_properties(noise) if is_googles else None
+    return properties if type(properties) is cirq_google.GoogleNoiseProperties else None
+
+
+def carried_properties(noise: cirq.NoiseModel) -> cirq_google.GoogleNoiseProperties | None:
+    """Returns the calibration that a model was built from, whatever else the model may do."""
+    if not isinstance(noise, cirq.devices.NoiseModelFromNoiseProperties):
         return None
     # The model shows its properties through its JSON protocol alone.
-    properties = noise._json_dict_()["noise_properties"]
+    properties = cirq.devices.NoiseModelFromNoiseProperties._json_dict_(noise)["noise_properties"]
     return properties if isinstance(properties, cirq_google.GoogleNoiseProperties) else None
 
 

@@ -14,6 +14,7 @@ from cirq_google.engine import virtual_engine_factory
 from qbj.devices import calibration
 from qbj.devices.calibration import Coupler, CouplerErrors, QubitErrors
 from qbj.devices.native import TWO_QUBIT_GATES, is_two_qubit_gate
+from qbj.devices.noise_names import describe_noise
 from qbj.devices.topologies import parse_topology
 from qbj.support.errors import InputError, probability, shown, unknown
 from qbj.support.files import FilePath
@@ -46,6 +47,7 @@ class Processor:
     Attributes:
         device: The Cirq device, or None for a bare topology.
         noise: Its noise model; `cirq.NO_NOISE` if it has none.
+        noise_label: What to call the noise, if not what `describe_noise` says.
     """
 
     name: str
@@ -53,6 +55,16 @@ class Processor:
     couplers: Mapping[Coupler, CouplerErrors]
     device: cirq.Device | None
     noise: cirq.NoiseModel
+    noise_label: str | None = None
+
+    @property
+    def noise_name(self) -> str:
+        """Says in a few words where the noise comes from. Models that differ get other words."""
+        if self.noise_label is not None:
+            return self.noise_label
+        if isinstance(self.noise, GateDepolarizing):
+            return f"depolarize {self.noise.p:.15g}"
+        return describe_noise(self.noise)
 
     @functools.cached_property
     def graph(self) -> nx.Graph:
@@ -66,15 +78,6 @@ class Processor:
         """A hash of all that the compiler sees of this processor."""
         entries = [*sorted(self.qubits.items()), *sorted(self.couplers.items())]
         return content_id(repr(entries))
-
-    @property
-    def noise_name(self) -> str:
-        """Says in a few words where the noise comes from."""
-        if isinstance(self.noise, GateDepolarizing):
-            return f"depolarize {self.noise.p:g}"
-        if calibration.properties_of(self.noise) is not None:
-            return "calibration"
-        return "none" if self.noise is cirq.NO_NOISE else type(self.noise).__name__
 
     def coupler(self, a: cirq.Qid, b: cirq.Qid) -> CouplerErrors:
         return self.couplers[min(a, b), max(a, b)]
@@ -109,7 +112,7 @@ class Processor:
             self.device.validate_circuit(circuit)
 
 
-_loaded: Memo[Processor] = Memo(16)
+_loaded: Memo[tuple[Processor, cirq.NoiseModel | None]] = Memo(16)
 
 
 def load_processor(
@@ -127,8 +130,8 @@ def load_processor(
     is_fixed = noise is None or noise is cirq.NO_NOISE or type(noise) is _GOOGLE_MODEL
     if not (is_fixed and isinstance(device, str)) or os.path.exists(device):
         return load()
-    # The processor holds on to the model, so no other object can come to have its id.
-    return _loaded.get((device, id(noise), repr(depolarize)), load)
+    # The entry holds on to the model, so no other object can come to have its id.
+    return _loaded.get((device, id(noise), repr(depolarize)), lambda: (load(), noise))[0]
 
 
 def _load_processor(
@@ -136,6 +139,7 @@ def _load_processor(
 ) -> Processor:
     if noise is not None and not isinstance(noise, cirq.NoiseModel):
         raise InputError(f"noise must be a cirq.NoiseModel, not {shown(noise)}.")
+    noise = None if noise is None else _as_googles(noise)
     google_name = str(device).strip().lower().replace("-", "_") if isinstance(device, str) else ""
     if depolarize is not None:
         if noise is not None or google_name in GOOGLE_PROCESSORS:
@@ -146,7 +150,7 @@ def _load_processor(
         noise = GateDepolarizing(probability("depolarize", depolarize))
     if google_name in GOOGLE_PROCESSORS:
         own = _google_processor(google_name)
-        return own if noise is None else processor_from_device(own.name, own.device, noise)
+        return own if noise is None else _with_noise(own, noise)
     if not isinstance(device, str | os.PathLike):
         return processor_from_device(type(device).__name__, device, noise or cirq.NO_NOISE)
     name = os.fspath(device)
@@ -154,6 +158,31 @@ def _load_processor(
     if graph is None:
         raise unknown("device", name, GOOGLE_PROCESSORS, "line:N, grid:RxC, or a file of edges")
     return _assemble(name, graph.edges, [cirq.CZ], None, noise or cirq.NO_NOISE)
+
+
+def _with_noise(own: Processor, noise: cirq.NoiseModel) -> Processor:
+    """A named processor keeps its circuits, unless the model brings another calibration."""
+    ours, theirs = map(calibration.carried_properties, (own.noise, noise))
+    assert ours is not None
+    if theirs is not None and calibration.entries(theirs) != calibration.entries(ours):
+        return processor_from_device(own.name, own.device, noise)
+    if calibration.properties_of(noise) is not None:
+        return own
+    return dataclasses.replace(own, noise=noise, noise_label=None)
+
+
+def _as_googles(noise: cirq.NoiseModel) -> cirq.NoiseModel:
+    """Swaps a model that adds no code to Cirq's or Google's class for Google's, which is quicker.
+
+    The two classes differ on Z rotations alone, and compiled circuits have none.
+    """
+    properties = calibration.carried_properties(noise)
+    added = [kind for kind in type(noise).__mro__ if kind not in _GOOGLE_MODEL.__mro__]
+    members = (member for kind in added for member in vars(kind).values())
+    has_code = any(callable(member) or isinstance(member, property) for member in members)
+    if properties is None or has_code or type(noise) is _GOOGLE_MODEL:
+        return noise
+    return _GOOGLE_MODEL(properties)
 
 
 def processor_from_device(name: str, device: object, noise: cirq.NoiseModel) -> Processor:
@@ -180,7 +209,9 @@ def _google_processor(name: str) -> Processor:
     properties = virtual_engine_factory.load_device_noise_properties(name)
     device = virtual_engine_factory.create_device_from_processor_id(name)
     noise = cirq_google.NoiseModelFromGoogleNoiseProperties(properties)
-    return processor_from_device(name, device, noise)
+    return dataclasses.replace(
+        processor_from_device(name, device, noise), noise_label="calibration"
+    )
 
 
 def _assemble(
@@ -190,7 +221,7 @@ def _assemble(
     device: cirq.Device | None,
     noise: cirq.NoiseModel,
 ) -> Processor:
-    properties = calibration.properties_of(noise)
+    properties = calibration.carried_properties(noise)
     couplers = {}
     for pair in sorted((min(pair), max(pair)) for pair in pairs) if gates else []:
         if properties is None:

@@ -75,6 +75,10 @@ class Encoding(abc.ABC):
             strategy qubits.
         """
 
+    def _summary_(self, rules: Rules) -> dict[str, float]:
+        """Returns more fields for a comparison, such as `run_out`."""
+        return {}
+
     def _round_(self, rules: Rules, deal: Deal, opening: cirq.Circuit | None = None) -> Round:
         """Calls `build` and checks what it returns. By default the move stays symbolic."""
         opening = ewl_circuit(None, PLAYER, DEALER) if opening is None else opening.copy()

@@ -63,6 +63,22 @@ class ScoringReadout(Readout):
     def ideal(self, bit_chances: np.ndarray) -> np.ndarray:
         """Returns each outcome's ideal share in a tally, from the chances of the strategy bits."""
 
+    @abc.abstractmethod
+    def _random_payoff_(self) -> float:
+        """Returns the mean payoff of uniformly random bits, with an illegal shot worth 0."""
+
+    @abc.abstractmethod
+    def _payoff_range_(self) -> tuple[float, float]:
+        """Returns the lowest and the highest payoff."""
+
+    def _strategy_shares_(self, distribution: Distribution) -> np.ndarray:
+        """Returns the shares of the strategy bits 00, 01, 10 and 11 in each row, as measured."""
+        raise NotImplementedError
+
+    def _ideal_variance_(self, bit_chances: np.ndarray) -> np.ndarray | None:
+        """Returns one shot's variance on a perfect chip. If None, the measured one stands in."""
+        return None
+
     def _bit_chances_(self, tally: Tally) -> np.ndarray:
         """The inverse of `ideal`: returns the chances of the strategy bits in an ideal tally."""
         return tally.shares

@@ -186,6 +186,21 @@ class TableReadout(ScoringReadout):
             payoffs, legal = self._remembered(self._corrected, distribution.bits, corrections)
         return Scores(distribution, payoffs, legal)
 
+    def _random_payoff_(self) -> float:
+        return float(self.payoffs.sum()) / 2**self.width
+
+    def _payoff_range_(self) -> tuple[float, float]:
+        return float(self.payoffs.min()), float(self.payoffs.max())
+
+    def _strategy_shares_(self, distribution: Distribution) -> np.ndarray:
+        assert isinstance(distribution, Histogram)
+        patterns = distribution.bits[:, self.strategy_bits] @ [2, 1]
+        return distribution.shares @ np.eye(4)[patterns]
+
+    def _ideal_variance_(self, bit_chances: np.ndarray) -> np.ndarray:
+        chances = self.ideal(bit_chances)
+        return np.maximum(chances @ self.payoffs**2 - (chances @ self.payoffs) ** 2, 0.0)
+
     def _bit_chances_(self, tally: Tally) -> np.ndarray:
         chances = np.zeros((2 ** len(self.strategy_bits), len(tally.shares)))
         np.add.at(chances, self._by_strategy_bits[0], tally.shares.T)

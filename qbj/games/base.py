@@ -34,6 +34,9 @@ class Term:
 class Playable(abc.ABC):
     """A game as a list of cases, such as the deals of blackjack. Each case has one circuit."""
 
+    # False if only the counts are wanted, and the circuits need no ideal simulation.
+    is_scored = True
+
     @property
     def shares_shots(self) -> bool:
         """Whether cases with equal circuits and parameters are scored on the same shots."""

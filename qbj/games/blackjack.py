@@ -88,6 +88,7 @@ class Blackjack(Playable):
             "two_qubit_gates": float(sum(row.weight * count for row, count in counts)),
             "max_two_qubit_gates": max(two_qubit_gates),
             "classical": classical_expectation(self.rules),
+            **self.encoding._summary_(self.rules),
         }
         return summary | ({"moves": moves} if (moves := self.strategy.id) else {})
 

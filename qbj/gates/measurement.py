@@ -12,7 +12,19 @@ KEY = "round"
 
 
 def measured_qubits(circuit: cirq.AbstractCircuit) -> tuple[cirq.Qid, ...]:
-    """Returns the qubits of the final measurement, once sure that there is no other."""
+    return final_measurement(circuit).qubits
+
+
+def bit_names(circuit: cirq.AbstractCircuit) -> list[str]:
+    """Names each measured bit after its qubit, with a leading `!` if it is inverted."""
+    measurement = final_measurement(circuit)
+    assert isinstance(measurement.gate, cirq.MeasurementGate)
+    masks = zip(measurement.qubits, measurement.gate.full_invert_mask(), strict=True)
+    return [f"{'!' * inverted}{qubit}" for qubit, inverted in masks]
+
+
+def final_measurement(circuit: cirq.AbstractCircuit) -> cirq.Operation:
+    """Returns the final measurement, once sure that there is no other."""
     found = [op for op in circuit.all_operations() if cirq.is_measurement(op)]
     is_single = len(found) == 1 and isinstance(found[0].gate, cirq.MeasurementGate)
     if not (is_single and circuit.are_all_measurements_terminal()):
@@ -20,7 +32,7 @@ def measured_qubits(circuit: cirq.AbstractCircuit) -> tuple[cirq.Qid, ...]:
             f"The circuit must end with one measurement, cirq.measure(*qubits, key={KEY!r}), "
             f"with no gate after it on those qubits; it has {len(found)}."
         )
-    return found[0].qubits
+    return found[0]
 
 
 def under_our_key(circuit: cirq.AbstractCircuit) -> cirq.Circuit:

@@ -6,7 +6,12 @@ from typing import TypeAlias
 
 import numpy as np
 
+from qbj.mitigation.uncertainty import least_error, standard_error
+
 Number: TypeAlias = float | np.ndarray
+
+# The source whose effects are whole standard errors of measured readout errors, not single shots.
+_CALIBRATION = object()
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -16,10 +21,14 @@ class Spread:
     Attributes:
         effects: What one shot moves it by, along independent directions: (points, directions).
         shots: The source's shots at each point; infinite for exact probabilities.
+        usable: How many of those the estimate rests on, once some are discarded.
+        reach: How far it would move if every shot had the most different outcome.
     """
 
     effects: np.ndarray
-    shots: np.ndarray
+    shots: Number = np.inf
+    usable: Number = np.inf
+    reach: Number = 0.0
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -41,17 +50,22 @@ class Estimate:
 
     @property
     def stderr(self) -> np.ndarray:
-        """The standard error at each point; 0 for exact probabilities."""
-        variance = np.zeros(len(self.value))
-        for spread in self._spreads.values():
-            variance += (spread.effects**2).sum(axis=1) / np.maximum(spread.shots - 1, 1)
-        return np.sqrt(variance)
+        """The standard error at each point: 0 if exact, and NaN if shots are too few to tell."""
+        variance, least = np.zeros((2, len(self.value)))
+        for source, spread in self._spreads.items():
+            squares = (spread.effects**2).sum(axis=1)
+            if source is _CALIBRATION:
+                variance += squares
+            elif np.isfinite(spread.shots).any():
+                variance += squares / np.maximum(spread.shots - 1, 1)
+                least = np.maximum(least, least_error(spread.reach, spread.usable))
+        return standard_error(variance, least)
 
     @property
     def shot_variance(self) -> np.ndarray:
         """The variance at each point if every circuit had a single shot."""
-        variances = ((spread.effects**2).sum(axis=1) for spread in self._spreads.values())
-        return sum(variances, np.zeros(len(self.value)))
+        spreads = (each for source, each in self._spreads.items() if source is not _CALIBRATION)
+        return sum(((each.effects**2).sum(axis=1) for each in spreads), np.zeros(len(self.value)))
 
     def __add__(self, other: "Estimate | Number") -> "Estimate":
         other = _as_estimate(other)
@@ -106,12 +120,29 @@ def linearized(value: np.ndarray, slopes: list[tuple[Estimate, Number]]) -> Esti
     return Estimate(value, spreads)
 
 
+def with_calibration_error(estimate: Estimate, effects: np.ndarray) -> Estimate:
+    """Adds what a calibration's errors move an estimate by, along directions that all share."""
+    return Estimate(estimate.value, {**estimate._spreads, _CALIBRATION: Spread(effects)})
+
+
+def calibration_effects(estimate: Estimate) -> np.ndarray:
+    none = Spread(np.zeros((len(estimate.value), 0)))
+    return estimate._spreads.get(_CALIBRATION, none).effects
+
+
 def _add_spreads(spreads: dict[Hashable, Spread], estimate: Estimate, slope: Number) -> None:
     for source, spread in estimate._spreads.items():
         effects = spread.effects * np.reshape(slope, (-1, 1))
-        if source in spreads:
-            effects += spreads[source].effects
-        spreads[source] = dataclasses.replace(spread, effects=effects)
+        reach, usable = spread.reach * np.abs(slope), spread.usable
+        if earlier := spreads.get(source):
+            effects += earlier.effects
+            # Shots that an estimate has no weight on cannot be too few for the sum.
+            usable = np.minimum(
+                np.where(reach > 0, usable, np.inf),
+                np.where(earlier.reach > 0, earlier.usable, np.inf),
+            )
+            reach = reach + earlier.reach
+        spreads[source] = Spread(effects, spread.shots, usable, reach)
 
 
 def _as_estimate(value: Estimate | Number) -> Estimate:

@@ -7,6 +7,7 @@ import numpy as np
 from qbj.encodings.scoring import Scores, ScoringReadout
 from qbj.mitigation.base import Estimator
 from qbj.mitigation.estimate import Estimate, Spread
+from qbj.mitigation.uncertainty import reach_of
 from qbj.simulators.distributions import Distribution
 from qbj.support.errors import InputError
 
@@ -45,20 +46,24 @@ def estimate(
     # With so few shots that none is kept, the hand is void.
     scale = np.divide(1.0, kept, out=np.zeros(len(kept)), where=kept > _NONE_KEPT)
     value = total * scale
+    usable = distribution.shots * np.maximum(kept, _NONE_KEPT)
+    reach = reach_of(value, readout._payoff_range_())
 
     # By the delta method, a shot moves the ratio by (payoff − value · count) / kept.
     if shared_by_row is None:
         moments = shares @ np.array([payoffs**2, payoffs * counts, counts**2]).T
         variance = moments[:, 0] - 2 * value * moments[:, 1] + value**2 * moments[:, 2]
         deviation = np.sqrt(np.maximum(variance, 0.0)) * scale
-        return Estimate(value, {object(): Spread(deviation[:, None], distribution.shots)})
+        spread = Spread(deviation[:, None], distribution.shots, usable, reach)
+        return Estimate(value, {object(): spread})
     spreads = {}
     for row, source in enumerate(shared_by_row):
         seen = np.flatnonzero(shares[row])
         effects = np.zeros((len(value), len(seen)))
         moved = (payoffs[seen] - value[row] * counts[seen]) * scale[row]
         effects[row] = (moved - shares[row, seen] @ moved) * np.sqrt(shares[row, seen])
-        spreads[source] = Spread(effects, np.full(len(value), distribution.shots[row]))
+        own_reach = np.where(np.arange(len(value)) == row, reach, 0.0)
+        spreads[source] = Spread(effects, distribution.shots[row], usable[row], own_reach)
     return Estimate(value, spreads)
 
 

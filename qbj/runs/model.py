@@ -9,6 +9,7 @@ import numpy as np
 
 from qbj.devices import calibration
 from qbj.devices.processors import GateDepolarizing, Processor
+from qbj.gates.measurement import bit_names
 from qbj.simulators import density
 from qbj.simulators.channels import fuse, noisy_operations
 from qbj.simulators.distributions import Distribution, Histogram
@@ -52,6 +53,10 @@ class DeviceModel:
     def is_prepared(self) -> bool:
         """Whether the simulations that all points share have been done."""
         return self._noisy is not None or not self.is_exact
+
+    @functools.cached_property
+    def bit_names(self) -> list[str]:
+        return bit_names(self.circuit)
 
     @functools.cached_property
     def circuit_json(self) -> str:

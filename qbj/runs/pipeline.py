@@ -5,7 +5,7 @@ game → compiler → transformers → tasks → runner → store → mitigation
 
 import contextlib
 import dataclasses
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,15 +13,19 @@ import numpy as np
 from qbj.compilers.transforming import Transformer, transformer_name
 from qbj.devices.processors import Processor
 from qbj.games.base import Playable
+from qbj.games.readout_calibration import ReadoutCalibration
 from qbj.mitigation.base import Mitigation
 from qbj.mitigation.methods import variants_of
-from qbj.runs.analysis import analyse
+from qbj.runs.analysis import Analysis
 from qbj.runs.collector import collect, missing_tasks
-from qbj.runs.plan import Plan
+from qbj.runs.measured_readout import MeasuredReadout
+from qbj.runs.plan import Plan, PlannedSheet
+from qbj.runs.records import run_record
 from qbj.runs.runners import Runner
 from qbj.runs.setups import build_setups
 from qbj.runs.store import Store
-from qbj.runs.totals import Figures, weigh
+from qbj.runs.tasks import Tasks
+from qbj.runs.totals import Detail, Figures, weigh
 from qbj.support.points import Points
 from qbj.support.progress import progress_bar
 
@@ -35,6 +39,7 @@ class Pipeline:
 
     Attributes:
         shots: The shots for each task, or None for exact probabilities.
+        measure_readout: Whether readout errors are measured, and not taken from the calibration.
         computed: How many tasks it has run so far.
     """
 
@@ -44,6 +49,7 @@ class Pipeline:
     shots: int | None = None
     mitigation: Sequence[Mitigation] = ()
     transformer: Transformer | None = None
+    measure_readout: bool = False
     computed: int = 0
 
     def plan(
@@ -72,27 +78,66 @@ class Pipeline:
             summary["variants"] = list(variants)
         if self.transformer is not None:
             summary["transformer"] = transformer_name(self.transformer)
+        calibration = None
+        if self.measure_readout:
+            bare = dataclasses.replace(self, mitigation=(), transformer=None, measure_readout=False)
+            models = dict.fromkeys(
+                setup.programs[name].model for setup in setups for name in setup.programs
+            )
+            calibration = bare.plan(
+                ReadoutCalibration(model.circuit for model in models), Points.of({})
+            )
+            summary["readout_calibration"] = run_record(calibration)["id"]
         asked = np.ones(len(points), dtype=bool) if asked is None else asked
-        return Plan(game, setups, summary, points, asked, self.shots)
+        return Plan(game, setups, summary, points, asked, self.shots, calibration)
 
-    def run(self, plan: Plan) -> Figures:
+    def run(self, plan: Plan, detail: Detail | None = None) -> Figures:
         """Collects what the store lacks, and returns the figures at each of the plan's points."""
-        parts = []
-        with contextlib.closing(self.store), contextlib.ExitStack() as stack:
+        readout = None
+        for sheet in self._collected(plan.calibration) if plan.calibration else ():
+            readout = MeasuredReadout(sheet, self.store)
+        analysis = Analysis(self.store, self.mitigation, readout)
+        with contextlib.closing(self._collected(plan)) as sheets:
+            return Figures.joined([weigh(analysis.of(s), len(s.points), detail) for s in sheets])
+
+    def missing(self, plan: Plan, record: bool) -> Iterator[Tasks]:
+        """Yields a plan's unfinished tasks, its calibration's first, and runs none.
+
+        Args:
+            plan: The plan.
+            record: Whether to store the run and its points, so that results can be added later.
+        """
+        if plan.calibration:
+            yield from self.missing(plan.calibration, record)
+        seen: set[str] = set()
+        sheets = self._begun(plan) if record else plan.sheets(self.sheet_size(plan))
+        for tasks in (tasks for sheet in sheets for tasks in missing_tasks(sheet, self.store)):
+            # Two sheets may have a task in common, and nothing has finished it in between.
+            new = np.flatnonzero([task not in seen for task in tasks.ids])
+            seen.update(tasks.ids)
+            if len(new):
+                yield tasks.part(new, tasks.shots)
+
+    def _begun(self, plan: Plan) -> Iterator[PlannedSheet]:
+        with contextlib.closing(self.store):
             self.store.begin_run(plan)
-            advance = None
             for sheet in plan.sheets(self.sheet_size(plan)):
                 self.store.begin_sheet(sheet)
-                missing = missing_tasks(sheet, self.store)
+                yield sheet
+
+    def _collected(self, plan: Plan) -> Generator[PlannedSheet, None, None]:
+        """Yields each sheet once the store holds all its results."""
+        with contextlib.ExitStack() as stack:
+            advance = None
+            for sheet in self._begun(plan):
+                missing, size = missing_tasks(sheet, self.store), len(sheet.points)
                 self.runner.prepare(missing)
                 # Preparing has a bar of its own, and a bar inside another would be hidden.
                 advance = advance or stack.enter_context(progress_bar("Playing", len(plan.points)))
-                size = len(sheet.points)
                 collect(missing, self.store, self.runner, _scaled(advance, size))
                 advance(0 if missing else size)
                 self.computed += sum(map(len, missing))
-                parts.append(weigh(analyse(sheet, self.store, self.mitigation), size))
-        return Figures.joined(parts)
+                yield sheet
 
     def sheet_size(self, plan: Plan) -> int:
         size = self.runner.points_at_once or self.store.points_at_once

@@ -38,6 +38,7 @@ class Plan:
         points: The points to run, each once.
         asked: Which of them were asked for.
         shots: The shots for each task, or None for exact probabilities.
+        calibration: The run that measures its readout errors, if they are measured.
     """
 
     game: Playable
@@ -46,6 +47,7 @@ class Plan:
     points: Points
     asked: np.ndarray
     shots: int | None
+    calibration: "Plan | None" = None
 
     @functools.cached_property
     def programs(self) -> list[Program]:
@@ -73,7 +75,9 @@ class Plan:
         entries = []
         for case, (setup, term) in enumerate(zip(self.setups, terms, strict=True)):
             plain = setup.programs[PLAIN]
-            routed = setup.readout._tally_(noiseless(plain).take(rows[plain, case])).payoff
+            routed = term.ideal
+            if self.game.is_scored:
+                routed = setup.readout._tally_(noiseless(plain).take(rows[plain, case])).payoff
             selections = {
                 name: Selection(tasks[program], rows[program, case])
                 for name, program in setup.programs.items()

@@ -1,24 +1,30 @@
 """Rebuilds a run's sheets from its records, so that it is analysed as a fresh run is."""
 
 import dataclasses
+import functools
 from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
 
+from qbj.encodings.scoring import ScoringReadout
 from qbj.encodings.stored import read_readout
 from qbj.games.base import Term
 from qbj.mitigation.base import Mitigation
-from qbj.runs.analysis import analyse
+from qbj.runs.analysis import Analysis
 from qbj.runs.disk_store import DiskStore
 from qbj.runs.folder import Folder
 from qbj.runs.lines import Record
+from qbj.runs.measured_readout import MeasuredReadout
 from qbj.runs.pipeline import TRIPLED
 from qbj.runs.sheets import PLAIN, Entry, Selection, Sheet
-from qbj.runs.totals import Figures, weigh
+from qbj.runs.tasks import task_values
+from qbj.runs.totals import Detail, Figures, weigh
 from qbj.support.angles import chunks
 from qbj.support.points import PointKey, Points
 from qbj.support.progress import track
+
+_HEADING = ("gamma", "theta", "move", "params", "routed")
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -27,6 +33,7 @@ class RecordedTasks:
 
     ids: list[str]
     readout_errors: np.ndarray
+    bit_names: list[str]
     is_exact: bool
     is_shared: bool
 
@@ -37,16 +44,26 @@ class RecordedRun:
     Attributes:
         summary: The run's record.
         shots: For each finished point, the fewest shots that any task has there; None if `exact`.
+        calibration: The run that measured its readout errors. Without it no point is finished.
     """
 
     def __init__(self, folder: Folder, run_id: str, exact: bool) -> None:
         self._folder, self._exact = folder, exact
         self._places = folder.points[run_id]
+        # Hundreds of deals may share a few tasks, whose lines are long.
+        self._batch_heading = functools.lru_cache(64)(self._read_heading)
         self.summary = folder.runs[run_id]
         self.shots: dict[PointKey, int | None] = {}
+        self.calibration: RecordedRun | None = None
         ids = self.summary["setups"]
         if not all(name in folder.setups for names in ids for name in names):
             return
+        if "readout_calibration" in self.summary:
+            if self.summary["readout_calibration"] not in folder.runs:
+                return
+            self.calibration = RecordedRun(folder, self.summary["readout_calibration"], exact)
+            if not self.calibration.shots:
+                return
         self.setups = [[folder.setups[name] for name in names] for names in ids]
         for key, point in zip(self._places, folder.read([*self._places.values()]), strict=True):
             found = [
@@ -62,22 +79,35 @@ class RecordedRun:
         """Returns some points with the values that they were run at, unrounded."""
         return _points(list(self._folder.read([self._places[key] for key in keys])))
 
-    def figures(self, keys: Sequence[PointKey], mitigation: Sequence[Mitigation]) -> Figures:
+    def figures(
+        self,
+        keys: Sequence[PointKey],
+        mitigation: Sequence[Mitigation],
+        detail: Detail | None = None,
+    ) -> Figures:
         """Returns the figures at some finished points."""
-        store = DiskStore(self._folder)
-        self._readouts = [read_readout(setups[0]) for setups in self.setups]
+        store, readout = DiskStore(self._folder), None
+        if self.calibration:
+            readout = MeasuredReadout(self.calibration.sheet([*self.calibration.shots]), store)
+        analysis = Analysis(store, mitigation, readout)
         is_shared = any(setup["program"] != setup["id"] for setup in self.setups[0])
         parts = []
         for rows in track(chunks(len(keys), 1 if is_shared else store.points_at_once), "Reading"):
-            sheet = self._sheet(list(self._folder.read([self._places[key] for key in keys[rows]])))
-            parts.append(weigh(analyse(sheet, store, mitigation), len(sheet.points)))
+            sheet = self.sheet(keys[rows], with_parameters=detail is not None)
+            parts.append(weigh(analysis.of(sheet), len(sheet.points), detail))
         return Figures.joined(parts)
+
+    @functools.cached_property
+    def _readouts(self) -> list[ScoringReadout]:
+        return [read_readout(setups[0]) for setups in self.setups]
 
     def _is_exact(self, setup: Record) -> bool:
         # Even an exact run samples its largest circuits by trajectories. A sampler has only shots.
         return self._exact and (setup["exact"] or setup["sampler"] is not None)
 
-    def _sheet(self, points: list[Record]) -> Sheet:
+    def sheet(self, keys: Sequence[PointKey], with_parameters: bool = False) -> Sheet:
+        """Rebuilds the sheet of some finished points. Its terms' parameters take more reading."""
+        points = list(self._folder.read([self._places[key] for key in keys]))
         lists: dict[str, RecordedTasks] = {}
         rows_of: dict[str, dict[str, int]] = defaultdict(dict)
 
@@ -85,7 +115,9 @@ class RecordedRun:
             program, rows = setup["program"], rows_of[setup["program"]]
             if program not in lists:
                 errors, is_shared = np.array(setup["misreads"]), program != setup["id"]
-                lists[program] = RecordedTasks([], errors, self._is_exact(setup), is_shared)
+                lists[program] = RecordedTasks(
+                    [], errors, setup["qubits"], self._is_exact(setup), is_shared
+                )
             for task in ids:
                 if task not in rows:
                     rows[task] = len(rows)
@@ -100,16 +132,30 @@ class RecordedRun:
                 for place, name in enumerate([PLAIN, *variant_names(self.summary)])
             }
             names = "weight", "settled", "ideal", "bit_chances"
-            term = Term({}, **{name: np.array([case[name] for case in cases]) for name in names})
+            parameters = self._parameters(setups[0], cases) if with_parameters else {}
+            term = Term(
+                parameters, **{name: np.array([case[name] for case in cases]) for name in names}
+            )
             routed = np.array([self._routed(setups[0], case) for case in cases])
             entries.append(Entry(self._readouts[index], term, routed, selections))
         return Sheet(_points(points), entries)
 
+    def _parameters(self, setup: Record, cases: Sequence[Record]) -> dict[str, np.ndarray]:
+        points = [task_values(self._first_batch(setup, case)) for case in cases]
+        return {name: np.array([point[name] for point in points]) for name in points[0]}
+
     def _routed(self, setup: Record, case: Record) -> float:
-        if case["routed"] is not None:
-            return case["routed"]
-        batches = self._folder.batches(case["tasks"][0], self._is_exact(setup))
-        return next(self._folder.read(batches[:1]))["routed"]
+        return (
+            self._first_batch(setup, case)["routed"] if case["routed"] is None else case["routed"]
+        )
+
+    def _first_batch(self, setup: Record, case: Record) -> Record:
+        """Returns a batch of a case's own circuit, without its results."""
+        return self._batch_heading(case["tasks"][0], self._is_exact(setup))
+
+    def _read_heading(self, task: str, exact: bool) -> Record:
+        batch = next(self._folder.read(self._folder.batches(task, exact)[:1]))
+        return {name: batch[name] for name in _HEADING if name in batch}
 
 
 def variant_names(run: Record) -> list[str]:

@@ -9,7 +9,6 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from qbj.gates.measurement import measured_qubits
 from qbj.runs.lines import Record, encode
 from qbj.runs.plan import Plan, PlannedSheet
 from qbj.runs.sheets import Entry
@@ -38,7 +37,7 @@ def setup_records(plan: Plan) -> list[Record]:
             **setup.content(variant),
             "program": program.id,
             "exact": program.is_exact,
-            "qubits": [str(qubit) for qubit in measured_qubits(program.model.circuit)],
+            "qubits": program.model.bit_names,
             "misreads": program.model.readout_errors.tolist(),
             **setup.readout.to_dict(),
         }

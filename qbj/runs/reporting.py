@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from qbj.games.blackjack import controls_of
+from qbj.games.readout_calibration import READOUT_CALIBRATION
 from qbj.mitigation.base import Mitigation
 from qbj.mitigation.extrapolation import Extrapolation
 from qbj.mitigation.methods import variants_of
@@ -64,6 +65,8 @@ def finished_runs(
             has, and other games are not mitigated, as `compare` and `play` do by default.
     """
     for run_id, summary in sorted(folder.runs.items()):
+        if summary.get("game") == READOUT_CALIBRATION or "budget_of" in summary:
+            continue  # It is a part of another run.
         methods, recorded = list(mitigation), variant_names(summary)
         if as_recorded:
             extrapolation = Extrapolation.of_variants(recorded)

@@ -26,6 +26,9 @@ class TaskList(Protocol):
     def readout_errors(self) -> np.ndarray: ...
 
     @property
+    def bit_names(self) -> Sequence[str]: ...
+
+    @property
     def is_exact(self) -> bool: ...
 
     @property

@@ -89,6 +89,10 @@ class Tasks:
         return self.program.model.readout_errors
 
     @property
+    def bit_names(self) -> list[str]:
+        return self.program.model.bit_names
+
+    @property
     def is_exact(self) -> bool:
         return self.shots is None
 
@@ -128,6 +132,14 @@ class Batch:
     seeds: Sequence[int] = ()
     ids: Sequence[str] = ()
     notes: Mapping[str, Any] = dataclasses.field(default_factory=dict)
+
+
+def task_values(fields: Mapping[str, Any]) -> dict[str, float]:
+    """Reads one of `Tasks.fields` back, as the value of each symbol."""
+    if "params" in fields:
+        return fields["params"]
+    move = zip(_MOVE, fields["move"], strict=True)
+    return {"gamma": fields["gamma"], "theta": fields["theta"], **dict(move)}
 
 
 def stream(seed: int, task: str, shots: int | None, attempt: int = 0) -> int:

@@ -80,4 +80,4 @@ def test_errors_follow_through_arithmetic():
     found = a**1.5 / b**0.5
     assert found.value == pytest.approx(2.6**1.5 / 1.8**0.5)
     assert found.stderr == pytest.approx(found.value * relative)
-    assert (1 - a + a).stderr == pytest.approx([0])
+    assert (1 - a + a).shot_variance == pytest.approx([0])

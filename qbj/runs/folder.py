@@ -1,22 +1,19 @@
 """Reads a folder of records. Only an index stays in memory; results are read when needed."""
 
-import codecs
 import contextlib
-import functools
 import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from qbj.runs.lines import NotJsonError, Record, UnreadableLineError, decode
+from qbj.runs.lines import NotJsonError, Record, UnreadableLineError, decode, is_cut_short
+from qbj.runs.record_files import line_at, lines_of, open_records, record_files
 from qbj.runs.upgrades import upgraded
 from qbj.support.errors import InputError
-from qbj.support.files import FilePath, cause_of
+from qbj.support.files import FilePath
 from qbj.support.points import PointKey, point_key
 from qbj.support.progress import notice
-
-MAX_LINE_BYTES = 2**27
 
 
 class Place(NamedTuple):
@@ -56,22 +53,30 @@ class Folder:
         self.points: dict[str, dict[PointKey, Place]] = defaultdict(dict)
         self.asked: dict[str, set[PointKey]] = defaultdict(set)
         self._batches: dict[int, tuple[StoredBatch, ...]] = {}
-        for path in sorted(self.path.rglob("*")):
-            # macOS leaves a hidden "._" twin beside each file on some disks.
-            if path.suffix.lower() == ".jsonl" and path.is_file() and path.name[:2] != "._":
-                self.scan(path)
+        for path in record_files(self.path):
+            self.scan(path)
 
     def scan(self, path: Path) -> None:
         """Checks a file and adds its records to the index."""
-        torn = None
-        for number, (offset, line) in enumerate(_lines(path), 1):
+        torn, has_records = None, False
+        for number, (offset, line) in enumerate(lines_of(path), 1):
             if not line.strip():
                 continue
             if torn:
                 raise self._refusal(path, *torn)
             try:
                 self.index(decode(line), path, offset)
+                has_records = True
             except NotJsonError as error:
+                if not (has_records or line.strip("\0\r\n")):
+                    raise InputError(
+                        f"Cannot read {path}: it holds only zero bytes where its records should "
+                        "start, as after a failed copy or a disk fault. Nothing was changed. "
+                        "Restore the file, or move it out of the folder to have its results "
+                        "computed again."
+                    ) from None
+                if not is_cut_short(line, has_records):
+                    raise self._refusal(path, number, str(error)) from None
                 torn = number, str(error)
             except UnreadableLineError as error:
                 raise self._refusal(path, number, str(error)) from None
@@ -93,9 +98,8 @@ class Folder:
             for place in places:
                 if place.path != current:
                     stack.close()
-                    current, file = place.path, stack.enter_context(place.path.open("rb"))
-                file.seek(place.offset)
-                yield upgraded(json.loads(file.readline().removeprefix(codecs.BOM_UTF8)))
+                    current, file = place.path, stack.enter_context(open_records(place.path))
+                yield upgraded(json.loads(line_at(file, place.offset)))
 
     def index(self, record: Record, path: Path, offset: int) -> None:
         """Adds a record that is known to be whole."""
@@ -122,14 +126,3 @@ class Folder:
             f"Cannot read {path}, line {number}: {cause}. Nothing was changed. Restore the file, "
             "move it out of the folder, or delete that line to have its result computed again."
         )
-
-
-def _lines(path: Path) -> Iterator[tuple[int, bytes]]:
-    try:
-        with path.open("rb") as file:
-            offset = 0
-            for line in iter(functools.partial(file.readline, MAX_LINE_BYTES), b""):
-                yield offset, line.removeprefix(codecs.BOM_UTF8)
-                offset += len(line)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {cause_of(error)}.") from None

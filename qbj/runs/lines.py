@@ -9,6 +9,8 @@ Record: TypeAlias = dict[str, Any]
 
 FORMAT_VERSION = 2
 
+_START = '{"format_version"'
+
 
 class UnreadableLineError(Exception):
     """A line that holds no usable record. The message says why."""
@@ -24,7 +26,7 @@ def encode(kind: str, fields: Record) -> bytes:
     return f"{text}\n".encode()
 
 
-def decode(line: bytes) -> Record:
+def decode(line: str | bytes) -> Record:
     """Returns a line's record, once its version and its checksum have passed."""
     try:
         record = json.loads(line)
@@ -41,3 +43,10 @@ def decode(line: bytes) -> Record:
     if record.pop("checksum", None) != content_id(record):
         raise UnreadableLineError("its checksum does not match, so it was damaged or edited")
     return record
+
+
+def is_cut_short(line: str, follows_records: bool) -> bool:
+    """Whether a line that is not JSON can be one record whose writing a crash cut short."""
+    text = line.strip().rstrip("\0")
+    starts_as_one = text.startswith(_START) or _START.startswith(text)
+    return (follows_records or starts_as_one) and text.count(_START) <= 1

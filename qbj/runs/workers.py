@@ -4,28 +4,43 @@ import concurrent.futures
 import contextlib
 import multiprocessing
 import os
-import re
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
-from qbj.support.errors import InputError, shown, whole_number
+from qbj.runs.cluster import open_cluster
+from qbj.support.errors import InputError, whole_number
+from qbj.support.progress import notice
 
 MAX_WORKERS = 256
 
-_CONNECT_SECONDS = 4
-_FIRST_WORKER_SECONDS = 10
+# Python's process pool refuses more on Windows.
+_MAX_WINDOWS_WORKERS = 61
+_CHECK_SECONDS = 1
 
 Note = TypeVar("Note")
 Result = TypeVar("Result")
 
 
 class Workers:
-    """Somewhere to run jobs: an executor, or this process if there is none."""
+    """Somewhere to run jobs: an executor, or this process if there is none.
 
-    def __init__(self, executor: concurrent.futures.Executor | None = None, count: int = 1) -> None:
+    Args:
+        executor: Runs the jobs.
+        count: How many it runs at once.
+        check: Is called while no result comes, and raises if none ever will.
+    """
+
+    def __init__(
+        self,
+        executor: concurrent.futures.Executor | None = None,
+        count: int = 1,
+        check: Callable[[], None] = lambda: None,
+    ) -> None:
         self._executor = executor
+        self._check = check
         self._window = 4 * count
 
     def run(
@@ -42,12 +57,14 @@ class Workers:
             return
         running: dict[concurrent.futures.Future[Result], Note] = {}
 
-        def collect(leave: int, seconds: float | None = None) -> Iterator[tuple[Note, Result]]:
+        def collect(leave: int, seconds: float = _CHECK_SECONDS) -> Iterator[tuple[Note, Result]]:
             while len(running) > leave:
                 awaited = list(running)[:1] if ordered else running
                 done, _ = concurrent.futures.wait(awaited, seconds, "FIRST_COMPLETED")
-                if not done:
+                if not done and not seconds:
                     return
+                if not done:
+                    self._check()
                 # Results come before failures, so that nothing finished is thrown away.
                 for future in sorted(done, key=lambda f: f.cancelled() or bool(f.exception())):
                     yield running.pop(future), future.result()
@@ -74,6 +91,9 @@ def open_workers(count: int = 1, scheduler: str | None = None) -> Iterator[Worke
 
 @contextlib.contextmanager
 def _local_pool(count: int) -> Iterator[Workers]:
+    if sys.platform == "win32" and count > _MAX_WINDOWS_WORKERS:
+        notice(f"Windows allows {_MAX_WINDOWS_WORKERS} worker processes, so that many are used.")
+        count = _MAX_WINDOWS_WORKERS
     # Forking is unsafe once qsim, numba or a progress bar has started threads.
     context = multiprocessing.get_context("spawn")
     # Only this process can write to the pipe, so it closes however this process ends.
@@ -117,35 +137,5 @@ def _import_simulators() -> None:
 
 @contextlib.contextmanager
 def _cluster(address: str) -> Iterator[Workers]:
-    parts = re.fullmatch(r"(?:tcp|tls)://(?:[\w.-]+|\[[0-9a-fA-F:]+\]):(\d{1,5})", str(address))
-    if not parts or not 0 < int(parts[1]) < 2**16:
-        raise InputError(
-            f"The scheduler {shown(address)} is not an address. Write tcp://HOST:PORT."
-        )
-    try:
-        import distributed
-    except ImportError:
-        raise InputError(
-            'A scheduler needs Dask. Install qbj with its extra: pip install ".[cluster]".'
-        ) from None
-    try:
-        client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, TypeError, ValueError, RuntimeError):
-        raise InputError(
-            f"Cannot reach a Dask scheduler at {address} within {_CONNECT_SECONDS} seconds. "
-            "Start one with `dask scheduler`, and check the host and the port."
-        ) from None
-    with client:
-        try:
-            client.wait_for_workers(1, timeout=_FIRST_WORKER_SECONDS)
-        except TimeoutError:
-            raise InputError(
-                f"The scheduler at {address} has no workers. Start one with `dask worker`."
-            ) from None
-        try:
-            yield Workers(client.get_executor(pure=False), sum(client.nthreads().values()))
-        except (concurrent.futures.CancelledError, distributed.KilledWorker) as error:
-            raise InputError(
-                f"The cluster at {address} lost the run ({type(error).__name__}). Check its "
-                "scheduler and workers, then run the same command again."
-            ) from None
+    with open_cluster(address) as cluster:
+        yield Workers(cluster, cluster.threads, cluster.check)

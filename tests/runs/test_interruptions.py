@@ -4,16 +4,12 @@ import json
 import os
 import resource
 import signal
-import socket
-import subprocess
-import sys
 
 import psutil
 import pytest
 
 import qbj
 from tests.runs.helpers import (
-    FLAGS,
     assert_same_points,
     batch_lines,
     compare,
@@ -80,49 +76,3 @@ def test_two_runs_share_a_folder_and_agree_whatever_the_hash_seed(tmp_path, expe
 
 def test_local_workers_give_the_same_numbers(expected):
     assert compare(None, GAMMA, shots=50, seed=1, workers=2).to_dict() == expected
-
-
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
-
-
-@pytest.fixture
-def dask(tmp_path_factory):
-    """Starts Dask's own programs, bound to the loopback address alone."""
-    started, folder = [], tmp_path_factory.mktemp("dask")
-
-    def run(*arguments):
-        local = ["--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0"]
-        command = [sys.executable, "-m", "dask", *arguments, *local]
-        started.append(subprocess.Popen(command, cwd=folder, stderr=subprocess.PIPE, text=True))
-        assert any("cheduler at" in line or "Registered to" in line for line in started[-1].stderr)
-        return started[-1]
-
-    yield run
-    for process in started:
-        process.kill()
-        process.communicate()
-
-
-def test_a_cluster_survives_losing_a_worker(tmp_path, dask, expected):
-    port = free_port()
-    address = f"tcp://127.0.0.1:{port}"
-    dask("scheduler", f"--port={port}")
-    workers = [dask("worker", address, "--nthreads=1", "--no-nanny") for _ in range(2)]
-    process = start(tmp_path, *LONG, f"--scheduler={address}")
-    wait_for_results(tmp_path, process)
-    workers[0].kill()
-    assert len(batch_lines(tmp_path)) < TASKS
-    output, errors = process.communicate(timeout=300)
-    assert process.returncode == 0, errors
-    assert_same_points(json.loads(output), expected)
-    assert len(batch_lines(tmp_path)) == TASKS
-
-
-def test_an_unreachable_scheduler(cli):
-    address = f"tcp://127.0.0.1:{free_port()}"
-    assert f"Cannot reach a Dask scheduler at {address}" in cli.error(
-        "compare", *FLAGS, "--scheduler", address
-    )

@@ -41,6 +41,15 @@ def require_memory(qubits: int) -> None:
     )
 
 
+def require_state(entries: int) -> None:
+    """Refuses a real state in double precision that does not fit."""
+    require_bytes(
+        _COPIES * 8 * entries,
+        "The circuit is too large for memory: its exact noise",
+        "Use fewer qubits: in blackjack, a smaller deck or --encoding strategy.",
+    )
+
+
 def require_bytes(needed: int, work: str, advice: str) -> None:
     """Refuses work that needs more memory than is free."""
     free = psutil.virtual_memory().available

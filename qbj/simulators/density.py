@@ -1,86 +1,111 @@
-"""Exact noisy probabilities: qsim evolves the density matrix as a state of twice the qubits."""
+"""Exact noisy probabilities, by the quickest way that a circuit's shape allows."""
 
 from collections.abc import Sequence
-from typing import cast
+from typing import TypeAlias, cast
 
 import cirq
 import numpy as np
 
-from qbj.simulators import backend
-from qbj.simulators.channels import Channel, apply, fuse, noisy_operations, other_qubits
+from qbj.simulators import backend, live
+from qbj.simulators.channels import Channel, apply, fuse, noisy_operations
+from qbj.simulators.distributions import as_distribution
 from qbj.simulators.measurements import Confusion
+from qbj.simulators.schedules import MAX_BOND, MAX_LISTED_BITS, MAX_LIVE_QUBITS, find_schedule
+from qbj.simulators.transfer import TransferMatrices
 from qbj.support.errors import InputError
 
-MAX_DENSITY_QUBITS = 12
-"""Each qubit more takes four times the time and memory."""
+MAX_DENSITY_QUBITS = MAX_LIVE_QUBITS
+"""Any circuit of this many qubits is within reach. A wider one must be thin."""
 
-# Below this size NumPy is done before qsim has read the circuit.
-_MIN_QSIM_QUBITS = 6
-# qsim takes matrices on up to six wires, and a qubit is two wires.
-_MAX_QSIM_CHANNEL = 3
+MAX_TABLE_BITS = 24
+"""The most bits whose probabilities are returned as one array, of 128 MiB."""
+
+OutcomeMap: TypeAlias = np.ndarray | TransferMatrices
+"""From the Pauli means of a head to chances: a column for each string, or transfer matrices."""
 
 
 def noisy_distribution(circuit: cirq.AbstractCircuit, noise: cirq.NOISE_MODEL_LIKE) -> np.ndarray:
     """Returns the distribution of a resolved circuit's measurements, readout error included."""
-    if len(circuit.all_qubits()) > MAX_DENSITY_QUBITS:
+    return as_table(noisy_outcomes(circuit, noise))
+
+
+def as_table(outcomes: OutcomeMap) -> np.ndarray:
+    """Lists the chance of every string, for a map with one row."""
+    if isinstance(outcomes, TransferMatrices):
+        outcomes = outcomes.marginal(range(outcomes.width))
+    return as_distribution(outcomes[0])
+
+
+def noisy_outcomes(circuit: cirq.AbstractCircuit, noise: cirq.NOISE_MODEL_LIKE) -> OutcomeMap:
+    """Returns the outcome map of a resolved circuit, which has no head and so one row."""
+    if len(circuit.all_qubits()) > MAX_DENSITY_QUBITS and noise is not cirq.NO_NOISE:
         # Adding noise to a large circuit is slow, so first see whether it fits without.
-        _check_width(*noisy_operations(circuit, cirq.NO_NOISE))
+        operations, measured = noisy_operations(circuit, cirq.NO_NOISE)
+        if not fits(fuse(_without_confusions(operations, measured)), (), measured):
+            raise _too_wide(measured)
     operations, measured = noisy_operations(circuit, noise)
-    _check_width(operations, measured)
-    # Confusion matrices come last. As channels, wide ones would be far too large.
-    confusions = [op for op in operations if isinstance(op.gate, Confusion)]
-    channels = fuse(operations[: len(operations) - len(confusions)])
-    values = diagonal(channels, measured).real.reshape((2,) * len(measured))
-    for op in confusions:
+    early = _without_confusions(operations, measured)
+    outcomes = outcome_map(fuse(early), (), measured)
+    if isinstance(outcomes, TransferMatrices):
+        return outcomes
+    values = outcomes.reshape((2,) * len(measured))
+    for op in operations[len(early) :]:
         axes = [measured.index(qubit) for qubit in op.qubits]
         values = apply(cast(Confusion, op.gate).matrix.T, values, axes)
-    return as_distribution(values.ravel())
+    return values.reshape(1, -1)
 
 
-def _check_width(operations: Sequence[cirq.Operation], measured: Sequence[cirq.Qid]) -> None:
-    count = len(measured) + len(other_qubits(operations, measured))
-    if count > MAX_DENSITY_QUBITS:
-        raise InputError(
-            f"Too many qubits for exact noise: {count} bear on the measurements, and the limit is "
-            f"{MAX_DENSITY_QUBITS}. Sample trajectories with qsimcirq.QSimSimulator instead."
-        )
+def _without_confusions(
+    operations: list[cirq.Operation], measured: Sequence[cirq.Qid]
+) -> list[cirq.Operation]:
+    """Leaves off the confusion matrices, which come last, if they can act on a list of chances."""
+    if len(measured) > MAX_LISTED_BITS:
+        return operations
+    return [op for op in operations if not isinstance(op.gate, Confusion)]
 
 
-def as_distribution(values: np.ndarray) -> np.ndarray:
-    """Clears the slightly negative values that single precision leaves, along the last axis."""
-    clipped = np.maximum(values, 0.0)
-    return clipped / clipped.sum(axis=-1, keepdims=True)
+def fits(
+    channels: Sequence[Channel], head: Sequence[cirq.Qid], measured: Sequence[cirq.Qid]
+) -> bool:
+    """Whether `outcome_map` can take these."""
+    supports = [channel.qubits for channel in _covering(channels, head, measured)]
+    return find_schedule(supports, head, measured) is not None
 
 
-def diagonal(channels: Sequence[Channel], measured: Sequence[cirq.Qid]) -> np.ndarray:
-    """Applies channels to |0…0⟩⟨0…0|, and traces out the qubits that are not measured.
+def outcome_map(
+    channels: Sequence[Channel], head: Sequence[cirq.Qid], measured: Sequence[cirq.Qid]
+) -> OutcomeMap:
+    """Applies channels to every state of a head's qubits, with the other qubits in |0⟩.
 
-    Returns:
-        The complex diagonal, big-endian in `measured`, divided by the trace.
+    Raises:
+        InputError: If too many qubits are alive at once.
     """
-    qubits = [*measured, *other_qubits(channels, measured)]
-    count = len(qubits)
-    fits_qsim = all(len(channel.qubits) <= _MAX_QSIM_CHANNEL for channel in channels)
-    if count >= _MIN_QSIM_QUBITS and fits_qsim and backend.has_qsim():
-        state = _evolve_on_qsim(channels, qubits)
-    else:
-        backend.require_memory(2 * count + 1)  # Double precision takes twice the room.
-        state = np.zeros((4,) * count, dtype=complex)
-        state.flat[0] = 1
-        for channel in channels:
-            state = apply(channel.matrix, state, [qubits.index(qubit) for qubit in channel.qubits])
-    values = state.reshape((4,) * count)[(slice(0, 4, 3),) * count].astype(complex)
-    values = values.reshape(2 ** len(measured), -1).sum(axis=1)
-    return values / values.sum()
+    channels = _covering(channels, head, measured)
+    schedule = find_schedule([channel.qubits for channel in channels], head, measured)
+    if schedule is None:
+        raise _too_wide(measured)
+    backend.require_state(max(schedule.sizes))
+    steps = live.passages([channels[index] for index in schedule.order], head, measured)
+    if len(measured) > MAX_LISTED_BITS:
+        return live.transfer_matrices(steps, head)
+    return live.listed(steps, head, max(schedule.sizes))
 
 
-def _evolve_on_qsim(channels: Sequence[Channel], qubits: Sequence[cirq.Qid]) -> np.ndarray:
-    wires = cirq.LineQubit.range(2 * len(qubits))
-    halves = {qubit: wires[2 * index : 2 * index + 2] for index, qubit in enumerate(qubits)}
-    circuit = cirq.Circuit(
-        cirq.MatrixGate(channel.matrix, unitary_check=False).on(
-            *(wire for qubit in channel.qubits for wire in halves[qubit])
-        )
-        for channel in channels
+def _covering(
+    channels: Sequence[Channel], head: Sequence[cirq.Qid], measured: Sequence[cirq.Qid]
+) -> list[Channel]:
+    """Adds a channel that does nothing for each qubit that has none."""
+    touched = {qubit for channel in channels for qubit in channel.qubits}
+    idle = [qubit for qubit in dict.fromkeys([*head, *measured]) if qubit not in touched]
+    return [*channels, *(Channel((qubit,), np.eye(4)) for qubit in idle)]
+
+
+def _too_wide(measured: Sequence[cirq.Qid]) -> InputError:
+    limit = f"{MAX_LIVE_QUBITS} qubits alive at once, where two bits already measured count as one"
+    if len(measured) > MAX_LISTED_BITS:
+        crossing = MAX_BOND.bit_length() // 2
+        limit = f"about {crossing} qubits alive whenever one of over {MAX_LISTED_BITS} is measured"
+    return InputError(
+        f"The circuit is too wide for exact noise: no order of its gates was found with at most "
+        f"{limit}. Sample trajectories with qsimcirq.QSimSimulator instead."
     )
-    return backend.final_state(circuit, wires)

@@ -3,12 +3,18 @@
 import abc
 import dataclasses
 import functools
+import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from qbj.gates.measurement import as_bits, as_strings
+from qbj.simulators import backend
+from qbj.simulators.transfer import TransferMatrices
+
+# Records keep a row's weights to this many places.
+_WEIGHT_DECIMALS = 14
 
 
 class Distribution(abc.ABC):
@@ -88,8 +94,100 @@ class Histogram(Distribution):
             yield {"counts" if np.isfinite(shots) else "probabilities": weights}
 
 
+@dataclasses.dataclass(frozen=True, eq=False)
+class TransferDistribution(Distribution):
+    """The exact distribution of too many bits to list.
+
+    Attributes:
+        weights: All in which the rows differ, shape (rows, weights).
+        matrices: The linear map from a row's weights to its chances.
+    """
+
+    weights: np.ndarray
+    matrices: TransferMatrices
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "shots", np.full(len(self.weights), np.inf))
+
+    @classmethod
+    def joined(cls, rows: Sequence[tuple[np.ndarray, TransferMatrices]]) -> "TransferDistribution":
+        """Takes each row's weights and matrices, which need not be the same for all."""
+        sizes = {matrices: len(weights) for weights, matrices in rows}
+        starts = dict(zip(sizes, itertools.accumulate(sizes.values(), initial=0), strict=False))
+        table = np.zeros((len(rows), sum(sizes.values())))
+        for line, (weights, matrices) in zip(table, rows, strict=True):
+            line[starts[matrices] : starts[matrices] + len(weights)] = weights
+        return cls(table, rows[0][1] if len(sizes) == 1 else TransferMatrices.stacked(list(sizes)))
+
+    @property
+    def width(self) -> int:
+        return self.matrices.width
+
+    def corrected(self, corrections: np.ndarray) -> "TransferDistribution":
+        """Counts each bit's value x as `corrections[bit, y, x]` of the value y."""
+        return TransferDistribution(self.weights, self.matrices.corrected(corrections))
+
+    def marginal(self, bits: Sequence[int]) -> np.ndarray:
+        """Returns each row's chance of each big-endian string of some bits."""
+        return self.weights @ self.matrices.marginal(bits)
+
+    def mean_product(self, values: np.ndarray) -> np.ndarray:
+        """Returns the mean of ∏ᵢ `values[..., i, bit i]`, shape (..., rows)."""
+        return self.matrices.mean_product(values) @ self.weights.T
+
+    def take(self, rows: np.ndarray) -> "TransferDistribution":
+        return TransferDistribution(self.weights[rows], self.matrices)
+
+    def sampled(self, shots: int, streams: Sequence[np.random.Generator]) -> Histogram:
+        # Importing numba is slow, and only these shots need it.
+        from qbj.simulators.transfer_shots import draw
+
+        rows = len(self.weights)
+        # Every shot may be a string of its own, with a share in each row.
+        backend.require_bytes(
+            rows * shots * (3 * self.width + 16 * rows),
+            f"Too many shots for memory: drawing {rows * shots:,} of {self.width} bits",
+            "Ask for fewer shots or fewer points.",
+        )
+        pairs = zip(self.weights, streams, strict=True)
+        drawn = [draw(self.matrices, weights, shots, stream) for weights, stream in pairs]
+        bits, columns = _distinct(np.concatenate(drawn))
+        counts = [np.bincount(own, minlength=len(bits)) for own in columns.reshape(rows, shots)]
+        return Histogram(bits, np.array(counts) / shots, np.full(rows, float(shots)))
+
+    def to_records(self) -> Iterator[dict[str, Any]]:
+        shared = self.matrices.to_record()
+        for weights in self.weights.round(_WEIGHT_DECIMALS):
+            yield {"transfer": {"weights": weights.tolist(), **shared}}
+
+
+def _distinct(bits: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Returns the distinct rows of some bits in ascending order, and where each row is in them."""
+    packed = np.packbits(bits, axis=1)
+    if packed.shape[1] <= 8:
+        # Integers sort several times faster than bytes.
+        keys = np.pad(packed, [(0, 0), (0, 8 - packed.shape[1])]).view(">u8").astype(np.uint64)
+    else:
+        keys = packed.view(f"V{packed.shape[1]}")
+    distinct, places = np.unique(keys.ravel(), return_inverse=True)
+    examples = np.empty(len(distinct), dtype=np.intp)
+    examples[places] = np.arange(len(bits))
+    return bits[examples], places
+
+
+def as_distribution(values: np.ndarray) -> np.ndarray:
+    """Clears the slightly negative values that rounding leaves, along the last axis."""
+    clipped = np.maximum(values, 0.0)
+    return clipped / clipped.sum(axis=-1, keepdims=True)
+
+
 def from_records(batches: Sequence[Sequence[Mapping[str, Any]]], exact: bool) -> Distribution:
     """Reads what `to_records` wrote. Each row pools the shots of its batches."""
+    if exact and "transfer" in batches[0][0]:
+        rows = [own[0]["transfer"] for own in batches]
+        return TransferDistribution.joined(
+            [(np.array(row["weights"]), TransferMatrices.from_record(row)) for row in rows]
+        )
     if exact:
         return Histogram.from_weights([own[0]["probabilities"] for own in batches], exact=True)
     return Histogram.from_weights([pooled([batch["counts"] for batch in own]) for own in batches])

@@ -7,9 +7,11 @@ import cirq
 import numpy as np
 
 from qbj.simulators import backend, noise_models
-from qbj.simulators.density import noisy_distribution
+from qbj.simulators.density import MAX_TABLE_BITS, OutcomeMap, as_table, noisy_outcomes
+from qbj.simulators.distributions import every_string
 from qbj.simulators.measurements import terminal_measurements, unrolled
 from qbj.simulators.random_state import Seed, random_state
+from qbj.simulators.transfer import TransferMatrices
 from qbj.support.errors import InputError, shown, whole_number
 from qbj.support.seeds import MAX_SHOTS
 
@@ -22,8 +24,9 @@ class ExactNoiseSimulator(cirq.Sampler):
 
     The density matrix is evolved once, however many shots are asked for. A circuit may have
     several or repeated keys, unmeasured qubits, invert masks, confusion maps, channels and
-    subcircuits. Symbols are resolved and subcircuits unrolled before the noise is added. At most
-    12 qubits may bear on the measurements. Probabilities are good to about 10⁻⁶.
+    subcircuits. Symbols are resolved and subcircuits unrolled before the noise is added. A qubit
+    is in the state only from its first gate to its last, so any circuit of 12 qubits fits, and a
+    thin one of hundreds. Probabilities are good to about 10⁻⁶.
 
     Args:
         noise: A `cirq.NoiseModel`, a one-qubit channel for every qubit after every moment, or None.
@@ -68,7 +71,7 @@ class ExactNoiseSimulator(cirq.Sampler):
         Raises:
             InputError: For a circuit with no measurement, a mid-circuit measurement, classical
                 control, a qudit, a symbol with no value, a qubit that the noise model does not
-                know, or too many qubits.
+                know, too many qubits alive at once, or more than 24 measured bits.
 
         Example:
             >>> import cirq, qbj, sympy
@@ -78,7 +81,14 @@ class ExactNoiseSimulator(cirq.Sampler):
             >>> simulator.probabilities(circuit, {"t": 0.5}).round(2).tolist()
             [0.6, 0.4]
         """
-        return self._distribution(_resolved(circuit, param_resolver))
+        resolved = _resolved(circuit, param_resolver)
+        width = sum(len(op.qubits) for op in terminal_measurements(resolved))
+        if width > MAX_TABLE_BITS:
+            raise InputError(
+                f"Too many bits to list every probability: {width} are measured, and the limit is "
+                f"{MAX_TABLE_BITS}. Measure fewer, or take shots with run()."
+            )
+        return as_table(self._outcomes(resolved))
 
     def run_sweep(
         self, program: cirq.AbstractCircuit, params: cirq.Sweepable, repetitions: int = 1
@@ -94,8 +104,8 @@ class ExactNoiseSimulator(cirq.Sampler):
             One result for each point, with independent shots in the order drawn.
 
         Raises:
-            InputError: As `probabilities` does; if one key measures different numbers of qubits;
-                or if the shots do not fit in memory.
+            InputError: As `probabilities` does, but for any number of bits; if one key measures
+                different numbers of qubits; or if the shots do not fit in memory.
 
         Example:
             >>> import cirq, qbj, sympy
@@ -111,30 +121,37 @@ class ExactNoiseSimulator(cirq.Sampler):
             for point in cirq.to_resolvers(params)
         ]
 
-    def _distribution(self, circuit: cirq.Circuit) -> np.ndarray:
+    def _outcomes(self, circuit: cirq.Circuit) -> OutcomeMap:
         noise = noise_models.restricted(self._noise, circuit.all_qubits())
-        distribution = noisy_distribution(circuit, noise)
+        outcomes = noisy_outcomes(circuit, noise)
         if (op := noise_models.uncalibrated(circuit.all_operations(), noise)) is not None:
             warnings.warn(
                 f"The noise model has no calibration for {op}, and gives such a gate no error of "
                 "its own. Compile the circuit to the device's gates first.",
                 stacklevel=3,
             )
-        return distribution
+        return outcomes
 
     def _records(self, circuit: cirq.Circuit, shots: int) -> dict[str, np.ndarray]:
         measurements = terminal_measurements(circuit)
         positions = _bit_positions(measurements)
         width = sum(len(op.qubits) for op in measurements)
         backend.require_bytes(
-            shots * (_BYTES_PER_DRAW + width),
+            shots * (_BYTES_PER_DRAW + 2 * width),
             f"Too many shots for memory: drawing {shots:,}",
             "Ask for fewer repetitions, or use probabilities().",
         )
-        distribution = self._distribution(circuit)
-        drawn = self._random_state.choice(len(distribution), size=shots, p=distribution)
-        strings = np.arange(len(distribution))[:, None] >> np.arange(width)[::-1] & 1
-        return {key: strings[:, at].astype(np.int8)[drawn] for key, at in positions.items()}
+        bits = self._draw(self._outcomes(circuit), width, shots).view(np.int8)
+        return {key: bits.take(at, axis=1) for key, at in positions.items()}
+
+    def _draw(self, outcomes: OutcomeMap, width: int, shots: int) -> np.ndarray:
+        if isinstance(outcomes, TransferMatrices):
+            # Importing numba is slow, and only these shots need it.
+            from qbj.simulators.transfer_shots import draw
+
+            return draw(outcomes, np.ones(1), shots, self._random_state)
+        drawn = self._random_state.choice(2**width, size=shots, p=as_table(outcomes))
+        return every_string(width)[drawn]
 
 
 def _resolved(

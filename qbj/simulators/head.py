@@ -11,6 +11,7 @@ import numpy as np
 
 from qbj.gates.symbolic import exponents_of, phased_xz_unitaries
 from qbj.simulators.channels import fuse
+from qbj.simulators.live import to_paulis
 from qbj.support.points import Parameters, count_points
 
 # The rest of a circuit is simulated on a basis of the head's states, which has 4ⁿ of them.
@@ -44,8 +45,10 @@ def split_at_contact(operations: Sequence[cirq.Operation], qubits: tuple[cirq.Qi
 def split_head(operations: Sequence[cirq.Operation]) -> Split | None:
     """Returns a head that holds every symbol in a gate that `Head` can evaluate, if any."""
     symbolic = [op for op in operations if cirq.is_parameterized(op)]
+    if not symbolic:
+        return Split((), [], list(operations))
     qubits = symbolic_qubits(symbolic)
-    if not 0 < len(qubits) <= MAX_HEAD_QUBITS or not all(exponents_of(op.gate) for op in symbolic):
+    if len(qubits) > MAX_HEAD_QUBITS or not all(exponents_of(op.gate) for op in symbolic):
         return None
     split = split_at_contact(operations, qubits)
     return split if sum(map(cirq.is_parameterized, split.head)) == len(symbolic) else None
@@ -89,6 +92,10 @@ class Head:
                 states = states.reshape(points, -1, side) @ gate.swapaxes(1, 2)
             states = states.reshape(points, -1)
         return states if self._fixed[-1] is None else states @ self._fixed[-1].T
+
+    def pauli_means(self, parameters: Parameters) -> np.ndarray:
+        """Returns the mean of each Pauli string at each point, for a mixed head."""
+        return (self.states(parameters) @ to_paulis(len(self._qubits)).T).real.copy()
 
     def _symbolic_matrices(self, parameters: Parameters) -> np.ndarray:
         unitaries = phased_xz_unitaries(self._gates, parameters)

@@ -5,29 +5,29 @@ basis gives it at every point.
 """
 
 import abc
-import functools
 import hashlib
 import itertools
+from typing import Any
 
 import cirq
 import numpy as np
 
 from qbj.simulators import backend
 from qbj.simulators.channels import Channel, fuse, noisy_operations, other_qubits
-from qbj.simulators.density import as_distribution, diagonal, noisy_distribution
-from qbj.simulators.distributions import Distribution, Histogram, every_string, index_bits
-from qbj.simulators.head import (
-    MAX_HEAD_QUBITS,
-    Head,
-    Split,
-    split_at_contact,
-    split_head,
-    symbolic_qubits,
+from qbj.simulators.density import OutcomeMap, noisy_outcomes, outcome_map
+from qbj.simulators.distributions import (
+    Distribution,
+    Histogram,
+    TransferDistribution,
+    as_distribution,
+    every_string,
+    index_bits,
 )
+from qbj.simulators.head import Head, Split, split_at_contact, split_head, symbolic_qubits
+from qbj.simulators.transfer import TransferMatrices
 from qbj.support.points import Parameters, resolvers
 
-# |0⟩, |1⟩, |+⟩ and |+i⟩ as density matrices: real sums of them make every one-qubit state.
-_ONE_QUBIT_BASIS = np.array([[2, 0, 0, 0], [0, 0, 0, 2], [1, 1, 1, 1], [1, -1j, 1j, 1]]) / 2
+_MAX_STATE_QUBITS = 26
 # Single precision leaves amplitudes of about a tenth of this on strings that cannot occur.
 _STRAY_AMPLITUDE = 1e-6
 # A smaller state is no slower in NumPy, which has double precision.
@@ -47,10 +47,10 @@ class Response(abc.ABC):
 def ideal_response(circuit: cirq.AbstractCircuit) -> Response:
     """Returns a circuit's response without noise."""
     operations, measured = noisy_operations(circuit.unfreeze(), cirq.NO_NOISE)
-    is_symbolic = cirq.is_parameterized(circuit)
-    split = split_head(operations) if is_symbolic else Split((), [], operations)
+    split = split_head(operations)
     fixed = (op for op in operations if not cirq.is_parameterized(op))
-    if split and not other_qubits(operations, measured) and all(map(cirq.has_unitary, fixed)):
+    is_small = len(measured) <= _MAX_STATE_QUBITS and not other_qubits(operations, measured)
+    if split and is_small and all(map(cirq.has_unitary, fixed)):
         return _PureResponse(split, measured)
     return noisy_response(circuit, cirq.NO_NOISE, ignores_angles=True)
 
@@ -96,16 +96,17 @@ class _PureResponse(Response):
 
 
 class _MixedResponse(Response):
-    """From eight density matrices, for a head of two qubits."""
+    """From one map of the head's density matrix."""
 
     def __init__(self, split: Split, measured: tuple[cirq.Qid, ...]) -> None:
         self._head = Head(split, mixed=True)
-        self._map = _NoisyMap(split.qubits, fuse(split.rest), measured)
-        self._width = len(measured)
+        self._map = outcome_map(fuse(split.rest), split.qubits, measured)
 
-    def distribution(self, parameters: Parameters) -> Histogram:
-        chances = self._map.apply(self._head.states(parameters))
-        return Histogram.exact(every_string(self._width), chances)
+    def distribution(self, parameters: Parameters) -> Distribution:
+        weights = self._head.pauli_means(parameters)
+        if isinstance(self._map, TransferMatrices):
+            return TransferDistribution(weights, self._map)
+        return _histogram(weights @ self._map)
 
 
 class _PointByPointResponse(Response):
@@ -115,63 +116,44 @@ class _PointByPointResponse(Response):
         self._circuit, self._noise = circuit, noise
         operations = list(circuit.all_operations())
         self._qubits = symbolic_qubits(operations)
-        self._has_head = split_head(operations) is not None
+        self._has_head = bool(self._qubits) and split_head(operations) is not None
         self._last_symbolic = [op for op in operations if cirq.is_parameterized(op)][-1:]
-        self._maps: dict[bytes, _NoisyMap] = {}
+        self._maps: dict[bytes, OutcomeMap] = {}
 
-    def distribution(self, parameters: Parameters) -> Histogram:
-        chances = np.array([self._at(point) for point in resolvers(parameters)])
-        return Histogram.exact(every_string(chances.shape[1].bit_length() - 1), chances)
+    def distribution(self, parameters: Parameters) -> Distribution:
+        rows: list[tuple[np.ndarray, Any]] = [self._at(point) for point in resolvers(parameters)]
+        if isinstance(rows[0][1], TransferMatrices):
+            return TransferDistribution.joined(rows)
+        return _histogram(np.array([weights @ table for weights, table in rows]))
 
-    def _at(self, point: dict[str, float]) -> np.ndarray:
+    def _at(self, point: dict[str, float]) -> tuple[np.ndarray, OutcomeMap]:
         circuit = cirq.resolve_parameters(self._circuit, point)
         if not self._has_head:
-            return noisy_distribution(circuit, self._noise)
+            return np.ones(1), noisy_outcomes(circuit, self._noise)
         operations, measured = noisy_operations(circuit, self._noise)
         split = split_at_contact(operations, self._qubits)
         last = cirq.resolve_parameters(self._last_symbolic[0], point).untagged
         if all(op.untagged != last for op in split.head):
             # Crosstalk has left angles in the rest, so its map would serve this point alone.
-            return as_distribution(diagonal(fuse(operations), measured).real)
+            return np.ones(1), outcome_map(fuse(operations), (), measured)
         rest = fuse(split.rest)
         key = digest(rest)
         if key not in self._maps:
             if len(self._maps) == _MAPS_KEPT:
                 del self._maps[next(iter(self._maps))]
-            self._maps[key] = _NoisyMap(self._qubits, rest, measured)
-        return self._maps[key].apply(Head(split, mixed=True).states({}))[0]
+            self._maps[key] = outcome_map(rest, self._qubits, measured)
+        return Head(split, mixed=True).pauli_means({})[0], self._maps[key]
 
 
-class _NoisyMap:
-    """What some channels make of every state of a head's qubits."""
-
-    def __init__(
-        self, qubits: tuple[cirq.Qid, ...], rest: list[Channel], measured: tuple[cirq.Qid, ...]
-    ) -> None:
-        basis, self._to_basis = head_basis(len(qubits))
-        rows = []
-        for first, second in zip(basis[::2], basis[1::2], strict=True):
-            # Probabilities are real, so one complex run carries two states.
-            prepare = Channel(qubits, np.outer(first + 1j * second, np.eye(len(basis))[0]))
-            both = diagonal([prepare, *rest], measured) * (1 + 1j)
-            rows += [both.real, both.imag]
-        self._rows = np.array(rows)
-
-    def apply(self, states: np.ndarray) -> np.ndarray:
-        return as_distribution((states @ self._to_basis).real @ self._rows)
+def _histogram(chances: np.ndarray) -> Histogram:
+    width = chances.shape[1].bit_length() - 1
+    return Histogram.exact(every_string(width), as_distribution(chances))
 
 
 def _final_state(circuit: cirq.Circuit, qubits: tuple[cirq.Qid, ...]) -> np.ndarray:
     if len(qubits) < _MIN_QSIM_QUBITS:
         return circuit.final_state_vector(qubit_order=qubits, dtype=np.complex128)
     return backend.final_state(circuit, qubits)
-
-
-@functools.lru_cache(maxsize=MAX_HEAD_QUBITS)
-def head_basis(qubits: int) -> tuple[np.ndarray, np.ndarray]:
-    """Returns density matrices that span all others, and the matrix that finds their weights."""
-    basis = functools.reduce(np.kron, [_ONE_QUBIT_BASIS] * qubits)
-    return basis, np.linalg.inv(basis)
 
 
 def digest(channels: list[Channel]) -> bytes:

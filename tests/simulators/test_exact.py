@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 import qbj
 from qbj.devices.processors import load_processor
-from qbj.simulators import backend, density
+from qbj.simulators import backend
 from qbj.simulators.exact import ExactNoiseSimulator
 from qbj.simulators.trajectories import trajectory_counts
 from tests.reference import assert_counts_follow
@@ -114,7 +114,6 @@ def strings(*columns):
 def test_random_circuits_match_cirqs_density_matrix(with_qsim, seed, noise):
     circuit = random_circuit(seed)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(density, "_MIN_QSIM_QUBITS", 1)
         if not with_qsim:
             patch.setattr(backend, "qsimcirq", None)
         found = ExactNoiseSimulator(noise).probabilities(circuit.freeze())
@@ -279,9 +278,6 @@ THERMAL = cirq.devices.ThermalNoiseModel({B}, {cirq.XPowGate: 25}, 0.0, 1e-4, 0.
         ([LOOP], None, "classical control"),
         ([cirq.measure(cirq.LineQid(0, 3))], None, "qudit"),
         ([cirq.X(A) ** T, MEASURE], None, "need values: t"),
-        ([cirq.measure(*cirq.LineQubit.range(13))], None, "13 bear on"),
-        ([cirq.measure(*cirq.LineQubit.range(80))], None, "80 bear on"),
-        ([cirq.X(A), cirq.measure(*cirq.LineQubit.range(12))], Crosstalk(), "13 bear on"),
         ([MEASURE, cirq.measure(B, C, key="m")], None, "key of its own"),
         ([cirq.measure(A, confusion_map={(0,): np.ones((2, 2))})], None, "sum to 1"),
         ([cirq.KrausChannel([np.eye(2)], key="k").on(A), MEASURE], None, "records a key"),

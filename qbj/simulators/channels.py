@@ -54,7 +54,7 @@ def noisy_operations(
     model = noise_models.as_noise_model(noise)
     clean = noise_models.with_safe_keys(measurements.unrolled(circuit), model)
     terminal = measurements.terminal_measurements(clean)
-    noisy = noise_models.with_noise(clean, model).all_operations()
+    noisy = noise_models.with_noise(clean, model)
     return measurements.defer(list(measurements.plain_operations(noisy)), terminal)
 
 
@@ -96,8 +96,12 @@ def fuse(operations: Iterable[cirq.Operation]) -> list[Channel]:
     channels: list[Channel] = []
     last: dict[cirq.Qid, Channel] = {}
     pending: dict[cirq.Qid, np.ndarray] = {}
+    # A noise model may use one operation in every moment. Keeping it here keeps its id unique.
+    known: dict[int, tuple[cirq.Operation, np.ndarray]] = {}
     for op in _narrow(operations):
-        matrix = superoperator(op)
+        if id(op) not in known:
+            known[id(op)] = op, superoperator(op)
+        _, matrix = known[id(op)]
         if len(op.qubits) == 1:
             pending[op.qubits[0]] = matrix @ pending.get(op.qubits[0], _IDENTITY)
         elif op.qubits:
@@ -153,6 +157,12 @@ def _follow(channel: Channel, matrix: np.ndarray, qubits: Sequence[cirq.Qid]) ->
     """Makes `channel` end with `matrix` on some of its qubits."""
     if qubits == channel.qubits:
         channel.matrix = matrix @ channel.matrix
+        return
+    if len(qubits) == 1:
+        before = 4 ** channel.qubits.index(qubits[0])
+        channel.matrix = (matrix @ channel.matrix.reshape(before, 4, -1)).reshape(
+            channel.matrix.shape
+        )
         return
     tensor = channel.matrix.reshape(*(4,) * len(channel.qubits), -1)
     axes = [channel.qubits.index(qubit) for qubit in qubits]

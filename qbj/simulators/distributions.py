@@ -131,6 +131,10 @@ class TransferDistribution(Distribution):
         """Returns each row's chance of each big-endian string of some bits."""
         return self.weights @ self.matrices.marginal(bits)
 
+    def chances(self, strings: np.ndarray) -> np.ndarray:
+        """Returns each row's chance of each of some strings, given as rows of bits."""
+        return self.weights @ self.matrices.chances(strings)
+
     def mean_product(self, values: np.ndarray) -> np.ndarray:
         """Returns the mean of ∏ᵢ `values[..., i, bit i]`, shape (..., rows)."""
         return self.matrices.mean_product(values) @ self.weights.T

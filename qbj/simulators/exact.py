@@ -122,9 +122,8 @@ class ExactNoiseSimulator(cirq.Sampler):
         ]
 
     def _outcomes(self, circuit: cirq.Circuit) -> OutcomeMap:
-        noise = noise_models.restricted(self._noise, circuit.all_qubits())
-        outcomes = noisy_outcomes(circuit, noise)
-        if (op := noise_models.uncalibrated(circuit.all_operations(), noise)) is not None:
+        outcomes = noisy_outcomes(circuit, self._noise)
+        if (op := noise_models.uncalibrated(circuit.all_operations(), self._noise)) is not None:
             warnings.warn(
                 f"The noise model has no calibration for {op}, and gives such a gate no error of "
                 "its own. Compile the circuit to the device's gates first.",

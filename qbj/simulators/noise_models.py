@@ -1,5 +1,6 @@
 """Applies a Cirq noise model, and steps around the faults of device models."""
 
+import collections
 import itertools
 from collections.abc import Collection, Iterable
 
@@ -7,6 +8,7 @@ import cirq
 import cirq_google
 
 from qbj.devices import calibration
+from qbj.simulators import google_noise
 from qbj.support.errors import InputError, shown
 
 _MEASUREMENT = (cirq.MeasurementGate, cirq.PauliMeasurementGate)
@@ -27,16 +29,22 @@ def restricted(noise: cirq.NoiseModel, qubits: Collection[cirq.Qid]) -> cirq.Noi
     properties = calibration.properties_of(noise)
     if properties is None or not properties.t1_ns or properties.t1_ns.keys() == set(qubits):
         return noise
-    if strangers := set(qubits) - properties.t1_ns.keys():
-        raise _unknown_qubit(min(strangers))
     nearby = calibration.restricted(properties, qubits)
     return cirq_google.NoiseModelFromGoogleNoiseProperties(nearby)
 
 
-def with_noise(circuit: cirq.Circuit, noise: cirq.NoiseModel) -> cirq.Circuit:
-    """Returns `circuit.with_noise(noise)`, or says which qubit the model does not know."""
+def with_noise(circuit: cirq.Circuit, noise: cirq.NoiseModel) -> list[cirq.Operation]:
+    """Lists the operations of `circuit.with_noise(noise)`, or names a qubit that it cannot take."""
+    if noise is cirq.NO_NOISE:
+        return list(circuit.all_operations())
+    properties = calibration.properties_of(noise)
+    known = properties and properties.t1_ns
+    if known and (strangers := circuit.all_qubits() - known.keys()):
+        raise _unknown_qubit(min(strangers))
     try:
-        return circuit.with_noise(restricted(noise, circuit.all_qubits()))
+        if google_noise.is_supported(circuit, noise):
+            return list(google_noise.noisy_operations(circuit, noise))
+        return list(circuit.with_noise(restricted(noise, circuit.all_qubits())).all_operations())
     except KeyError as error:
         if error.args and isinstance(error.args[0], cirq.Qid):
             raise _unknown_qubit(error.args[0]) from error
@@ -67,12 +75,14 @@ def uncalibrated(
     properties = calibration.properties_of(noise)
     if properties is None:
         return None
+    types = collections.defaultdict(list)
+    for identifier in properties.gate_pauli_errors:
+        types[identifier.qubits].append(identifier.gate_type)
     for op in operations:
         # Z rotations are done in software, and waiting has no error but decay.
         is_free = isinstance(op.gate, cirq.ZPowGate | cirq.WaitGate | cirq.IdentityGate)
-        if is_free or not op.qubits or not cirq.has_unitary(op):
-            continue
-        if not any(op in identifier for identifier in properties.gate_pauli_errors):
+        is_known = isinstance(op.gate, (*types[op.qubits], *types[()]))
+        if op.qubits and not is_free and not is_known and cirq.has_unitary(op):
             return op
     return None
 

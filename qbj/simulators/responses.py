@@ -6,32 +6,33 @@ basis gives it at every point.
 
 import abc
 import hashlib
-import itertools
 from typing import Any
 
 import cirq
 import numpy as np
 
-from qbj.simulators import backend
+from qbj.gates.symbolic import exponents_of
 from qbj.simulators.channels import Channel, fuse, noisy_operations, other_qubits
-from qbj.simulators.density import OutcomeMap, noisy_outcomes, outcome_map
+from qbj.simulators.density import OutcomeMap, fits, noisy_outcomes, outcome_map
 from qbj.simulators.distributions import (
     Distribution,
     Histogram,
     TransferDistribution,
     as_distribution,
     every_string,
-    index_bits,
 )
 from qbj.simulators.head import Head, Split, split_at_contact, split_head, symbolic_qubits
+from qbj.simulators.pure import Amplitudes, dense_amplitudes, sparse_amplitudes
+from qbj.simulators.schedules import MAX_LISTED_BITS
 from qbj.simulators.transfer import TransferMatrices
 from qbj.support.points import Parameters, resolvers
 
-_MAX_STATE_QUBITS = 26
-# Single precision leaves amplitudes of about a tenth of this on strings that cannot occur.
-_STRAY_AMPLITUDE = 1e-6
-# A smaller state is no slower in NumPy, which has double precision.
-_MIN_QSIM_QUBITS = 5
+# A gate costs the sparse simulator about as much for one amplitude as it costs qsim for this many.
+_SPARSE_COST = 128
+# With this few amplitudes it is done before qsim has read the circuit.
+_FEW_AMPLITUDES = 2**10
+# With more than this, transfer matrices are quicker, and far smaller in a record.
+_MANY_AMPLITUDES = 2**14
 # A model whose noise follows the angles can make a new map at every point.
 _MAPS_KEPT = 8
 
@@ -45,14 +46,24 @@ class Response(abc.ABC):
 
 
 def ideal_response(circuit: cirq.AbstractCircuit) -> Response:
-    """Returns a circuit's response without noise."""
+    """Returns a circuit's response without noise, from the quickest simulator that can take it."""
     operations, measured = noisy_operations(circuit.unfreeze(), cirq.NO_NOISE)
     split = split_head(operations)
-    fixed = (op for op in operations if not cirq.is_parameterized(op))
-    is_small = len(measured) <= _MAX_STATE_QUBITS and not other_qubits(operations, measured)
-    if split and is_small and all(map(cirq.has_unitary, fixed)):
-        return _PureResponse(split, measured)
-    return noisy_response(circuit, cirq.NO_NOISE, ignores_angles=True)
+    if split is None or not all(map(_is_unitary, operations)):
+        return noisy_response(circuit, cirq.NO_NOISE, ignores_angles=True)
+    qubits = (*measured, *other_qubits(operations, measured))
+    limit = min(max(2 ** len(qubits) // _SPARSE_COST, _FEW_AMPLITUDES), _MANY_AMPLITUDES)
+    amplitudes = sparse_amplitudes(split, qubits, limit)
+    if amplitudes is None:
+        if len(qubits) > MAX_LISTED_BITS and fits(fuse(split.rest), split.qubits, measured):
+            return _MixedResponse(split, measured)
+        amplitudes = dense_amplitudes(split, qubits)
+    return _PureResponse(Head(split, mixed=False), amplitudes, len(measured))
+
+
+def _is_unitary(op: cirq.Operation) -> bool:
+    """Whether an operation is unitary, once any symbols of a head have values."""
+    return exponents_of(op.gate) is not None or cirq.has_unitary(op)
 
 
 def noisy_response(
@@ -74,24 +85,20 @@ def noisy_response(
 
 
 class _PureResponse(Response):
-    """From one state vector for each basis state of the head."""
+    """From one state for each basis state of the head. The measured qubits come first in those."""
 
-    def __init__(self, split: Split, measured: tuple[cirq.Qid, ...]) -> None:
-        self._head = Head(split, mixed=False)
-        found = []
-        for bits in itertools.product((0, 1), repeat=len(split.qubits)):
-            flips = cirq.X.on_each(itertools.compress(split.qubits, bits))
-            state = _final_state(cirq.Circuit(flips, split.rest), measured)
-            present = np.flatnonzero(abs(state) > _STRAY_AMPLITUDE)
-            found.append((present, state[present]))
-        strings = np.unique(np.concatenate([present for present, _ in found]))
-        self._bits = index_bits(strings, len(measured))
-        self._amplitudes = np.zeros((len(found), len(strings)), dtype=complex)
-        for row, (present, amplitudes) in zip(self._amplitudes, found, strict=True):
-            row[strings.searchsorted(present)] = amplitudes
+    def __init__(self, head: Head, amplitudes: Amplitudes, width: int) -> None:
+        self._head = head
+        self._values = amplitudes.values
+        # Strings that differ only in unmeasured qubits are neighbours.
+        read = amplitudes.bits[:, :width]
+        self._starts = np.flatnonzero(np.append(True, (read[1:] != read[:-1]).any(axis=1)))
+        self._bits = read[self._starts]
 
     def distribution(self, parameters: Parameters) -> Histogram:
-        chances = abs(self._head.states(parameters) @ self._amplitudes) ** 2
+        chances = abs(self._head.states(parameters) @ self._values) ** 2
+        if len(self._starts) < chances.shape[1]:
+            chances = np.add.reduceat(chances, self._starts, axis=1)
         return Histogram.exact(self._bits, as_distribution(chances))
 
 
@@ -148,12 +155,6 @@ class _PointByPointResponse(Response):
 def _histogram(chances: np.ndarray) -> Histogram:
     width = chances.shape[1].bit_length() - 1
     return Histogram.exact(every_string(width), as_distribution(chances))
-
-
-def _final_state(circuit: cirq.Circuit, qubits: tuple[cirq.Qid, ...]) -> np.ndarray:
-    if len(qubits) < _MIN_QSIM_QUBITS:
-        return circuit.final_state_vector(qubit_order=qubits, dtype=np.complex128)
-    return backend.final_state(circuit, qubits)
 
 
 def digest(channels: list[Channel]) -> bytes:

@@ -85,6 +85,10 @@ class TransferMatrices:
         axes = [1 + order.index(bit) for bit in bits]
         return table.reshape(-1, *(2,) * len(order)).transpose(0, *axes).reshape(len(table), -1)
 
+    def chances(self, strings: np.ndarray) -> np.ndarray:
+        """Returns what each weight adds to the chance of each of some rows of bits."""
+        return self.mean_product(np.eye(2)[strings]).T
+
     def grouped(
         self, groups: Sequence[Sequence[int]], tolerance: float = TOLERANCE
     ) -> list[np.ndarray]:

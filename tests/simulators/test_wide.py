@@ -10,7 +10,7 @@ import sympy
 
 import qbj
 from qbj.simulators import density, schedules
-from qbj.simulators.distributions import Histogram, TransferDistribution, from_records
+from qbj.simulators.distributions import Histogram, TransferDistribution, every_string, from_records
 from qbj.simulators.reach import is_within_reach
 from qbj.simulators.responses import ideal_response, noisy_response
 
@@ -41,6 +41,13 @@ def plain_chances(circuit, noise):
         result = cirq.DensityMatrixSimulator(dtype=np.complex128).simulate(noisy, qubit_order=order)
         rows.append(result.final_density_matrix.diagonal().real.reshape(2 ** len(measured), -1))
     return np.sum(rows, axis=2)
+
+
+def table(histogram):
+    """Gives a histogram of five bits a column for every string."""
+    shares = np.zeros((len(histogram.shares), 32))
+    shares[:, histogram.bits @ 2 ** np.arange(5)[::-1]] = histogram.shares
+    return shares
 
 
 @pytest.fixture
@@ -75,13 +82,12 @@ def test_transfer_matrices_give_what_the_density_matrix_does(seed, nothing_liste
     maps = np.random.default_rng(seed).normal(size=(5, 2, 2))
     corrected = np.einsum("rabcde,Aa,Bb,Cc,Dd,Ee->rABCDE", cube, *maps).reshape(3, -1)
     np.testing.assert_allclose(found.corrected(maps).marginal(range(5)), corrected, **close)
+    np.testing.assert_allclose(found.chances(every_string(5)), expected, **close)
     values = maps[:, 0]
     np.testing.assert_allclose(found.mean_product(values), corrected[:, 0], **close)
 
     shots = found.sampled(40_000, [np.random.default_rng(row) for row in range(3)])
-    shares = np.zeros_like(expected)
-    shares[:, shots.bits @ 2 ** np.arange(5)[::-1]] = shots.shares
-    assert (abs(shares - expected) <= 4.5 * np.sqrt(expected / 40_000) + 1e-9).all()
+    assert (abs(table(shots) - expected) <= 4.5 * np.sqrt(expected / 40_000) + 1e-9).all()
 
 
 def test_rows_keep_their_own_matrices_when_noise_follows_the_angles(nothing_listed):
@@ -144,3 +150,18 @@ def test_reach_follows_the_live_width():
         qbj.ExactNoiseSimulator(NOISE).run(dense)
     with pytest.raises(qbj.InputError, match="Too many bits to list"):
         qbj.ExactNoiseSimulator(NOISE).probabilities(ghz(25))
+
+
+def test_without_noise_few_strings_are_listed_however_wide_the_circuit():
+    circuit = random_circuit(2)
+    found = ideal_response(circuit).distribution(POINTS)
+    np.testing.assert_allclose(table(found), plain_chances(circuit, cirq.NO_NOISE), atol=1e-11)
+    wide = ideal_response(ghz(90, slice(80))).distribution({})
+    assert next(wide.weights()) == pytest.approx({"0" * 80: 0.5, "1" * 80: 0.5})
+
+
+def test_a_state_vector_takes_over_when_amplitudes_are_many(monkeypatch):
+    monkeypatch.setattr("qbj.simulators.responses._MANY_AMPLITUDES", 4)
+    circuit = random_circuit(2)
+    found = ideal_response(circuit).distribution(POINTS)
+    np.testing.assert_allclose(table(found), plain_chances(circuit, cirq.NO_NOISE), atol=1e-6)

@@ -16,8 +16,9 @@ from qbj.devices.processors import DeviceLike
 from qbj.games.listed import Game, ListedGame
 from qbj.mitigation.base import Mitigation
 from qbj.mitigation.methods import MitigationLike, read_mitigation
+from qbj.runs.bell_test import is_nonlocal, judge, sampled_error
 from qbj.runs.totals import Figures
-from qbj.support.documents import OMITTED, from_columns
+from qbj.support.documents import OMITTED, OPTIONAL, from_columns
 from qbj.support.errors import InputError, shown
 from qbj.support.files import FilePath
 from qbj.support.points import Points
@@ -37,20 +38,24 @@ class GamePoint:
         routed: That of the compiled circuits, without noise.
         noisy: Under the device's noise, with an illegal shot worth 0.
         mitigated: After mitigation; with none, it is `noisy`.
-        stderr: The standard error of `mitigated`; 0 for exact probabilities.
+        stderr: The standard error of `mitigated`; 0 if it is exact, None if shots are too few.
         tvd: The total variation distance between the noisy and the ideal bit strings.
         discarded: The share of illegal shots.
         params: The value of each symbol.
+        classical: For a nonlocal game, its classical value.
+        p_value: With shots of such a game, that of `noisy` against `classical`.
     """
 
     ideal: float
     routed: float
     noisy: float
     mitigated: float
-    stderr: float
+    stderr: float | None
     tvd: float
     discarded: float
     params: Mapping[str, float] = dataclasses.field(hash=False)
+    classical: float | None = dataclasses.field(default=None, metadata=OPTIONAL)
+    p_value: float | None = dataclasses.field(default=None, metadata=OPTIONAL)
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -63,6 +68,7 @@ class GameResult(Tabular):
     sampler: str | None
     mitigation: tuple[str, ...]
     transformer: str | None = None
+    place: str | None = dataclasses.field(default=None, metadata=OPTIONAL)
     two_qubit_gates: float
     max_two_qubit_gates: int
     shots: int | None
@@ -73,10 +79,8 @@ class GameResult(Tabular):
     @property
     def title(self) -> str:
         """Says what was played, and on what."""
-        place = (
-            f"{self.device}, run by {self.sampler}" if self.sampler else f"a model of {self.device}"
-        )
-        return f"{self.game} on {place}"
+        game = f"{self.game} at {self.place}" if self.place else self.game
+        return run_title(game, self.device, self.sampler)
 
     def plot(self, path: FilePath | None = None, *, ax: "AxesLike" = None) -> "Figure":
         """Draws the ideal, noisy and mitigated values, into `ax` and to `path` if given."""
@@ -88,6 +92,10 @@ class GameResult(Tabular):
         params = parameter_columns(self.points) or {"point": np.arange(len(self.points))}
         errors = {last: column(self.points, "stderr")}
         return save_figure(points_figure(params, series, self.title, errors, ax=ax), path)
+
+
+def run_title(game: str, device: str, sampler: str | None) -> str:
+    return f"{game} on {device}, run by {sampler}" if sampler else f"{game} on a model of {device}"
 
 
 def play(
@@ -191,4 +199,9 @@ def game_result(
     known["mitigation"] = tuple(method.name for method in mitigation)
     wanted = {field.name for field in dataclasses.fields(GamePoint)}
     columns = {name: values for name, values in vars(figures).items() if name in wanted}
+    if is_nonlocal(summary):
+        verdict = judge(summary, figures)
+        columns |= {"classical": [summary["classical"]], "p_value": [verdict.p_value]}
+        if summary["sampled"]:
+            columns["stderr"] = [sampled_error(figures, "mitigated")]
     return GameResult(**known, points=from_columns(GamePoint, **columns, params=points.values()))

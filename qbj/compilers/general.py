@@ -40,6 +40,7 @@ def compile_circuits(
     processor: Processor,
     *,
     places: Mapping[cirq.Qid, cirq.Qid] | None = None,
+    shared_start: bool = False,
 ) -> list[cirq.Circuit]:
     """Compiles circuits to calibrated native gates, with one placement for them all.
 
@@ -52,6 +53,8 @@ def compile_circuits(
         processor: The processor.
         places: The processor's qubit on which each qubit starts. By default, those with the least
             estimated error.
+        shared_start: Whether the gates with which all the circuits begin get the same moments in
+            each, ahead of every other gate.
 
     Returns:
         Each circuit, scheduled late and validated. It measures the same bits in the same order.
@@ -77,7 +80,12 @@ def compile_circuits(
     if places is None:
         best = _best_places(programs, processor)
         programs = [program.moved(best) for program in programs]
-    return [_finished(program, processor) for program in programs]
+    natives = [_native(program, processor) for program in programs]
+    shared = _shared_length(natives) if shared_start else 0
+    return [
+        _finished(_scheduled(gates[:shared]) + _scheduled(gates[shared:]), program, processor)
+        for gates, program in zip(natives, programs, strict=True)
+    ]
 
 
 def _program(circuit: cirq.AbstractCircuit) -> _Program:
@@ -161,12 +169,13 @@ def _best_places(programs: Sequence[_Program], processor: Processor) -> dict[cir
     measured = {qubit for program in programs for qubit in program.measurement.qubits}
     # Nothing is known of the results, so each bit counts as a fair coin.
     ones = {qubit: 0.5 if qubit in measured else None for qubit in sorted(used)}
-    _, best = place_family([_native(program, processor) for program in programs], ones, processor)
+    circuits = [_scheduled(_native(program, processor)) for program in programs]
+    _, best = place_family(circuits, ones, processor)
     return best
 
 
-def _native(program: _Program, processor: Processor) -> cirq.Circuit:
-    """Returns a routed program's gates as native ones, scheduled."""
+def _native(program: _Program, processor: Processor) -> list[cirq.Operation]:
+    """Returns a routed program's gates as native ones."""
     writer = writer_for(processor, carries_phases=False)
     for op in program.gates:
         if len(op.qubits) == 2:
@@ -178,11 +187,24 @@ def _native(program: _Program, processor: Processor) -> cirq.Circuit:
             writer.keep(op)
         else:
             writer.one_qubit(op.qubits[0], cirq.unitary(op))
-    return cirq.Circuit.from_moments(*late_moments(writer.finish(measured=True)))
+    return writer.finish(measured=True)
 
 
-def _finished(program: _Program, processor: Processor) -> cirq.Circuit:
-    circuit = _native(program, processor)
+def _shared_length(natives: Sequence[list[cirq.Operation]]) -> int:
+    """Counts the fixed gates that begin every circuit, up to the last two-qubit gate of those."""
+    length = 0
+    for count, (op, *others) in enumerate(zip(*natives, strict=False), 1):
+        if cirq.is_parameterized(op) or any(other != op for other in others):
+            break
+        length = count if len(op.qubits) == 2 else length
+    return length
+
+
+def _scheduled(gates: Sequence[cirq.Operation]) -> cirq.Circuit:
+    return cirq.Circuit.from_moments(*late_moments(gates))
+
+
+def _finished(circuit: cirq.Circuit, program: _Program, processor: Processor) -> cirq.Circuit:
     circuit.append(cirq.Moment(program.measurement))
     try:
         processor.validate(circuit)

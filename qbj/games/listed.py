@@ -80,25 +80,33 @@ class ListedGame(Playable):
 
     def __init__(self, game: Game, places: Mapping[cirq.Qid, cirq.Qid] | None = None) -> None:
         self._game, self._places = game, places
-        self._circuits = [_circuit(case) for case in game.cases]
-        self._readouts = list(map(_readout, game.cases, self._circuits))
+        # Cases that hold one circuit object have it checked, compiled and simulated once.
+        distinct = {id(case.circuit): case for case in game.cases}
+        numbers = {key: number for number, key in enumerate(distinct)}
+        self._circuits = [_circuit(case) for case in distinct.values()]
+        self._circuit_of = [numbers[id(case.circuit)] for case in game.cases]
+        widths = [len(measured_qubits(circuit)) for circuit in self._circuits]
+        self._readouts = [
+            _readout(case, widths[index])
+            for case, index in zip(game.cases, self._circuit_of, strict=True)
+        ]
+        self._symbols = [sorted(cirq.parameter_names(circuit)) for circuit in self._circuits]
 
     @property
     def symbols(self) -> frozenset[str]:
-        return frozenset().union(*map(cirq.parameter_names, self._circuits))
+        return frozenset().union(*self._symbols)
 
     def compile(self, processor: Processor) -> list[CompiledRound]:
         circuits = compile_circuits(self._circuits, processor, places=self._places)
-        pairs = zip(circuits, self._readouts, strict=True)
-        return [CompiledRound(circuit, readout, processor.name) for circuit, readout in pairs]
+        pairs = zip(self._circuit_of, self._readouts, strict=True)
+        return [CompiledRound(circuits[index], readout, processor.name) for index, readout in pairs]
 
     def terms(self, points: Points) -> Iterator[Term]:
         # Cases with no symbols are the same at every point, and then one task serves them all.
         everywhere = np.ones(len(points))
-        for index, case in enumerate(self._game.cases):
-            names = sorted(cirq.parameter_names(self._circuits[index]))
-            parameters = {name: points.columns[name] for name in names}
-            readout = self._readouts[index]
+        cases = zip(self._game.cases, self._circuit_of, self._readouts, strict=True)
+        for case, index, readout in cases:
+            parameters = {name: points.columns[name] for name in self._symbols[index]}
             tally = readout._tally_(self._responses[index].distribution(parameters))
             yield Term(
                 parameters=parameters,
@@ -142,11 +150,11 @@ def _circuit(case: Case) -> cirq.Circuit:
         raise InputError(f"The case {shown(case.name)}: {error}") from None
 
 
-def _readout(case: Case, circuit: cirq.Circuit) -> ScoringReadout:
+def _readout(case: Case, width: int) -> ScoringReadout:
     try:
         if not isinstance(case.payoffs, Readout):
-            return scoring_readout(TableReadout.from_payoffs(case.payoffs), circuit)
-        readout = scoring_readout(case.payoffs, circuit)
+            return _scoring(TableReadout.from_payoffs(case.payoffs), width)
+        readout = _scoring(case.payoffs, width)
     except InputError as error:
         raise InputError(f"The case {shown(case.name)}: {error}") from None
     if not isinstance(readout, TableReadout):
@@ -157,7 +165,10 @@ def _readout(case: Case, circuit: cirq.Circuit) -> ScoringReadout:
 
 def scoring_readout(readout: Readout, circuit: cirq.Circuit) -> ScoringReadout:
     """Returns any readout of a circuit in a form that the pipeline can use."""
-    width = len(measured_qubits(circuit))
+    return _scoring(readout, len(measured_qubits(circuit)))
+
+
+def _scoring(readout: Readout, width: int) -> ScoringReadout:
     if not isinstance(readout, ScoringReadout):
         legal = tabulate(readout, width)
         return TableReadout.from_payoffs({bits: end.payoff for bits, end in legal.items()})

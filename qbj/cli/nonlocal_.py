@@ -1,0 +1,108 @@
+"""`qbj nonlocal`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import qbj
+from qbj.cli import options, output
+from qbj.cli.parsing import whole
+from qbj.support.progress import notice
+
+_GAMES = "chsh, odd-cycle:N, ghz:N, magic-square, g14, or a JSON or TOML file."
+
+
+def run(
+    game: Annotated[str, Argument(metavar="GAME", help=_GAMES)],
+    device: Annotated[
+        str | None, Option(metavar="NAME", help=f"{options.DEVICES}  [default: willow_pink]")
+    ] = None,
+    shots: Annotated[
+        int | None, whole("--shots", help="Shots for each set of questions; by default, exact.")
+    ] = None,
+    everywhere: Annotated[bool, Option("--map", help="Play at every place on the chip.")] = False,
+    questions: Annotated[
+        int | None, whole("--questions", help="For ghz:N, the most sets of questions to play.")
+    ] = None,
+    depolarize: options.Depolarize = None,
+    out: Annotated[Path | None, Option(metavar="DIR", help="Keep and reuse records here.")] = None,
+    workers: Annotated[int, whole("--workers", help="Local processes.")] = 1,
+    scheduler: Annotated[str | None, Option(metavar="tcp://HOST:PORT", help="Use Dask.")] = None,
+    project: Annotated[str | None, Option(metavar="ID", help="Use Google's engine.")] = None,
+    processor: Annotated[str | None, Option(metavar="ID", help="The engine's processor.")] = None,
+    plot: options.Plot = None,
+    csv: options.Csv = None,
+    seed: options.Seed = None,
+    as_json: options.Json = False,
+) -> None:
+    """Benchmark a device with a game that classical players win less often."""
+    output.prepare_files(plot, csv)
+    result = qbj.nonlocal_game(
+        game,
+        device=device,
+        shots=shots,
+        map=everywhere,
+        questions=questions,
+        seed=seed,
+        depolarize=depolarize,
+        out=out,
+        workers=workers,
+        scheduler=scheduler,
+        project=project,
+        processor=processor,
+    )
+    if out is not None:
+        notice(f"Computed {result.computed:,} tasks; the records are in {out}")
+    if result.seed is not None and seed is None:
+        notice(f"The seed was {result.seed}")
+    output.save_files(result, plot, csv)
+    if as_json:
+        output.print_json(result.to_dict())
+        return
+    _print_score(result)
+    if result.places is not None:
+        _print_map(result.places, result.classical)
+
+
+def _print_score(result: "qbj.NonlocalResult") -> None:
+    drawn = " drawn at random" if result.sampled else ""
+    shots = f", with {result.shots:,} shots each" if result.shots else ""
+    output.print_table(
+        f"{result.title}\n{result.qubits} qubits and {result.two_qubit_gates:.4g} two-qubit gates; "
+        f"{result.questions:,} sets of questions{drawn}{shots}",
+        ["players", "chance of winning"],
+        [
+            ["classical, at best", f"{result.classical:.6f}"],
+            ["quantum", f"{result.quantum:.6f}"],
+            ["on the device", _chance(result)],
+        ],
+    )
+    margin = result.noisy - result.classical
+    side = "above" if margin > 0 else "not above"
+    print(f"That is {side} the classical bound: {margin:+.6f}, with nothing corrected.")
+    if result.p_value is not None:
+        print(f"p-value against the bound: {_p_value(result.p_value)}")
+    print(f"Qubits: {' '.join(result.placement)}")
+
+
+def _print_map(places: "tuple[qbj.NonlocalPlace, ...]", classical: float) -> None:
+    ranked = sorted(places, key=lambda place: -place.noisy)
+    beating = sum(place.noisy > classical for place in places)
+    output.print_table(
+        f"\n{beating:,} of {len(places):,} places score above the bound",
+        ["qubits", "chance of winning", "p-value"],
+        ([" ".join(place.qubits), _chance(place), _p_value(place.p_value)] for place in ranked),
+    )
+
+
+def _chance(score: "qbj.NonlocalResult | qbj.NonlocalPlace") -> str:
+    if score.stderr is None:
+        return f"{score.noisy:.6f} ± unknown"
+    return f"{score.noisy:.6f} ± {score.stderr:.6f}" if score.stderr else f"{score.noisy:.6f}"
+
+
+def _p_value(chance: float | None) -> str:
+    if chance is None:
+        return "-"
+    return f"{chance:.3g}" if chance > 1e-300 else "below 1e-300"

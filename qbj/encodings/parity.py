@@ -1,0 +1,76 @@
+"""The readout of a game that is won by the parity of all its bits, however many there are."""
+
+import dataclasses
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from qbj.encodings.readout import Outcome
+from qbj.encodings.scoring import Scores, ScoringReadout, Tally
+from qbj.simulators.distributions import Distribution, Histogram, TransferDistribution
+from qbj.support.errors import InputError
+
+# The spread of corrected scores comes from this many shots, which tell it to a few per cent.
+_SHOTS_FOR_SPREAD = 1_000
+
+
+@dataclasses.dataclass(frozen=True)
+class ParityReadout(ScoringReadout):
+    """Pays 1 if `width` bits sum to `parity`, modulo 2. Its `tvd` tells only wins from losses."""
+
+    width: int
+    parity: int
+
+    def decode(self, bits: str) -> Outcome:
+        if len(bits) != self.width:
+            raise InputError(f"This readout takes {self.width} bits, not {len(bits)}.")
+        return Outcome(bits, None, None, float(bits.count("1") % 2 == self.parity))
+
+    def ideal(self, bit_chances: np.ndarray) -> np.ndarray:
+        return bit_chances
+
+    @classmethod
+    def from_dict(cls, fields: Mapping[str, Any]) -> "ParityReadout":
+        return cls(fields["width"], fields["parity"])
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"readout": None, "width": self.width, "parity": self.parity}
+
+    def _random_payoff_(self) -> float:
+        return 0.5
+
+    def _payoff_range_(self) -> tuple[float, float]:
+        return 0.0, 1.0
+
+    def _ideal_variance_(self, bit_chances: np.ndarray) -> np.ndarray:
+        return np.maximum(bit_chances.prod(axis=-1), 0.0)
+
+    def _tally_(self, distribution: Distribution) -> Tally:
+        won = self._mean(distribution, self._signs(None))
+        return Tally(np.column_stack([1 - won, won]), np.zeros(len(won)), won)
+
+    def _scores_(self, distribution: Distribution, corrections: np.ndarray | None) -> Scores:
+        signs = self._signs(corrections)
+        if isinstance(distribution, Histogram):
+            payoffs = self._payoffs(distribution, signs)
+            return Scores(distribution, payoffs, np.ones(len(payoffs)))
+        means = self._mean(distribution, signs)
+        streams = [np.random.default_rng(0) for _ in means]
+        sample = self._scores_(distribution.sampled(_SHOTS_FOR_SPREAD, streams), corrections)
+        return dataclasses.replace(sample, exact_means=(means, np.ones(len(means))))
+
+    def _signs(self, corrections: np.ndarray | None) -> np.ndarray:
+        """Returns a factor for each bit and value. A winning string's factors multiply to 1."""
+        signs = np.tile([1.0, -1.0], (self.width, 1))
+        signs[0] *= (-1) ** self.parity
+        return signs if corrections is None else np.einsum("by,byx->bx", signs, corrections)
+
+    def _payoffs(self, histogram: Histogram, signs: np.ndarray) -> np.ndarray:
+        return (1 + np.where(histogram.bits, signs[:, 1], signs[:, 0]).prod(axis=1)) / 2
+
+    def _mean(self, distribution: Distribution, signs: np.ndarray) -> np.ndarray:
+        if isinstance(distribution, Histogram):
+            return distribution.shares @ self._payoffs(distribution, signs)
+        assert isinstance(distribution, TransferDistribution)
+        return (1 + distribution.mean_product(signs)) / 2

@@ -1,0 +1,1 @@
+"""Nonlocal games: players who share a state answer a referee, and cannot talk."""

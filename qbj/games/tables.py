@@ -1,0 +1,104 @@
+"""Reads the tables of a user's own game, from Python or from a JSON or TOML file."""
+
+import json
+import numbers
+import os
+import re
+import tomllib
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from qbj.support.errors import InputError, choice, shown
+from qbj.support.files import FilePath, read_text
+from qbj.support.numerals import exact_number
+
+
+def split_name(game: object) -> tuple[str, str | None]:
+    """Returns the family and the size in a name such as `ghz:5`, however that is spelled."""
+    family, colon, size = game.partition(":") if isinstance(game, str) else ("", "", "")
+    return re.sub(r"[\s_]+", "-", family.strip().lower()), size if colon else None
+
+
+def is_file(game: object) -> bool:
+    """Whether an argument is meant as a file, and not as the name of a game."""
+    if not isinstance(game, str):
+        return isinstance(game, os.PathLike)
+    return game.lower().endswith((".json", ".toml")) or os.path.isfile(game)
+
+
+def read_fields(
+    path: FilePath, needed: Collection[str], optional: Collection[str]
+) -> dict[str, Any]:
+    """Returns the keys of a game's file. Its `name` is the file's own, unless it gives one."""
+    document = _parse(read_text(path, "game"))
+    fields: dict[str, Any] = {}
+    for text, value in document.items():
+        key = choice("key", text, [*needed, *optional, "name"])
+        if key in fields:
+            raise InputError(f"The key {key!r} is given twice. Keep one.")
+        fields[key] = value
+    if missing := [key for key in needed if key not in fields]:
+        raise InputError(f"The key {missing[0]!r} is missing. A game needs {', '.join(needed)}.")
+    return {"name": Path(path).stem} | fields
+
+
+def _parse(text: str) -> dict[str, Any]:
+    # Both formats write booleans in lower case, but Python users write True.
+    text = re.sub(r"(?i)(?<=[\[,\s])(true|false)(?=\s*[\],])", lambda word: word[0].lower(), text)
+    try:
+        if text.lstrip().startswith("{"):
+            return json.loads(text, object_pairs_hook=_without_repeats)
+        return tomllib.loads(text)
+    except (json.JSONDecodeError, tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"This is neither a JSON object nor TOML: {error}.") from None
+    except ValueError as error:
+        raise InputError(str(error)) from None
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(dict(pairs)) < len(pairs):
+        raise InputError("A key is given twice. Keep one.")
+    return dict(pairs)
+
+
+def complex_table(name: str, value: object) -> np.ndarray:
+    """Returns nested lists as an array. An entry may be text, such as "1/3" or "0.5-0.5i"."""
+    if isinstance(value, np.ndarray) and value.dtype.kind in "biufc":
+        table = value.astype(complex)
+    else:
+        try:
+            cells = np.array(value, dtype=object)
+        except ValueError:
+            raise _ragged(name) from None
+        table = np.array([_number(name, cell) for cell in cells.ravel()]).reshape(cells.shape)
+    if not (table.size and np.isfinite(table).all()):
+        raise InputError(f"{name} must be a table of finite numbers, not {shown(value)}.")
+    return table
+
+
+def real_table(name: str, value: object) -> np.ndarray:
+    table = complex_table(name, value)
+    if table.imag.any():
+        raise InputError(f"{name} must hold real numbers, not {shown(value)}.")
+    return table.real
+
+
+def _number(name: str, cell: Any) -> complex:
+    if isinstance(cell, list | tuple | np.ndarray):
+        raise _ragged(name)
+    try:
+        if isinstance(cell, numbers.Number | np.bool_):
+            return complex(cell)  # type: ignore[arg-type]
+        exact = exact_number(cell, percent=True)
+        return complex(cell.replace(" ", "").replace("i", "j") if exact is None else exact)
+    except (AttributeError, ValueError, OverflowError):
+        raise InputError(
+            f'{name} holds {shown(cell)}, which is no number such as 0.25, "1/4" or "0.5-0.5i".'
+        ) from None
+
+
+def _ragged(name: str) -> InputError:
+    return InputError(f"{name} has the wrong shape: its rows are not all of one length.")

@@ -1,21 +1,65 @@
-"""Processors behind Google's Quantum Engine. Only the offline virtual engine has run this code."""
+"""Processors behind Google's Quantum Engine. This has run offline only, never on hardware."""
 
 import contextlib
 import dataclasses
-import itertools
-from collections.abc import Iterator, Sequence
-from typing import cast
+import functools
+from collections.abc import Iterator
+from typing import Any
 
 import cirq
 import cirq_google
-from cirq_google.engine import virtual_engine_factory
 from cirq_google.engine.abstract_engine import AbstractEngine
-from cirq_google.engine.calibration_to_noise_properties import DEFAULT_GATE_NS
 
-from qbj.devices.processors import Processor, native_gates, processor_from_device
-from qbj.support.errors import InputError
+from qbj.devices.metrics import calibrated_processor
+from qbj.devices.processors import Processor
+from qbj.support.errors import InputError, shown
+from qbj.support.hashing import content_id
+from qbj.support.progress import notice
 
-_FOREVER_NS = 1e10
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Configuration:
+    """A processor as the engine described it at one time.
+
+    Attributes:
+        name: The processor's name.
+        snapshot: The id of the snapshot, or None where the processor has no configs.
+        config: The name of the config within that snapshot.
+    """
+
+    name: str
+    device: cirq_google.GridDevice
+    calibration: cirq_google.Calibration
+    snapshot: str | None = None
+    config: str | None = None
+
+    @functools.cached_property
+    def processor(self) -> Processor:
+        return calibrated_processor(self.name, self.device, self.calibration)
+
+    @functools.cached_property
+    def id(self) -> str:
+        """A hash that a new snapshot or any new figure changes, and a new timestamp does not."""
+        figures = sorted(
+            f"{name} {key} {values}"
+            for name, metric in self.calibration.items()
+            for key, values in metric.items()
+        )
+        pairs = sorted(str(sorted(pair)) for pair in self.device.metadata.qubit_pairs)
+        return content_id([self.name, self.snapshot, self.config, pairs, figures])
+
+    @property
+    def labels(self) -> list[str]:
+        """Its snapshot and its config in words, as far as it has them."""
+        return _labels(self.snapshot, self.config)
+
+    def to_json(self) -> str:
+        fields = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
+        return cirq.to_json(fields, indent=None)
+
+    @classmethod
+    def from_json(cls, text: str) -> "Configuration":
+        return cls(**cirq.read_json(json_text=text))
 
 
 def build_engine(project: str) -> AbstractEngine:
@@ -23,61 +67,58 @@ def build_engine(project: str) -> AbstractEngine:
     return cirq_google.Engine(project_id=project)
 
 
-def engine_processor(project: str, name: str) -> tuple[Processor, cirq.Sampler]:
-    """Returns a processor with its own device and current calibration, and its sampler."""
-    with _refusals(f"Cannot reach the processor {name!r} of the project {project!r}"):
-        remote = build_engine(project).get_processor(name)
-        device, calibration = remote.get_device(), remote.get_current_calibration()
-        sampler = remote.get_sampler()
-    if calibration is None:
-        raise InputError(f"The processor {name!r} has no calibration. Choose another processor.")
-    durations = virtual_engine_factory.extract_gate_times_ns_from_device(device)  # type: ignore[arg-type]
-    properties = cirq_google.noise_properties_from_calibration(
-        calibration, gate_times_ns=DEFAULT_GATE_NS | durations
-    )
-    noise = cirq_google.NoiseModelFromGoogleNoiseProperties(_completed(properties, device))
-    return processor_from_device(name, device, noise), _EngineSampler(sampler)
+def connect(
+    project: str, name: str, snapshot: str | None = None, config: str | None = None
+) -> tuple[Configuration, cirq.Sampler]:
+    """Returns a processor's configuration, by default its current one, and the sampler for it."""
+    with refusals(f"Cannot reach the processor {shown(name)} of the project {shown(project)}"):
+        remote: Any = build_engine(project).get_processor(name)
+        pins: dict[str, Any] = {"config_name": config} if config else {}
+        if snapshot:
+            pins["device_config_revision"] = cirq_google.engine.Snapshot(snapshot)
+        # The virtual processors have no configs, and a real one may have none.
+        found = remote.get_config(**pins) if hasattr(remote, "get_config") else None
+        if found is None and pins:
+            what = " with ".join(_labels(snapshot, config))
+            raise InputError(
+                f"The processor {name!r} has no {what}. Leave out --snapshot and --config to use "
+                "its current configuration."
+            )
+        if found is None:
+            calibration = _current_calibration(remote, name)
+            return Configuration(name, remote.get_device(), calibration), remote.get_sampler()
+        names = found.snapshot_id or None, found.config_name or None
+        return Configuration(
+            name, found.effective_device, found.calibration, *names
+        ), found.sampler()
 
 
-def _completed(
-    properties: cirq_google.GoogleNoiseProperties, device: cirq.Device
-) -> cirq_google.GoogleNoiseProperties:
-    """Fills a calibration's gaps. Here it only guides placement and readout correction."""
-    metadata = cast(cirq.GridDeviceMetadata, device.metadata)
-    forever = dict.fromkeys(metadata.qubit_set, _FOREVER_NS)
-    errors, gates = dict(properties.gate_pauli_errors), native_gates(metadata)
-    if {type(gate) for gate in gates}.isdisjoint(key.gate_type for key in errors):
-        pairs = (order for pair in metadata.qubit_pairs for order in itertools.permutations(pair))
-        errors |= {cirq.OpIdentifier(type(gate), *pair): 0.0 for pair in pairs for gate in gates}
-    return dataclasses.replace(
-        properties,
-        t1_ns=forever | properties.t1_ns,
-        tphi_ns=forever | properties.tphi_ns,
-        gate_pauli_errors=errors,
-        # Cirq's noise model divides by a qubit's chance of reading 1 as 0.
-        readout_errors={q: pair for q, pair in properties.readout_errors.items() if pair[1] > 0},
-    )
+def _labels(snapshot: str | None, config: str | None) -> list[str]:
+    names = {"snapshot": snapshot, "config": config}
+    return [f"{kind} {name}" for kind, name in names.items() if name]
 
 
-class _EngineSampler(cirq.Sampler):
-    """An engine's sampler whose failures are messages."""
-
-    def __init__(self, sampler: cirq.Sampler) -> None:
-        self._sampler = sampler
-
-    def run_sweep(
-        self, program: cirq.AbstractCircuit, params: cirq.Sweepable, repetitions: int = 1
-    ) -> Sequence[cirq.Result]:
-        with _refusals("The engine did not run a program"):
-            return self._sampler.run_sweep(program, params, repetitions)
+def _current_calibration(remote: Any, name: str) -> cirq_google.Calibration:
+    calibration = None
+    # Google has dropped this call: newer releases of Cirq lack it, and the service may refuse it.
+    try:
+        calibration = remote.get_current_calibration()
+    except (AttributeError, NotImplementedError):
+        pass
+    except cirq_google.engine.EngineException as error:
+        notice(f"The engine gave no calibration for {name}: {error}")
+    return cirq_google.Calibration() if calibration is None else calibration
 
 
 @contextlib.contextmanager
-def _refusals(what: str) -> Iterator[None]:
+def refusals(what: str) -> Iterator[None]:
+    """Turns a failure of the engine into a message."""
     try:
         yield
+    except InputError:
+        raise
     except Exception as error:  # Google's client libraries share no base class of errors.
         raise InputError(
-            f"{what}: {type(error).__name__}: {error}. "
+            f"{what}: {type(error).__name__}: {str(error).rstrip('.')}. "
             "Check the project, the processor and your access to them."
         ) from error

@@ -1,5 +1,6 @@
 """The store that is a folder of records."""
 
+import collections
 import dataclasses
 import itertools
 
@@ -22,6 +23,8 @@ class DiskStore(Store):
 
     Attributes:
         folder: The folder's index, which follows what is added.
+        routed: The noiseless value of each of this sheet's tasks that has one case.
+        promised: For a dry run, each task's shots that are paid for and not fetched yet.
     """
 
     # Each job is synced to the disk, so this much work at most is lost to a crash.
@@ -31,7 +34,8 @@ class DiskStore(Store):
         self.folder = folder
         self._journal: Journal | None = None
         self._run = ""
-        self._routed: dict[str, float] = {}
+        self.routed: dict[str, float] = {}
+        self.promised: collections.Counter[str] = collections.Counter()
 
     def recognised(self, setups: list[Setup]) -> list[Setup]:
         """The first records of format 1 hash even a calibration by what it does to the circuit."""
@@ -67,7 +71,7 @@ class DiskStore(Store):
             self.write([])
 
     def begin_sheet(self, sheet: PlannedSheet) -> None:
-        self._routed = {
+        self.routed = {
             selection.tasks.ids[row]: value
             for entry in sheet.entries
             for selection in entry.selections.values()
@@ -84,13 +88,14 @@ class DiskStore(Store):
 
     def held(self, tasks: Tasks) -> np.ndarray:
         found = [self.folder.batches(task, tasks.is_exact) for task in tasks.ids]
-        return np.array([sum(batch.shots or 1 for batch in batches) for batches in found])
+        stored = np.array([sum(batch.shots or 1 for batch in batches) for batches in found])
+        return stored + [self.promised[task] for task in tasks.ids]
 
     def fresh_seeds(self, tasks: Tasks, seed: int) -> list[int]:
         return [self._fresh_seed(task, tasks.shots, seed) for task in tasks.ids]
 
     def add(self, batch: Batch) -> None:
-        self.write(records.batch_records(batch, self._routed))
+        self.write(records.batch_records(batch, self.routed))
 
     def distribution(self, tasks: TaskList) -> Distribution:
         found = [self.folder.batches(task, tasks.is_exact) for task in tasks.ids]
@@ -100,7 +105,7 @@ class DiskStore(Store):
 
     def write(self, new: list[records.Record]) -> None:
         """Returns once some records are on the disk and in the index."""
-        assert self._journal is not None
+        self._journal = self._journal or Journal(self.folder.path, b"")
         lines = [records.encode_all([record]) for record in new]
         is_first = not self._journal.path.exists()
         end = self._journal.append(b"".join(lines))

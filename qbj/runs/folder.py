@@ -40,6 +40,8 @@ class Folder:
         setups: Each setup's record, by its id.
         points: For each run, where the record of each point is.
         asked: For each run, the points that were asked for and are not only a control.
+        jobs: Where the record of each job on the Quantum Engine is, by its id.
+        failures: The ids of the jobs that will never give results.
     """
 
     def __init__(self, folder: FilePath) -> None:
@@ -52,6 +54,8 @@ class Folder:
         self.setups: dict[str, Record] = {}
         self.points: dict[str, dict[PointKey, Place]] = defaultdict(dict)
         self.asked: dict[str, set[PointKey]] = defaultdict(set)
+        self.jobs: dict[str, Place] = {}
+        self.failures: set[str] = set()
         self._batches: dict[int, tuple[StoredBatch, ...]] = {}
         for path in record_files(self.path):
             self.scan(path)
@@ -114,6 +118,10 @@ class Folder:
                 self.points[record["run"]].setdefault(key, place)
                 if record["asked"]:
                     self.asked[record["run"]].add(key)
+            case "job":
+                self.jobs.setdefault(record["id"], place)
+            case "job_failure":
+                self.failures.add(record["job_id"])
             case "batch":
                 task, batch = int(record["task"], 16), int(record["id"], 16)
                 known = self._batches.get(task, ())

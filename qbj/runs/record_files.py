@@ -45,7 +45,7 @@ def open_records(path: Path) -> io.TextIOWrapper:
     file = path.open("rb")
     head = file.peek(4)[:4]
     # A crash can leave zeros at the start of a file, and they say nothing of its encoding.
-    encoding = json.detect_encoding(head) if head.strip(b"\0") else "utf-8"
+    encoding: str = json.detect_encoding(head) if head.strip(b"\0") else "utf-8"
     if encoding in ("utf-16", "utf-32"):
         encoding += "-le" if head.startswith(b"\xff") else "-be"
     return io.TextIOWrapper(file, encoding.removesuffix("-sig"), errors="replace", newline="")

@@ -8,13 +8,11 @@ from collections.abc import Iterator, Sequence
 import cirq
 from cirq_google.engine import engine_validator
 
-from qbj.gates.measurement import bit_counts
 from qbj.runs.model import DEFAULT_TRAJECTORIES, DeviceModel
+from qbj.runs.safekeeping import SamplerStore
 from qbj.runs.store import Store
 from qbj.runs.tasks import Batch, Tasks
 from qbj.runs.workers import Workers
-from qbj.simulators import density
-from qbj.simulators.distributions import Histogram
 from qbj.support.angles import chunks
 from qbj.support.progress import notice, progress_bar
 
@@ -55,9 +53,8 @@ class ModelRunner(Runner):
         if not (self._told_of_trajectories or all(model.is_exact for model in models)):
             self._told_of_trajectories = True
             notice(
-                f"Circuits over {density.MAX_DENSITY_QUBITS} qubits are too large for exact noise, "
-                f"so they are sampled by trajectories: {DEFAULT_TRAJECTORIES:,} for each point, "
-                "unless --shots gives a number."
+                "Some circuits are too wide for exact noise, so they are sampled by trajectories: "
+                f"{DEFAULT_TRAJECTORIES:,} for each point, unless --shots gives a number."
             )
         waiting = sorted((model for model in models if not model.is_prepared), key=_largest_first)
         if not waiting:
@@ -91,7 +88,10 @@ class ModelRunner(Runner):
 
 
 class SamplerRunner(Runner):
-    """Sends each program to a Cirq sampler, as one circuit with a sweep."""
+    """Sends each program to a Cirq sampler, as one circuit with a sweep.
+
+    Programs go one at a time: `run_batch` would lose all their results if the last one failed.
+    """
 
     # A sampler's queue costs more than memory does, so its sweeps are kept whole for longer.
     points_at_once = 4_096
@@ -100,10 +100,11 @@ class SamplerRunner(Runner):
         self._sampler, self.name = sampler, name
 
     def run(self, wanted: Sequence[Tasks], store: Store) -> Iterator[Batch]:
+        assert isinstance(store, SamplerStore)
         for tasks in (call for each in wanted for call in within_limit(each)):
             circuit = tasks.program.model.circuit.copy()
             results = self._sampler.run_sweep(circuit, sweep_of(tasks), tasks.shots or 0)
-            counts = Histogram.from_weights([bit_counts(result) for result in results])
+            counts = store.counts(results, len(tasks), len(tasks.bit_names))
             # A sampler's shots are never a repeat of other shots, so each batch gets a new name.
             yield Batch(tasks, counts, ids=[uuid.uuid4().hex for _ in results])
 

@@ -1,10 +1,16 @@
+import errno
+import shutil
+import tempfile
+
 import cirq
+import numpy as np
 import pytest
 from cirq_google.engine import virtual_engine_factory
 
 import qbj
 from qbj.devices import engine
 from qbj.runs import runners
+from qbj.runs.journal import Journal
 from tests.runs.helpers import compare
 
 
@@ -79,3 +85,82 @@ def test_the_engine_path_on_the_noiseless_virtual_engine(monkeypatch, tmp_path):
 )
 def test_bad_input(cli, flags, cause):
     assert cause in cli.error("compare", *flags)
+
+
+@pytest.fixture
+def temporary(monkeypatch, tmp_path):
+    (folder := tmp_path / "temporary").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(folder))
+    return folder
+
+
+class Faulty(Watched):
+    """Passes the results of its sixteenth call through a function."""
+
+    def __init__(self, fault):
+        super().__init__()
+        self._fault = fault
+
+    def run_sweep(self, program, params, repetitions=1):
+        results = super().run_sweep(program, params, repetitions)
+        return self._fault(results) if len(self.calls) == 16 else results
+
+
+def test_a_failure_in_the_last_call_keeps_the_others(temporary):
+    sampler = Faulty(lambda results: 1 / 0)
+    with pytest.raises(ZeroDivisionError) as caught:
+        compare(None, 0, shots=10, sampler=sampler)
+    (folder,) = temporary.iterdir()
+    assert f"add --out {folder}" in caught.value.__notes__[0]
+    assert compare(folder, 0, shots=10, sampler=sampler).computed == 1
+
+
+def test_a_failure_after_the_last_call_keeps_them_all(temporary):
+    class Broken(qbj.Mitigation):
+        def combine(self, estimate, variants):
+            raise qbj.InputError("Broken.")
+
+    with pytest.raises(qbj.InputError, match=f"Broken. The results so far are kept in {temporary}"):
+        compare(None, 0, shots=10, sampler=Watched(), mitigation=[Broken()])
+    assert qbj.load_records(*temporary.iterdir()).shots.sum() == 160
+
+
+def test_no_folder_is_left_without_need(temporary):
+    compare(None, 0, shots=10, sampler=Watched())
+    with pytest.raises(qbj.InputError, match="device"):
+        compare(None, 0, shots=10, sampler=Watched(), device="line:1")
+    assert not any(temporary.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [
+        (lambda results: results * 2, "there are 2 for 1 points"),
+        (lambda _: [cirq.ResultDict(measurements={"m": np.ones((10, 2), int)})], "no measurement"),
+        (lambda _: [cirq.ResultDict(measurements={"round": np.ones((10, 3), int)})], "of 2 bits"),
+    ],
+)
+def test_results_that_do_not_fit_are_saved_as_they_came(tmp_path, fault, cause):
+    with pytest.raises(qbj.InputError, match=cause):
+        compare(tmp_path, 0, shots=10, sampler=Faulty(fault))
+    assert cirq.read_json(*tmp_path.glob("unread-*.json"))[0].repetitions == 10
+    assert len(qbj.load_records(tmp_path)) == 15
+
+
+def test_counts_that_the_folder_has_no_room_for_go_elsewhere(tmp_path, temporary, monkeypatch):
+    out, write = tmp_path / "out", Journal._write
+
+    def write_elsewhere(file, lines):
+        if str(out) in str(file.name):
+            raise OSError(errno.ENOSPC, "No space left on device")
+        write(file, lines)
+
+    def fill_the_disk(results):
+        monkeypatch.setattr(Journal, "_write", staticmethod(write_elsewhere))
+        return results
+
+    sampler = Faulty(fill_the_disk)
+    with pytest.raises(qbj.InputError, match=f"no space left.* last results are in {temporary}"):
+        compare(out, 0, shots=10, sampler=sampler)
+    shutil.copy(*temporary.glob("*/*.jsonl"), out)
+    assert compare(out, 0, shots=10, sampler=sampler).computed == 0

@@ -17,7 +17,6 @@ from qbj.gates.ewl import round_parameters
 from qbj.runs import lines
 from qbj.runs.model import DeviceModel
 from qbj.runs.tasks import Program, Tasks
-from qbj.simulators import density
 from tests.runs.helpers import assert_same_points, compare
 
 FIXTURE = Path(__file__).parent.parent / "records" / "format_1"
@@ -120,7 +119,7 @@ def test_copied_folders_merge_without_counting_a_batch_twice(tmp_path):
 
 
 def test_trajectories_are_recorded_as_shots(tmp_path, monkeypatch):
-    monkeypatch.setattr(density, "MAX_DENSITY_QUBITS", 1)
+    monkeypatch.setattr(DeviceModel, "is_exact", property(lambda _: False))
     monkeypatch.setattr("qbj.runs.tasks.DEFAULT_TRAJECTORIES", 20)
     result = compare(tmp_path, gamma=0, seed=1)
     assert result.points[0].stderr > 0

@@ -1,0 +1,125 @@
+import math
+
+import cirq
+import cirq_google
+import pytest
+from cirq_google.engine import virtual_engine_factory
+from cirq_google.engine.calibration_to_noise_properties import DEFAULT_GATE_NS
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from qbj.compilers.rounds.compiler import compile_opening
+from qbj.devices.calibration import entries, properties_of
+from qbj.devices.engine import Configuration
+from qbj.devices.metrics import calibrated_processor
+from qbj.devices.processors import load_processor
+from qbj.devices.timing import with_fixed_timing
+from qbj.runs.model import DeviceModel
+from qbj.support.progress import notice_once
+from tests.runs.engine_service import PAIRS, QUBITS, small_device, small_metrics
+
+# From docs/google/calibration.md in Cirq's repository, before and after the change of names.
+RENAMED = {
+    "single_qubit_p00_error": "zero_error",
+    "single_qubit_p11_error": "one_error",
+    "single_qubit_rb_pauli_error_per_gate": "sq_rb_pauli_error",
+    "two_qubit_parallel_cz_gate_xeb_pauli_error_per_cycle": "cz_inferred_gate_error_pauli",
+}
+
+
+def small(metrics):
+    return calibrated_processor("chip", small_device(), cirq_google.Calibration(metrics=metrics))
+
+
+def virtual(name):
+    device = virtual_engine_factory.create_device_from_processor_id(name)
+    return device, virtual_engine_factory.load_median_device_calibration(name)
+
+
+@pytest.mark.parametrize("name", ["willow_pink", "weber", "rainbow"])
+def test_the_older_names_read_as_cirq_reads_them(name, caplog):
+    device, calibration = virtual(name)
+    times = DEFAULT_GATE_NS | virtual_engine_factory.extract_gate_times_ns_from_device(device)
+    cirqs = cirq_google.noise_properties_from_calibration(calibration, gate_times_ns=times)
+    configuration = Configuration(name, device, calibration)
+    assert entries(properties_of(configuration.processor.noise)) == entries(cirqs)
+    assert not caplog.text
+    copy = Configuration.from_json(configuration.to_json())
+    assert copy.id == configuration.id
+    assert entries(properties_of(copy.processor.noise)) == entries(cirqs)
+
+
+def test_willows_own_figures_under_todays_names(caplog):
+    device, old = virtual("willow_pink")
+    new = cirq_google.Calibration(metrics={RENAMED[name]: old[name] for name in RENAMED})
+    ours, theirs = (properties_of(calibrated_processor("w", device, c).noise) for c in (new, old))
+    assert ours.readout_errors == theirs.readout_errors
+    assert ours.gate_pauli_errors == theirs.gate_pauli_errors
+    assert not caplog.text
+
+
+def test_an_unknown_calibration_gets_a_notice(caplog):
+    processor = small({f"new_{name}": each for name, each in small_metrics().items()})
+    assert len(processor.couplers) == len(PAIRS)
+    assert "finds no readout or one-qubit gate or two-qubit gate errors" in caplog.text
+    assert "new_one_error" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("names", "value"),
+    [
+        (["zero_error", "one_error", "sq_rb_pauli_error"], None),
+        (["one_error"], None),
+        (["zero_error", "one_error"], [0.0]),
+        (["sq_rb_pauli_error"], [0.0]),
+        (["zero_error"], [math.nan]),
+    ],
+)
+def test_a_qubit_with_a_gap_is_avoided(caplog, names, value):
+    metrics, best = small_metrics(), QUBITS[0]
+    assert best in compile_opening(small(metrics)).all_qubits()
+    for name in names:
+        metrics[name][best,] = value
+        if value is None:
+            del metrics[name][best,]
+    assert best not in compile_opening(small(metrics)).all_qubits()
+    assert "gaps for 1 of its qubits (q(0, 0))" in caplog.text
+
+
+def test_a_qubit_that_never_reads_1_as_0_keeps_its_other_error():
+    metrics = small_metrics()
+    metrics["one_error"][QUBITS[0],] = [0.0]
+    model = DeviceModel(cirq.Circuit(cirq.measure(QUBITS[0], key="round")), small(metrics))
+    assert model.readout_errors[0] == pytest.approx([0.004, 0], abs=1e-9)
+
+
+VALUES = [[], [0.0], [0], [1e-3], [0.6], [1.0], [70.0], [-1.0], [math.nan], [math.inf], ["n/a"]]
+NAMES = [
+    *RENAMED,
+    *RENAMED.values(),
+    "single_qubit_idle_t1_micros",
+    "single_qubit_rb_incoherent_error_per_gate",
+    "two_qubit_parallel_cz_gate_xeb_entangler_phi_error_per_cycle",
+]
+KEYS = [(), ("coupler",), (cirq.GridQubit(9, 9),), *zip(QUBITS[:3]), *PAIRS[:3], PAIRS[0][::-1]]
+
+
+@settings(max_examples=40)
+@given(
+    st.dictionaries(
+        st.sampled_from(NAMES), st.dictionaries(st.sampled_from(KEYS), st.sampled_from(VALUES))
+    )
+)
+def test_no_calibration_ends_in_a_traceback(metrics):
+    processor = small(metrics)
+    errors = DeviceModel(compile_opening(processor), processor).readout_errors
+    assert (errors >= 0).all()
+    assert (errors.sum(axis=1) < 1).all()
+
+
+def test_a_device_that_cannot_wait_is_said_to_differ_in_timing(caplog):
+    notice_once.cache_clear()
+    processor = load_processor("grid:2x2")
+    circuit = compile_opening(processor)
+    assert with_fixed_timing(circuit, processor) == circuit
+    assert "25 ns shorter" in caplog.text

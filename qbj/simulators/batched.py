@@ -1,4 +1,4 @@
-"""A small noisy circuit with symbolic one-qubit gates anywhere, at many points at once."""
+"""A noisy circuit with symbolic one-qubit gates anywhere, at many points."""
 
 import functools
 from collections.abc import Sequence
@@ -7,31 +7,38 @@ import cirq
 import numpy as np
 
 from qbj.gates.symbolic import exponents_of, phased_xz_unitaries
-from qbj.simulators.channels import apply, fuse, other_qubits
-from qbj.simulators.distributions import as_distribution
+from qbj.simulators.channels import Channel, apply, fuse, other_qubits
+from qbj.simulators.density import outcome_map
+from qbj.simulators.distributions import (
+    Distribution,
+    Histogram,
+    TransferDistribution,
+    as_distribution,
+    every_string,
+)
+from qbj.simulators.measurements import Confusion
+from qbj.simulators.transfer import TransferMatrices
 from qbj.support.angles import chunks
 from qbj.support.points import Parameters, count_points, take
 
-# Past this, evolving a density matrix in NumPy costs more than adding the noise anew for qsim.
-_MAX_QUBITS = 7
-# The entries of all the density matrices that are evolved together: 4 MB, which stays in cache.
-_ENTRIES_AT_ONCE = 4**9
+# Past this, whole density matrices cost more than dropping each qubit after its last gate.
+_MAX_WHOLE_QUBITS = 6
+# The entries of all the density matrices that are evolved together: 1 MB, which stays in cache.
+_ENTRIES_AT_ONCE = 4**8
 
 
-def can_batch(operations: Sequence[cirq.Operation], measured: Sequence[cirq.Qid]) -> bool:
+def can_batch(operations: Sequence[cirq.Operation]) -> bool:
     symbolic = list(filter(cirq.is_parameterized, operations))
-    qubits = len(measured) + len(other_qubits(operations, measured))
-    return (
-        bool(symbolic) and qubits <= _MAX_QUBITS and all(exponents_of(op.gate) for op in symbolic)
-    )
+    has_confusion = any(isinstance(op.gate, Confusion) for op in operations)
+    return bool(symbolic) and all(exponents_of(op.gate) for op in symbolic) and not has_confusion
 
 
 class BatchedCircuit:
-    """Evolves a density matrix for each point. Takes what `noisy_operations` returns."""
+    """Takes what `noisy_operations` returns, and fuses its fixed channels once for all points."""
 
     def __init__(self, operations: Sequence[cirq.Operation], measured: Sequence[cirq.Qid]) -> None:
+        self._measured = measured
         self._qubits = [*measured, *other_qubits(operations, measured)]
-        self._width = len(measured)
         # Each symbolic gate stands between two stretches of fixed ones.
         stretches: list[list[cirq.Operation]] = [[]]
         symbolic = []
@@ -43,23 +50,52 @@ class BatchedCircuit:
                 stretches[-1].append(op)
         self._fixed = [fuse(stretch) for stretch in stretches]
         self._gates = tuple(filter(None, (exponents_of(op.gate) for op in symbolic)))
-        self._targets = [self._qubits.index(op.qubits[0]) for op in symbolic]
+        self._targets = [op.qubits[0] for op in symbolic]
 
-    def probabilities(self, parameters: Parameters) -> np.ndarray:
-        """Returns the chance of every string, shape (points, strings)."""
-        parts = chunks(count_points(parameters), _ENTRIES_AT_ONCE // 4 ** len(self._qubits))
-        return np.concatenate([self._evolved(take(parameters, rows)) for rows in parts])
+    def distribution(self, parameters: Parameters) -> Distribution:
+        if len(self._qubits) <= _MAX_WHOLE_QUBITS:
+            parts = chunks(count_points(parameters), _ENTRIES_AT_ONCE // 4 ** len(self._qubits))
+            chances = np.concatenate([self._together(take(parameters, rows)) for rows in parts])
+        else:
+            points = self._superoperators(parameters).swapaxes(0, 1)
+            maps = [outcome_map(self._channels(gates), (), self._measured) for gates in points]
+            wide = [(np.ones(1), each) for each in maps if isinstance(each, TransferMatrices)]
+            if wide:
+                return TransferDistribution.joined(wide)
+            chances = np.concatenate([each for each in maps if isinstance(each, np.ndarray)])
+        return Histogram.exact(every_string(len(self._measured)), as_distribution(chances))
 
-    def _evolved(self, parameters: Parameters) -> np.ndarray:
-        states = self._start
+    def _superoperators(self, parameters: Parameters) -> np.ndarray:
+        """Returns the symbolic gates as channels, shape (gates, points, 4, 4)."""
         unitaries = phased_xz_unitaries(self._gates, parameters)
-        for index, (target, unitary) in enumerate(zip(self._targets, unitaries, strict=True), 1):
-            doubled = np.einsum("pab,pcd->pbdac", unitary, unitary.conj()).reshape(-1, 4, 4)
-            moved = np.moveaxis(states, target + 1, -1)
-            turned = (moved.reshape(len(moved), -1, 4) @ doubled).reshape(-1, *moved.shape[1:])
-            states = self._after(index, np.moveaxis(turned, -1, target + 1))
+        doubled = np.einsum("gpab,gpcd->gpacbd", unitaries, unitaries.conj())
+        return doubled.reshape(*unitaries.shape[:2], 4, 4)
+
+    def _channels(self, gates: np.ndarray) -> list[Channel]:
+        """Returns one point's channels, with each one-qubit channel merged into the one before."""
+        channels = list(self._fixed[0])
+        last = {qubit: at for at, channel in enumerate(channels) for qubit in channel.qubits}
+        for gate, target, fixed in zip(gates, self._targets, self._fixed[1:], strict=True):
+            for channel in (Channel((target,), gate), *fixed):
+                if len(channel.qubits) == 1 and channel.qubits[0] in last:
+                    at = last[channel.qubits[0]]
+                    channels[at] = _followed(channels[at], channel)
+                else:
+                    last.update(dict.fromkeys(channel.qubits, len(channels)))
+                    channels.append(channel)
+        return channels
+
+    def _together(self, parameters: Parameters) -> np.ndarray:
+        """Evolves a density matrix for each point, and returns the chances of the strings."""
+        states = self._start
+        gates = zip(self._targets, self._superoperators(parameters), strict=True)
+        for stretch, (target, matrices) in enumerate(gates, 1):
+            axis = self._qubits.index(target) + 1
+            moved = np.moveaxis(states, axis, -1)
+            turned = (moved.reshape(len(moved), -1, 4) @ matrices.mT).reshape(-1, *moved.shape[1:])
+            states = self._after(stretch, np.moveaxis(turned, -1, axis))
         diagonals = states[:, *(slice(0, 4, 3),) * len(self._qubits)].real
-        return as_distribution(diagonals.reshape(len(states), 2**self._width, -1).sum(axis=2))
+        return diagonals.reshape(len(states), 2 ** len(self._measured), -1).sum(axis=2)
 
     @functools.cached_property
     def _start(self) -> np.ndarray:
@@ -73,3 +109,9 @@ class BatchedCircuit:
             axes = [self._qubits.index(qubit) + 1 for qubit in channel.qubits]
             states = apply(channel.matrix, states, axes)
         return states
+
+
+def _followed(first: Channel, then: Channel) -> Channel:
+    earlier_qubits = first.qubits.index(then.qubits[0])
+    matrix = then.matrix @ first.matrix.reshape(4**earlier_qubits, 4, -1)
+    return Channel(first.qubits, matrix.reshape(first.matrix.shape))

@@ -18,22 +18,24 @@ FilePath: TypeAlias = str | os.PathLike[str]
 MAX_FILE_BYTES = 1_000_000
 
 
-def read_bytes(path: FilePath, kind: str) -> bytes:
+def read_bytes(path: FilePath, kind: str, limit: int = MAX_FILE_BYTES) -> bytes:
     """Reads a small file of a user's."""
     name = file_path(f"The {kind}", path)
     try:
         with open(name, "rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
+            data = file.read(limit + 1)
     except (OSError, ValueError) as error:
         raise InputError(f"Cannot read the {kind} {name!r}: {cause_of(error)}.") from None
-    if len(data) > MAX_FILE_BYTES:
-        raise InputError(f"The {kind} {name!r} is over 1 MB, the largest size accepted.")
+    if len(data) > limit:
+        raise InputError(
+            f"The {kind} {name!r} is over {limit / 1e6:g} MB, the largest size accepted."
+        )
     return data
 
 
-def read_text(path: FilePath, kind: str) -> str:
+def read_text(path: FilePath, kind: str, limit: int = MAX_FILE_BYTES) -> str:
     """Reads a small file as editors and spreadsheets save it: any BOM, any line ending."""
-    return decode_text(read_bytes(path, kind), f"The {kind} {os.fspath(path)!r}")
+    return decode_text(read_bytes(path, kind, limit), f"The {kind} {os.fspath(path)!r}")
 
 
 def decode_text(data: bytes, name: str) -> str:

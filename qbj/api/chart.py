@@ -2,16 +2,21 @@
 
 import dataclasses
 import math
+import os
 from typing import TYPE_CHECKING, Any
 
 from qbj.api.results import Tabular, rules_name
 from qbj.blackjack.rule_files import RulesLike, load_rules
 from qbj.blackjack.rules import Rules
 from qbj.charts.basic_strategy import total_strategy
+from qbj.charts.cells import TotalStrategy
+from qbj.charts.costs import CellCost, cell_costs
 from qbj.charts.layout import ChartCell, chart_cells, column_names, sections
+from qbj.charts.reader import read_chart
 from qbj.charts.total_game import TotalGame
 from qbj.support.angles import Angle, format_angle, parse_angle
-from qbj.support.errors import choice
+from qbj.support.documents import OPTIONAL
+from qbj.support.errors import choice, file_path
 from qbj.support.files import FilePath
 from qbj.theory.best_play import solve_deals, whole_round
 
@@ -30,6 +35,9 @@ class Chart(Tabular):
         expectation: The exact expectation of playing the chart.
         optimal: That of the best play, which looks at the cards themselves and not just the total.
         cells: What to do with each kind of hand that can arise against each up card.
+        file: The file that the chart was read from, if it was.
+        best_chart: For a file, the expectation of the best chart.
+        costs: For a file, the cells that lose against the best chart, the dearest first.
     """
 
     rules: Rules
@@ -38,19 +46,24 @@ class Chart(Tabular):
     expectation: float
     optimal: float
     cells: tuple[ChartCell, ...]
+    file: str | None = dataclasses.field(default=None, metadata=OPTIONAL)
+    best_chart: float | None = dataclasses.field(default=None, metadata=OPTIONAL)
+    costs: tuple[CellCost, ...] | None = dataclasses.field(default=None, metadata=OPTIONAL)
 
     @property
     def title(self) -> str:
         """Names the game that the chart is for."""
+        name = "Quantum basic strategy" if self.gamma else "Basic strategy"
+        title = f"{os.path.basename(self.file) if self.file else name} for {rules_name(self.rules)}"
         if not self.gamma:
-            return f"Basic strategy for {rules_name(self.rules)}"
-        angles = f"γ = {format_angle(self.gamma)}, θ = {format_angle(self.theta)}"
-        return f"Quantum basic strategy for {rules_name(self.rules)} at {angles}"
+            return title
+        return f"{title} at γ = {format_angle(self.gamma)}, θ = {format_angle(self.theta)}"
 
     def _rows(self) -> list[dict[str, Any]]:
         columns = column_names(self.cells)
+        is_quantum = any(cell.table != "play" for cell in self.cells)
         return [
-            ({"table": name} if self.gamma else {})
+            ({"table": name} if is_quantum else {})
             | {"hand": hand, **dict(zip(columns, codes, strict=True))}
             for name, kinds in sections(self.cells).items()
             for section in kinds.values()
@@ -72,6 +85,7 @@ def chart(
     gamma: Angle = math.pi / 2,
     theta: Angle = math.pi / 2,
     moves: str = "pauli",
+    file: FilePath | None = None,
 ) -> Chart:
     """Finds, for each total and up card, what is best on average over the hands that reach it.
 
@@ -80,12 +94,14 @@ def chart(
         gamma: The entangling intensity; 0 gives the classical chart.
         theta: The game parameter.
         moves: `pauli` for I, X, Y and Z, or `classical`, which is the same as γ = 0.
+        file: A chart of your own, as text or `.xlsx`, to read and value instead. A classical one
+            is compared with the best classical chart, whatever γ is.
 
     Returns:
         The chart, with the exact expectation of playing it.
 
     Raises:
-        InputError: If an argument cannot be read, or the rules are too large to solve.
+        InputError: If an argument or the file cannot be read, or the rules are too large to solve.
 
     Example:
         >>> round(qbj.chart(gamma=0).optimal, 4)
@@ -94,7 +110,26 @@ def chart(
     rules, moves = load_rules(rules), choice("set of moves", moves, ("classical", "pauli"))
     gamma, theta = parse_angle(gamma, "gamma"), parse_angle(theta, "theta")
     gamma = 0.0 if moves == "classical" else gamma
+    if file is not None:
+        return _from_file(rules, gamma, theta, file_path("file", file))
     strategy, game = total_strategy(rules, gamma, theta), TotalGame(rules, gamma, theta)
     optimal = float(whole_round(solve_deals(rules, gamma, theta, "pauli")))
     cells = chart_cells(rules, strategy, game.possible_cells())
     return Chart(rules, gamma, theta, game.value(strategy), optimal, cells)
+
+
+def _from_file(rules: Rules, gamma: float, theta: float, file: str) -> Chart:
+    strategy = shown = read_chart(rules, file)
+    # A classical chart's only first decisions are to stand on a natural.
+    if len({cell[:2] for cell in strategy.openings}) <= 1:
+        gamma, shown = 0.0, TotalStrategy(strategy.actions)
+    best, game = chart(rules, gamma=gamma, theta=theta), TotalGame(rules, gamma, theta)
+    cells = chart_cells(rules, shown, game.possible_cells())
+    return dataclasses.replace(
+        best,
+        expectation=game.value(strategy),
+        cells=cells,
+        file=file,
+        best_chart=best.expectation,
+        costs=cell_costs(game, total_strategy(rules, gamma, theta), best.cells, cells),
+    )

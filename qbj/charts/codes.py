@@ -1,5 +1,6 @@
 """A chart's codes: the one table of them, and how they are written and read."""
 
+import functools
 import re
 
 from qbj.charts.cells import CLASSICAL_MOVES, Choices
@@ -14,17 +15,27 @@ MOVE_MEANINGS = {
 }
 """A move is its own letter."""
 
-ACCEPTED = "H, S, D, Dh, Ds, P, Ph, Pd, Ps, R, Rh, Rs, Rp, Sr, Y, N, Y/N, or whole words"
+ACCEPTED = (
+    "H, S, D, Dh, Ds, P, Ph, Pd, Ps, R, Rh, Rs, Rp, Sr, Uh, H/R, H/P, Y, N, Y/N, or whole words"
+)
 EMPTY = "-"
 
 # The reader's views of that table. It works in lower case.
 _ACTIONS = {letter.lower(): action for action, letter in ACTION_LETTERS.items()}
 _MOVES = {move.lower(): move for move in MOVE_MEANINGS}
 _MOVES |= {ACTION_LETTERS[action].lower(): move for action, move in CLASSICAL_MOVES.items()}
-_SYNONYMS = {"stay": "stand", "dbl": "double", "sp": "split"}
-_SYNONYMS |= dict.fromkeys(("sur", "su", "sr"), "surrender")
+_SYNONYMS = dict.fromkeys(("stay", "stick", "st"), "stand")
+_SYNONYMS |= dict.fromkeys(("dbl", "db", "dd"), "double")
+_SYNONYMS |= dict.fromkeys(("sp", "spl"), "split")
+_SYNONYMS |= dict.fromkeys(("surr", "sur", "su", "sr", "u"), "surrender")
 _WORDS = {action: letter for letter, action in _ACTIONS.items()}
 _WORDS |= {synonym: _WORDS[action] for synonym, action in _SYNONYMS.items()}
+_WORDS |= {"yes": "y", "no": "n", "uh": "rh", "us": "rs", "up": "rp"}
+
+# Some charts put first what is always allowed. H/S has no such reading, and is refused by name.
+_TURNED = {"hr": "rh", "sr": "rs", "hd": "dh", "sd": "ds", "hp": "ph", "sp": "ps"}
+_TURNED |= {"dp": "pd", "ny": "y/n", "yn": "y/n"}
+_UNDECIDED = ("hs", "sh")
 
 # What a pair does where it may not double after a split; where it may, it splits.
 _WITHOUT_DAS = {"ph": "h", "pd": "dh", "ps": "s", "y/n": "n"}
@@ -41,19 +52,16 @@ def write_code(choices: Choices) -> str:
     return first if first == "P" else first + "".join(others[:1]).lower()
 
 
-def words_of(line: str) -> list[str]:
-    """Splits a line at any separator. A cell that is empty becomes `EMPTY`."""
-    text = " ".join(re.sub(r"\t|\|", ",", line.lower().replace('"', " ")).split())
-    text = re.sub(r"double[ -]?down", "double", text.replace("<=", "≤").replace(">=", "≥"))
-    text = re.sub(r"(?<=[a-z])(?: ?/ ?|,? (?:or|else|otherwise) )(?=hit|stand|split)", "/", text)
-    words = [word for cell in re.split("[,;]", text) for word in cell.split() or [EMPTY]]
-    while words and words[0] == EMPTY:
-        del words[0]
-    return words
+@functools.lru_cache(maxsize=1024)
+def standard_code(word: str) -> str:
+    """Returns a word of a chart in the letters of `ACTION_LETTERS`: `hit/surrender` is `rh`."""
+    letters = "".join(_WORDS.get(part, part) for part in word.split("/"))
+    return _TURNED.get(letters, letters) if "/" in word else letters
 
 
 def is_code(word: str) -> bool:
-    return bool(_CODE.fullmatch(_letters(word)))
+    code = standard_code(word)
+    return bool(_CODE.fullmatch(code)) or ("/" in word and code in _UNDECIDED)
 
 
 def read_code(word: str, das: bool, opening: bool) -> Choices:
@@ -64,7 +72,9 @@ def read_code(word: str, das: bool, opening: bool) -> Choices:
         das: Whether the rules allow a double after a split.
         opening: Whether the code is a quantum chart's first decision, which ends with a move.
     """
-    code = _letters(word)
+    code = standard_code(word)
+    if code in _UNDECIDED:
+        raise InputError(f"{word.upper()!r} could mean hit or stand. Write H or S")
     if code in _WITHOUT_DAS:
         code = "p" if das else _WITHOUT_DAS[code]
     if code == "n":
@@ -75,10 +85,7 @@ def read_code(word: str, das: bool, opening: bool) -> Choices:
     if code[-1] not in meanings:
         raise InputError(
             f"{word.upper()!r} is not an action; moves belong in the rows of a quantum chart that "
-            f"start with 'opening'. Accepted: {ACCEPTED}"
+            f"start with 'opening'. Accepted: {ACCEPTED}. A line such as "
+            f"'{word.upper()} = surrender' defines a code of your own"
         )
     return tuple(meanings[letter] for letter in code)
-
-
-def _letters(word: str) -> str:
-    return word if word == "y/n" else "".join(_WORDS.get(part, part) for part in word.split("/"))

@@ -1,6 +1,5 @@
 """Turns a chart file into a strategy, and says what the file lacks."""
 
-import os
 from collections.abc import Iterable
 
 from qbj.blackjack.cards import card_name
@@ -8,13 +7,16 @@ from qbj.blackjack.deals import deal_cases
 from qbj.blackjack.exhaustion import solvable
 from qbj.blackjack.rules import Rules
 from qbj.charts.cells import Cell, Choices, TotalStrategy, cell_of, from_rows
-from qbj.charts.lines import HEADER, ChartReader, Line
+from qbj.charts.columns import HEADER, panels
+from qbj.charts.lines import Entry, LineReader
 from qbj.charts.rows import Row, all_rows, row_name, total_row
+from qbj.charts.sheets import read_sheets
+from qbj.charts.tables import SURRENDER, Line, Table, at, read_tables
 from qbj.charts.total_game import TotalGame
-from qbj.support.errors import InputError
-from qbj.support.files import FilePath, read_text
-
-_Table = dict[Row, Line]
+from qbj.charts.words import read_legend
+from qbj.support.errors import InputError, file_path
+from qbj.support.files import FilePath
+from qbj.support.progress import notice
 
 
 def read_chart(rules: Rules, path: FilePath) -> TotalStrategy:
@@ -23,41 +25,58 @@ def read_chart(rules: Rules, path: FilePath) -> TotalStrategy:
     Raises:
         InputError: If a line is ambiguous or not understood, or a row is missing.
     """
-    reader = ChartReader(rules)
-    text = read_text(os.path.expanduser(path), "chart")
-    place = f"the chart {os.fspath(path)!r}"
-    for number, line in enumerate(text.split("\n"), 1):
-        try:
-            reader.read(number, line)
-        except InputError as error:
-            raise InputError(f"Line {number} of {place}: {error}.") from None
-    opening, play, stopped = (reader.tables[name] for name in ("opening", "play", "stopped"))
+    chart = f"the chart {file_path('A chart', path)!r}"
+    tables = read_tables(rules, _entries(rules, path, chart), chart)
+    opening, play, stopped = (tables[name] for name in ("opening", "play", "stopped"))
     try:
         _check_complete(rules, opening, play, stopped)
+        _check_surrenders(play, tables[SURRENDER])
     except InputError as error:
-        raise InputError(f"In {place}, {error}.") from None
+        raise InputError(f"In {chart}, {error}.") from None
 
-    strategy = _classical(rules, play)
-    hits = _classical(rules, stopped).hits_if_stopped if stopped else strategy.hits_if_stopped
+    strategy = _classical(rules, play, tables[SURRENDER])
+    hits = _classical(rules, stopped, {}).hits_if_stopped if stopped else strategy.hits_if_stopped
     return TotalStrategy(strategy.actions, _openings(rules, opening, strategy), hits)
 
 
-def _classical(rules: Rules, table: _Table) -> TotalStrategy:
-    given = _cells(_extended(rules, table))
+def _entries(rules: Rules, path: FilePath, chart: str) -> list[Entry]:
+    sheets = read_sheets(path)
+    legend = read_legend(line.cells for sheet in sheets for line in sheet)
+    entries, passed_over = [], []
+    for sheet in sheets:
+        for panel in panels(sheet, sum(map(bool, rules.deck))):
+            reader = LineReader(rules, legend)
+            for line in panel:
+                with at(line.place, chart):
+                    reader.read(line)
+            entries += reader.entries
+            passed_over += reader.passed_over
+    if passed_over:
+        more = f" and {len(passed_over) - 5:,} more" if passed_over[5:] else ""
+        notice(
+            f"In {chart}, a play in a comment or a note is not followed: "
+            f"{', '.join(passed_over[:5])}{more}. Only rows are."
+        )
+    return entries
+
+
+def _classical(rules: Rules, table: Table, surrenders: Table) -> TotalStrategy:
+    given, first = _cells(_extended(rules, table)), _cells(surrenders)
 
     def by_total(kind: str, points: int, up: int) -> Choices:
-        return _completed(rules, (kind, points), given.get((kind, points, up), ()))
+        choices = _completed(rules, (kind, points), given.get((kind, points, up), ()))
+        return tuple(dict.fromkeys(first.get((kind, points, up), ()) + choices))
 
     def by_pair(card: int, up: int, unsplit: Choices) -> Choices:
         choices = given.get(("pair", card, up), ())
         if choices and choices[-1] != "split":
-            return _completed(rules, total_row(rules, card), choices)
-        return tuple(dict.fromkeys(choices + unsplit))
+            choices, unsplit = _completed(rules, total_row(rules, card), choices), ()
+        return tuple(dict.fromkeys(first.get(("pair", card, up), ()) + choices + unsplit))
 
     return from_rows(rules, by_total, by_pair)
 
 
-def _openings(rules: Rules, table: _Table, classical: TotalStrategy) -> dict[Cell, Choices]:
+def _openings(rules: Rules, table: Table, classical: TotalStrategy) -> dict[Cell, Choices]:
     """Ends each first decision with a move: its own, or that of the pair's total, or of play."""
     openings = dict(classical.openings)
     given = _cells(table)
@@ -69,7 +88,7 @@ def _openings(rules: Rules, table: _Table, classical: TotalStrategy) -> dict[Cel
     return openings
 
 
-def _cells(table: _Table) -> dict[Cell, Choices]:
+def _cells(table: Table) -> dict[Cell, Choices]:
     return {(*row, up): c for row, line in table.items() for up, c in line.cells.items()}
 
 
@@ -81,7 +100,7 @@ def _completed(rules: Rules, row: Row, choices: Choices) -> Choices:
     return *choices, "stand" if points >= rules.dealer_stands + (kind == "soft") else "hit"
 
 
-def _extended(rules: Rules, table: _Table) -> _Table:
+def _extended(rules: Rules, table: Table) -> Table:
     """Lets a lowest row that always hits, and a highest that stands, cover the rows beyond."""
     extended = dict(table)
     for kind in ("hard", "soft"):
@@ -91,11 +110,11 @@ def _extended(rules: Rules, table: _Table) -> _Table:
             line = table[edge]
             codes = {_completed(rules, edge, choices) for choices in line.cells.values()}
             if not given[0] <= row <= given[-1] and codes <= {(action,), ("surrender", action)}:
-                extended[row] = Line(line.number, dict.fromkeys(line.cells, (action,)))
+                extended[row] = Line(line.place, dict.fromkeys(line.cells, (action,)))
     return extended
 
 
-def _check_complete(rules: Rules, opening: _Table, play: _Table, stopped: _Table) -> None:
+def _check_complete(rules: Rules, opening: Table, play: Table, stopped: Table) -> None:
     if not (opening or play):
         raise InputError(
             "there are no rows that start with a hand. Write a header of up cards, such as "
@@ -114,7 +133,18 @@ def _check_complete(rules: Rules, opening: _Table, play: _Table, stopped: _Table
         _refuse_gaps(stopped, _gaps(rules, stopped, totals), "stopped ")
 
 
-def _gaps(rules: Rules, table: _Table, rows: Iterable[Row]) -> list[Cell]:
+def _check_surrenders(play: Table, surrenders: Table) -> None:
+    given = _cells(play)
+    for (kind, number, up), choices in _cells(surrenders).items():
+        if not choices and "surrender" in given.get((kind, number, up), ()):
+            row = kind, number
+            raise InputError(
+                f"{row_name(row)} against {card_name(up)} surrenders on {play[row].place}, but "
+                f"not on {surrenders[row].place}. Make them agree"
+            )
+
+
+def _gaps(rules: Rules, table: Table, rows: Iterable[Row]) -> list[Cell]:
     """Lists the cells of `rows` that a hand can reach and the table does not fill."""
     given = _cells(_extended(rules, table))
     ups = range(1, len(rules.deck) + 1)
@@ -123,7 +153,7 @@ def _gaps(rules: Rules, table: _Table, rows: Iterable[Row]) -> list[Cell]:
     return [cell for cell in gaps if cell in possible]
 
 
-def _refuse_gaps(table: _Table, gaps: list[Cell], name: str) -> None:
+def _refuse_gaps(table: Table, gaps: list[Cell], name: str) -> None:
     if not gaps:
         return
     # An empty cell in an edge row is the cause of the gaps beyond it, so it is named first.
@@ -131,7 +161,7 @@ def _refuse_gaps(table: _Table, gaps: list[Cell], name: str) -> None:
     row = kind, number
     if row in table:
         raise InputError(
-            f"line {table[row].number} has no action for {row_name(row)} against {card_name(up)}. "
+            f"{table[row].place} has no action for {row_name(row)} against {card_name(up)}. "
             "Fill the cell"
         )
     others = [other for other in table if other[0] == kind]
@@ -141,7 +171,5 @@ def _refuse_gaps(table: _Table, gaps: list[Cell], name: str) -> None:
             (cell[:2] for cell in gaps if cell[0] == kind),
             key=lambda other: abs(other[1] - nearest[1]),
         )
-    where = (
-        f" next to line {table[nearest].number}, which has {row_name(nearest)}" if nearest else ""
-    )
+    where = f" next to {table[nearest].place}, which has {row_name(nearest)}" if nearest else ""
     raise InputError(f"there is no {name}row for {row_name(row)}. Add it{where}")

@@ -26,6 +26,9 @@ from .api.equilibrium import equilibrium as equilibrium
 from .api.ewl_game import EwlGame as EwlGame
 from .api.house_rules import HouseRules as HouseRules
 from .api.house_rules import house_rules as house_rules
+from .api.nonlocal_game import NonlocalPlace as NonlocalPlace
+from .api.nonlocal_game import NonlocalResult as NonlocalResult
+from .api.nonlocal_game import nonlocal_game as nonlocal_game
 from .api.play import GamePoint as GamePoint
 from .api.play import GameResult as GameResult
 from .api.play import play as play
@@ -63,6 +66,7 @@ from .games.listed import Case as Case
 from .games.listed import Game as Game
 from .games.moving_dealer import EquilibriumPoint as EquilibriumPoint
 from .games.moving_dealer import Mix as Mix
+from .games.nonlocality.own import NonlocalGame as NonlocalGame
 from .gates.paper_hit import Hit as Hit
 from .gates.rank_hit import RankHit as RankHit
 from .gates.serialization import json_resolver as json_resolver
@@ -73,7 +77,10 @@ from .mitigation.extrapolation import Extrapolation as Extrapolation
 from .mitigation.postselection import Postselection as Postselection
 from .mitigation.readout_correction import ReadoutCorrection as ReadoutCorrection
 from .plots.figures import angle_ticks as angle_ticks
-from .runs.comparison import ComparePoint as ComparePoint
+from .runs.cost import RunCost as RunCost
+from .runs.rows import BudgetEntry as BudgetEntry
+from .runs.rows import ComparePoint as ComparePoint
+from .runs.rows import DealFigures as DealFigures
 from .simulators.exact import ExactNoiseSimulator as ExactNoiseSimulator
 from .simulators.sparse.simulator import SparseSimulator as SparseSimulator
 from .support.errors import InputError as InputError

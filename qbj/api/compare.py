@@ -14,8 +14,10 @@ from qbj.encodings.registry import EncodingLike
 from qbj.games.blackjack import load_blackjack
 from qbj.games.strategies import StrategyLike
 from qbj.mitigation.methods import MitigationLike, read_mitigation
-from qbj.runs.comparison import Schedule, compare_points
+from qbj.runs.comparison import ComparisonRequest
+from qbj.support.errors import truth
 from qbj.support.files import FilePath
+from qbj.theory.moves import MoveLike
 
 _GAMMAS, _THETA = DefaultRange("0:pi/2:9"), DefaultAngle(math.pi / 2)
 
@@ -28,17 +30,24 @@ def compare(
     theta: Angles = _THETA,
     params: cirq.Sweepable = None,
     strategy: StrategyLike = "best",
+    dealer_move: MoveLike | None = None,
     encoding: EncodingLike = "rank",
     transformer: Transformer | None = None,
     shots: int | None = None,
     seed: int | None = None,
     noise: cirq.NoiseModel | None = None,
     depolarize: float | None = None,
+    noise_scale: float | None = None,
     correct_readout: bool = True,
     discard_illegal: bool = True,
     extrapolate: bool = False,
     mitigation: MitigationLike | None = None,
+    measure_readout: bool = False,
+    by_deal: bool = False,
+    budget: bool = False,
+    witness: bool = False,
     out: FilePath | None = None,
+    dry_run: bool = False,
     workers: int = 1,
     scheduler: str | None = None,
     sampler: cirq.Sampler | None = None,
@@ -59,19 +68,28 @@ def compare(
         params: Any `cirq.Sweepable` over `gamma`, `theta` and the move's symbols. The points come
             in its order. An angle that it leaves out comes from `gamma` or `theta`, or is π/2.
         strategy: `best` or `su2` at each deal and point; one move, which may be a gate with
-            symbols; or a mapping or a function from deal to any of these.
+            symbols; or a mapping or a function from deal to any of these. `adapted` plays
+            whichever of I, X, Y and Z has the best `noisy` on the model.
+        dealer_move: A move that the dealer makes between J and J†. `best` then replies to it.
         encoding: `rank`, `strategy` or an `Encoding`.
         transformer: A Cirq transformer, applied to each compiled circuit.
         shots: Shots for each deal and point; None gives exact noisy probabilities.
         seed: Makes a run with shots repeat exactly.
         noise: A noise model in place of the device's own.
         depolarize: The error rate of each two-qubit gate, on a device with no noise of its own.
+        noise_scale: Multiplies every error rate, on the same circuits.
         correct_readout: Whether `mitigated` undoes each qubit's calibrated readout error.
         discard_illegal: Whether `mitigated` leaves out shots whose cards are impossible.
         extrapolate: Whether to run each circuit with its two-qubit gates tripled as well, and
             extrapolate `mitigated` to zero noise.
         mitigation: A list of `Mitigation` methods, in place of those three flags.
+        measure_readout: Whether to measure the readout errors with calibration circuits, in place
+            of trusting the model. Needs `shots`.
+        by_deal: Whether to list each point's `deals`.
+        budget: Whether to give each point's `budget`: what each source of error costs alone.
+        witness: Whether to give each point's `witness` of entanglement; four more runs.
         out: A folder of records. Only what it lacks is computed, and all its shots are used.
+        dry_run: Whether only to count what is missing, running and writing nothing.
         workers: The number of local processes.
         scheduler: The address of a Dask scheduler, such as `tcp://127.0.0.1:8786`.
         sampler: Runs the circuits in place of the noise model, which then serves only as the
@@ -81,7 +99,8 @@ def compare(
         processor: That engine's processor, whose own device and calibration are used.
 
     Returns:
-        The ideal, noisy and mitigated expectations at each point.
+        A `Comparison`, with the ideal, noisy and mitigated expectations at each point. With
+        `dry_run`, a `RunCost`.
 
     Raises:
         InputError: If an argument is not understood, or the game does not fit the device.
@@ -92,17 +111,21 @@ def compare(
         >>> [round(point.gain, 3) for point in result.points]
         [0.0, 0.011, 0.114]
     """
-    game = load_blackjack(load_rules(rules), encoding, strategy)
-    schedule = Schedule.of(game_points(gamma, theta, params, game.strategy.symbols))
+    request = read_comparison(
+        rules, gamma, theta, params, strategy, encoding, dealer_move, witness, by_deal, budget
+    )
     options = RunOptions(
         device=device,
         noise=noise,
         depolarize=depolarize,
+        noise_scale=noise_scale,
         shots=shots,
         seed=seed,
         mitigation=read_mitigation(mitigation, correct_readout, discard_illegal, extrapolate),
+        measure_readout=truth("measure_readout", measure_readout),
         transformer=transformer,
         out=out,
+        dry_run=truth("dry_run", dry_run),
         workers=workers,
         scheduler=scheduler,
         sampler=sampler,
@@ -111,13 +134,35 @@ def compare(
         processor=processor,
     )
     with open_pipeline(options) as pipeline:
-        plan = pipeline.plan(game, schedule.points, schedule.is_asked)
-        figures = pipeline.run(plan)
+        plan = request.plan(pipeline)
+        if options.dry_run:
+            # Typed as a union, every caller would have to rule this case out.
+            return request.cost(pipeline, plan)  # type: ignore[return-value]
+        points, fewest_shots = request.run(pipeline, plan)
     return from_summary(
         plan.summary,
         options.mitigation,
-        shots=plan.shots and int(figures.shots[schedule.own].min()),
+        shots=fewest_shots,
         seed=pipeline.runner.used_seed,
         computed=pipeline.computed,
-        points=compare_points(schedule, figures),
+        points=points,
     )
+
+
+def read_comparison(
+    rules: RulesLike,
+    gamma: Angles,
+    theta: Angles,
+    params: cirq.Sweepable,
+    strategy: StrategyLike,
+    encoding: EncodingLike,
+    dealer_move: MoveLike | None = None,
+    witness: bool = False,
+    by_deal: bool = False,
+    budget: bool = False,
+) -> ComparisonRequest:
+    """Reads the arguments that say what is played, and what is asked about it."""
+    flags = {"by_deal": by_deal, "budget": budget, "witness": witness}
+    flags = {name: truth(name, value) for name, value in flags.items()}
+    game = load_blackjack(load_rules(rules), encoding, strategy, dealer_move, on_device=True)
+    return ComparisonRequest(game, game_points(gamma, theta, params, game.symbols), **flags)

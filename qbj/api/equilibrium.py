@@ -13,13 +13,15 @@ from qbj.blackjack.rules import Rules
 from qbj.games.moving_dealer import EquilibriumPoint, Mix, solve_grid
 from qbj.support.angles import AngleRange, Grid
 from qbj.support.documents import as_rows
-from qbj.support.errors import choice, whole_number
+from qbj.support.errors import InputError, choice, truth, whole_number
 from qbj.support.files import FilePath
 from qbj.theory.equilibrium import DEALER_SEES, DealerGame
 
 if TYPE_CHECKING:
+    import cirq
     from matplotlib.figure import Figure
 
+    from qbj.devices.processors import DeviceLike
     from qbj.plots.figures import AxesLike
 
 MAX_POINTS = 20_000
@@ -41,6 +43,10 @@ class Equilibrium(Tabular):
         player: His mix on each deal.
         dealer: Her mix for each thing that she may see.
         points: Every point, ordered by γ and then θ.
+        device: The simulated device, if one was asked for.
+        noise: Where its noise model came from.
+        noisy: The mixes' value when the two strategy qubits run on it, with nothing mitigated.
+        adapted: The value of the equilibrium when both sides know its noise.
     """
 
     rules: Rules
@@ -54,6 +60,10 @@ class Equilibrium(Tabular):
     player: tuple[Mix, ...]
     dealer: tuple[Mix, ...]
     points: tuple[EquilibriumPoint, ...]
+    device: str | None = None
+    noise: str | None = None
+    noisy: float | None = None
+    adapted: float | None = None
 
     def _rows(self) -> list[dict[str, Any]]:
         if len(self.points) > 1:
@@ -70,7 +80,7 @@ class Equilibrium(Tabular):
         from qbj.plots.expectation import points_figure
         from qbj.plots.figures import save_figure
 
-        names = ["value"] if self.simulated is None else ["value", "simulated"]
+        names = value_names(self)
         figure = points_figure(
             {name: column(self.points, name) for name in ("gamma", "theta")},
             {name: column(self.points, name) for name in names},
@@ -80,8 +90,14 @@ class Equilibrium(Tabular):
         return save_figure(figure, path)
 
 
+def value_names(result: Equilibrium) -> list[str]:
+    names = "value", "simulated", "noisy", "adapted"
+    return [name for name in names if getattr(result, name) is not None]
+
+
 def describe_dealer(result: Equilibrium) -> str:
-    return f"The dealer has {', '.join(result.dealer_moves)} and sees {_SEEN[result.dealer_sees]}"
+    text = f"The dealer has {', '.join(result.dealer_moves)} and sees {_SEEN[result.dealer_sees]}"
+    return f"{text}; a model of {result.device}, noise: {result.noise}" if result.device else text
 
 
 def equilibrium(
@@ -92,6 +108,9 @@ def equilibrium(
     dealer_moves: DealerMoves = "I,Z",
     dealer_sees: str = "up",
     simulate: bool = False,
+    device: "DeviceLike | None" = None,
+    noise: "cirq.NoiseModel | None" = None,
+    depolarize: float | None = None,
 ) -> Equilibrium:
     """Solves the zero-sum game J†(S ⊗ D)J|01⟩, in which the dealer has moves too.
 
@@ -106,6 +125,9 @@ def equilibrium(
             gates, or a dict that names them.
         dealer_sees: What she knows as she moves: `nothing`, the `up` card or `all` three cards.
         simulate: Whether to value the mixes on Cirq's circuits as well.
+        device: Also play the strategy qubits on this device's model; as in `compare`.
+        noise: A noise model in place of the device's own.
+        depolarize: The error rate of each two-qubit gate, on a device with no noise of its own.
 
     Returns:
         The game's value at each point, and both sides' mixes at the player's best.
@@ -123,7 +145,16 @@ def equilibrium(
     moves = read_dealer_moves(dealer_moves)
     sees = choice("value of dealer_sees", dealer_sees, DEALER_SEES)
     game = DealerGame(payoffs(rules), moves, sees)
-    solved = solve_grid(game, grid, simulate)
+    processor, noisy_bits = None, None
+    if device is not None:
+        from qbj.devices.processors import load_processor  # Only a device needs Cirq.
+        from qbj.runs.device_bits import DeviceBits
+
+        processor = load_processor(device, noise, depolarize)
+        noisy_bits = DeviceBits(processor, dealer_moves=True).chances
+    elif noise is not None or depolarize is not None:
+        raise InputError("noise and depolarize need a device. Give one, such as line:2.")
+    solved = solve_grid(game, grid, truth("simulate", simulate), noisy_bits)
     return Equilibrium(
         rules=rules,
         dealer_moves=tuple(moves),
@@ -132,4 +163,6 @@ def equilibrium(
         player=solved.player,
         dealer=solved.dealer,
         points=solved.points,
+        device=processor.name if processor else None,
+        noise=processor.noise_name if processor else None,
     )

@@ -1,38 +1,25 @@
 """`qbj report`: tables, plots and a page from recorded results, computing no circuit."""
 
 import dataclasses
-import json
+import itertools
 from pathlib import Path
 
 import pandas as pd
 
 from qbj.api.comparison import Comparison, from_summary
 from qbj.api.play import GameResult, game_result
-from qbj.api.results import Tabular, rules_name
-from qbj.api.text import text_rows
-from qbj.blackjack.rules import Rules
+from qbj.api.report_page import Background, background_of, describe_rules, page, section
+from qbj.api.results import Tabular
 from qbj.mitigation.methods import MitigationLike, read_mitigation, variants_of
 from qbj.mitigation.postselection import Postselection
 from qbj.mitigation.readout_correction import ReadoutCorrection
-from qbj.plots.page import Section, render_page
-from qbj.runs.comparison import Schedule, compare_points
+from qbj.runs.bell_test import is_nonlocal, scores
 from qbj.runs.folder import Folder
 from qbj.runs.reporting import Finished, batch_rows, finished_runs, is_blackjack
 from qbj.support.documents import OMITTED, Row
-from qbj.support.errors import InputError, shown
+from qbj.support.errors import InputError, shown, truth
 from qbj.support.files import FilePath, prepare_folder, write_file
 
-_GLOSSARY = {
-    "ideal": "The exact expectation, in units of the initial bet.",
-    "routed": "The compiled circuits without noise.",
-    "noisy": "Under noise, with an illegal shot as a void hand.",
-    "mitigated": "After the mitigation named for the run.",
-    "stderr": "The standard error of the mitigated value.",
-    "tvd": "The total variation distance between the noisy and the ideal bit strings.",
-    "discarded": "The share of shots whose cards cannot follow from their strategy bits.",
-    "deal_error": "The mean of |mitigated − ideal|, taken deal by deal.",
-    "gain": "The mitigated value less that of the classical game (γ = 0) under the same noise.",
-}
 _RUN_COLUMNS = ("device", "noise", "sampler", "encoding", "strategy", "extrapolated", "shots")
 
 
@@ -49,6 +36,9 @@ class Report(Tabular):
     correct_readout: bool = dataclasses.field(metadata=OMITTED)
     discard_illegal: bool = dataclasses.field(metadata=OMITTED)
     games: tuple[GameResult, ...] = ()
+    _backgrounds: tuple[Background, ...] = dataclasses.field(
+        default=(), compare=False, metadata=OMITTED
+    )
 
     def _document(self) -> Row:
         return {name: runs for name, runs in super()._document().items() if runs or name == "runs"}
@@ -71,14 +61,13 @@ class Report(Tabular):
         """Writes `report.csv`, a plot for each run and `report.html`; returns the page's path."""
         folder = prepare_folder(folder)
         self.to_csv(folder / "report.csv")
-        sections = []
-        for number, run in enumerate(self._every_run, 1):
-            plot = folder / f"report-{number}.png"
-            run.plot(plot)
-            title = f"{run.title}, {run.shots:,} shots" if run.shots else f"{run.title}, exact"
-            sections.append(Section(title, _facts(run), plot.read_bytes(), text_rows(run)))
-        lead = "Each run's figures come from its records alone, with the mitigation that it names."
-        write_file(folder / "report.html", render_page("qbj report", lead, sections, _GLOSSARY))
+        sections = [
+            section(run, background, folder / f"report-{number}.png")
+            for number, (run, background) in enumerate(
+                zip(self._every_run, self._backgrounds or itertools.repeat(None), strict=False), 1
+            )
+        ]
+        write_file(folder / "report.html", page(sections))
         return folder / "report.html"
 
 
@@ -88,6 +77,7 @@ def report(
     correct_readout: bool = True,
     discard_illegal: bool = True,
     mitigation: MitigationLike | None = None,
+    by_deal: bool = False,
 ) -> Report:
     """Evaluates the records that `compare` or `play` wrote. `.save(folder)` writes the files.
 
@@ -97,6 +87,7 @@ def report(
         discard_illegal: Whether it leaves out shots whose cards are impossible.
         mitigation: A list of `Mitigation` methods for every run, in place of those two flags and
             of the extrapolation that a run was recorded for.
+        by_deal: Whether to list each point's `deals`.
 
     Returns:
         Every finished run.
@@ -110,6 +101,7 @@ def report(
         >>> [run.device for run in qbj.report("records").runs]
         ['line:2']
     """
+    by_deal = truth("by_deal", by_deal)
     methods = read_mitigation(mitigation, correct_readout, discard_illegal)
     finished = list(finished_runs(_open(folder), methods, as_recorded=mitigation is None))
     if not finished and (needed := variants_of(methods)):
@@ -117,15 +109,19 @@ def report(
             f"No finished run in {str(folder)!r} has the circuits {shown(list(needed))}. "
             "Run `compare` into that folder with the same mitigation first."
         )
-    runs = [_comparison(each) for each in finished if is_blackjack(each.run.summary)]
-    runs.sort(key=lambda run: (_describe(run.rules), run.device, run.encoding, run.shots or 0))
-    games = [_game(each) for each in finished if not is_blackjack(each.run.summary)]
-    games.sort(key=lambda run: (run.game, run.device, run.shots or 0))
+    runs = [(_comparison(f, by_deal), f) for f in finished if is_blackjack(f.run.summary)]
+    runs.sort(key=lambda pair: _order(pair[0]))
+    games = [(_game(f), f) for f in finished if not is_blackjack(f.run.summary)]
+    games.sort(key=lambda pair: (pair[0].game, pair[0].device, pair[0].shots or 0))
     return Report(
-        tuple(runs),
+        tuple(run for run, _ in runs),
         correct_readout=any(isinstance(method, ReadoutCorrection) for method in methods),
         discard_illegal=any(isinstance(method, Postselection) for method in methods),
-        games=tuple(games),
+        games=tuple(game for game, _ in games),
+        _backgrounds=(
+            *itertools.starmap(background_of, runs),
+            *itertools.starmap(background_of, games),
+        ),
     )
 
 
@@ -162,35 +158,25 @@ def _open(path: FilePath) -> Folder:
     return folder
 
 
-def _comparison(finished: Finished) -> Comparison:
-    schedule = Schedule.of(finished.points)
-    points = compare_points(schedule, finished.figures(schedule.points))
+def _comparison(finished: Finished, by_deal: bool) -> Comparison:
+    points = finished.compare_points(by_deal)
     summary = finished.run.summary
     return from_summary(summary, finished.mitigation, shots=finished.shots, points=points)
 
 
 def _game(finished: Finished) -> GameResult:
-    summary, figures = finished.run.summary, finished.figures(finished.points)
+    summary = finished.run.summary
+    detail = scores if is_nonlocal(summary) else None
+    figures = finished.run.figures(finished.points.keys(), finished.mitigation, detail)
     return game_result(summary, finished.mitigation, finished.points, figures, shots=finished.shots)
 
 
-def _describe(rules: Rules) -> str:
-    name = rules_name(rules)
-    return json.dumps(rules.to_dict()) if name == "custom rules" else name
+def _order(run: Comparison) -> tuple[str, str, str, int]:
+    return describe_rules(run.rules), run.device, run.encoding, run.shots or 0
 
 
 def _run_columns(run: Comparison | GameResult) -> Row:
-    game = {"rules": _describe(run.rules)} if isinstance(run, Comparison) else {"game": run.game}
-    return game | {name: getattr(run, name) for name in _RUN_COLUMNS if hasattr(run, name)}
-
-
-def _facts(run: Comparison | GameResult) -> dict[str, str]:
     game = (
-        {"Rules": _describe(run.rules), "Move": run.strategy} if isinstance(run, Comparison) else {}
+        {"rules": describe_rules(run.rules)} if isinstance(run, Comparison) else {"game": run.game}
     )
-    return game | {
-        "Circuits run by": run.sampler or "a simulation of the noise model, not hardware",
-        "Noise model": run.noise,
-        "Mitigation": ", ".join(run.mitigation) or "none",
-        "Two-qubit gates": f"mean {run.two_qubit_gates:.1f}, at most {run.max_two_qubit_gates}",
-    }
+    return game | {name: getattr(run, name) for name in _RUN_COLUMNS if hasattr(run, name)}

@@ -7,8 +7,13 @@ from typer import Option
 
 import qbj
 from qbj.cli import options, output
-from qbj.support.angles import format_angle
+from qbj.cli.parsing import real, whole
+from qbj.support.errors import InputError
 from qbj.support.progress import notice
+
+ByDeal = Annotated[bool, Option("--by-deal", help="List each deal's figures.")]
+
+_STRATEGY = "I, X, Y, Z, H, best, su2 for the best of all moves, or adapted to the noise."
 
 
 def run(
@@ -17,17 +22,30 @@ def run(
     ] = None,
     gamma: options.GammaRange = "0:pi/2:9",
     theta: options.ThetaRange = "pi/2",
-    strategy: options.Strategy = "best",
+    strategy: Annotated[str, Option(metavar="MOVE", help=_STRATEGY)] = "best",
+    dealer_move: Annotated[
+        str | None, Option(metavar="MOVE", help="I, X, Y, Z or H for the dealer, between J and J†.")
+    ] = None,
     encoding: options.Encoding = "rank",
     shots: options.Shots = None,
     depolarize: options.Depolarize = None,
+    noise_scale: Annotated[
+        float | None, real("--noise-scale", metavar="F", help="Multiply every error rate.")
+    ] = None,
     correct_readout: options.CorrectReadout = True,
+    measure_readout: Annotated[
+        bool, Option("--measure-readout", help="Measure readout errors; do not trust the model.")
+    ] = False,
     discard_illegal: options.DiscardIllegal = True,
     extrapolate: Annotated[
         bool, Option("--extrapolate", help="Extrapolate to zero noise; twice the circuits.")
     ] = False,
+    by_deal: ByDeal = False,
+    budget: Annotated[bool, Option("--budget", help="What each source of error costs.")] = False,
+    witness: Annotated[bool, Option("--witness", help="Test the pair for entanglement.")] = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="Only count what is missing.")] = False,
     out: Annotated[Path | None, Option(metavar="DIR", help="Keep and reuse records here.")] = None,
-    workers: Annotated[int, Option(metavar="N", help="Local processes.")] = 1,
+    workers: Annotated[int, whole("--workers", help="Local processes.")] = 1,
     scheduler: Annotated[str | None, Option(metavar="tcp://HOST:PORT", help="Use Dask.")] = None,
     project: Annotated[str | None, Option(metavar="ID", help="Use Google's engine.")] = None,
     processor: Annotated[str | None, Option(metavar="ID", help="The engine's processor.")] = None,
@@ -40,6 +58,8 @@ def run(
 ) -> None:
     """Play every deal on a device model, beside the ideal game."""
     game = options.rules_from(rules, settings, encoding)
+    if dry_run and (plot or csv):
+        raise InputError("--dry-run computes no figures. Leave out --plot and --csv.")
     output.prepare_files(plot, csv)
     result = qbj.compare(
         game,
@@ -47,19 +67,29 @@ def run(
         gamma=gamma,
         theta=theta,
         strategy=strategy,
+        dealer_move=dealer_move,
         encoding=encoding,
         shots=shots,
         seed=seed,
         depolarize=depolarize,
+        noise_scale=noise_scale,
         correct_readout=correct_readout,
+        measure_readout=measure_readout,
         discard_illegal=discard_illegal,
         extrapolate=extrapolate,
+        by_deal=by_deal,
+        budget=budget,
+        witness=witness,
+        dry_run=dry_run,
         out=out,
         workers=workers,
         scheduler=scheduler,
         project=project,
         processor=processor,
     )
+    if isinstance(result, qbj.RunCost):
+        _print_cost(result, as_json)
+        return
     if out is not None:
         notice(f"Computed {result.computed:,} tasks; the records are in {out}")
     if result.seed is not None and seed is None:
@@ -72,25 +102,31 @@ def run(
 
 
 def print_comparison(result: "qbj.Comparison | qbj.GameResult") -> None:
-    from qbj.api.text import text_rows
+    from qbj.api import text
+    from qbj.api.comparison import focus_of
+    from qbj.support.points import describe_point
 
-    header, *rows = text_rows(result)
-    shots = f"; {result.shots:,} shots" if result.shots else ""
-    output.print_table(
-        f"{result.title}\n{result.two_qubit_gates:.1f} two-qubit gates on average, "
-        f"{result.max_two_qubit_gates} at most{shots}",
-        header,
-        rows,
-    )
+    gates = f"{result.two_qubit_gates:.1f} two-qubit gates on average"
+    _print(f"{result.title}; {gates}, {result.max_two_qubit_gates} at most", text.text_rows(result))
     if isinstance(result, qbj.GameResult):
         return
-    best = max(result.points, key=lambda point: point.gain)
-    print(f"Control, the classical game (γ = 0) under the same noise: {best.control:+.4f}")
-    if best.shots_for_5_sigma is None:
-        print("No point gains over it.")
+    print(*text.verdict(result), sep="\n")
+    point = focus_of(result)
+    others = "; --json has every point" if len(result.points) > 1 else ""
+    where = f"at {describe_point(point.params)}{others}"
+    if point.budget:
+        _print(f"\nThe change from ideal with each error alone, {where}", text.budget_table(point))
+    if point.deals:
+        _print(f"\nThe deals {where}", text.deal_table(point))
+
+
+def _print(title: str, table: list[list[str]]) -> None:
+    output.print_table(title, table[0], table[1:])
+
+
+def _print_cost(cost: "qbj.RunCost", as_json: bool) -> None:
+    if as_json:
+        output.print_json(cost.to_dict())
     else:
-        print(
-            f"Largest gain over it: {best.gain:+.4f} at γ = {format_angle(best.gamma)}, "
-            f"θ = {format_angle(best.theta)}; shots a deal that show it at five standard "
-            f"errors: {best.shots_for_5_sigma:,}"
-        )
+        counts = cost.to_dict()
+        _print("Missing; nothing was run", [[*counts], [f"{count:,}" for count in counts.values()]])

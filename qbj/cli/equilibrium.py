@@ -19,6 +19,10 @@ def run(
         str, Option(metavar="NAME", help="What she knows as she moves: nothing, up or all.")
     ] = "up",
     simulate: options.Simulate = False,
+    device: Annotated[
+        str | None, Option(metavar="NAME", help="Also play the strategy qubits on this device.")
+    ] = None,
+    depolarize: options.Depolarize = None,
     rules: options.RulesName = "snackjack",
     settings: options.Settings = None,
     plot: options.Plot = None,
@@ -36,6 +40,8 @@ def run(
         dealer_moves=dealer_moves,
         dealer_sees=dealer_sees,
         simulate=simulate,
+        device=device,
+        depolarize=depolarize,
     )
     output.save_files(result, plot, csv)
     if as_json:
@@ -55,10 +61,15 @@ def run(
     )
     if result.simulated is not None:
         print(f"On Cirq's circuits: {result.simulated:+.9f}")
+    if result.noisy is not None:
+        print(f"The same mixes under the noise: {result.noisy:+.9f}")
+        print(f"When both sides adapt to the noise: {result.adapted:+.9f}")
 
 
 def _print_map(result: "qbj.Equilibrium") -> None:
-    values = ["value"] if result.simulated is None else ["value", "simulated"]
+    from qbj.api.equilibrium import value_names
+
+    values = value_names(result)
     output.print_table(
         "The player's expectation in equilibrium",
         ["γ", "θ", *values, "exploitability"],

@@ -1,6 +1,5 @@
 """The `qbj` program. Commands import Cirq only once they run."""
 
-import io
 import itertools
 import sys
 from collections.abc import Sequence
@@ -20,6 +19,7 @@ from qbj.cli import (
     decoherence,
     equilibrium,
     house_rules,
+    nonlocal_,
     removal,
     report,
     sample,
@@ -27,6 +27,7 @@ from qbj.cli import (
     table,
 )
 from qbj.cli.parsing import Command
+from qbj.cli.streams import guarded
 from qbj.support.errors import InputError
 from qbj.support.progress import show_progress
 from qbj.support.version import VERSION
@@ -53,6 +54,9 @@ _COMMANDS = {
         house_rules,
         decoherence,
         coop,
+    ],
+    "Other quantum games": [
+        nonlocal_,
     ],
     "The casino": [
         casino,
@@ -108,10 +112,8 @@ def _program(
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Runs a command. Bad input ends with one message and the exit code 2."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # γ and θ must not crash an ASCII terminal.
     try:
-        with show_progress():
+        with guarded(), show_progress():
             app(arguments, prog_name="qbj")
     except InputError as error:
         print(f"Error: {error}", file=sys.stderr)

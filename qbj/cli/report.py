@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 import qbj
 from qbj.cli import options, output
-from qbj.cli.compare import print_comparison
+from qbj.cli.compare import ByDeal, print_comparison
 from qbj.support.progress import notice
 
 
@@ -16,11 +16,14 @@ def run(
     out: Annotated[Path | None, Option(metavar="DIR", help="Write the report elsewhere.")] = None,
     correct_readout: options.CorrectReadout = True,
     discard_illegal: options.DiscardIllegal = True,
+    by_deal: ByDeal = False,
     seed: options.Seed = None,
     as_json: options.Json = False,
 ) -> None:
     """Tables, plots and one HTML page from recorded results."""
-    result = qbj.report(folder, correct_readout=correct_readout, discard_illegal=discard_illegal)
+    result = qbj.report(
+        folder, correct_readout=correct_readout, discard_illegal=discard_illegal, by_deal=by_deal
+    )
     notice(f"Saved {result.save(out or folder)}, with its CSV file and plots beside it")
     if as_json:
         output.print_json(result.to_dict())

@@ -7,6 +7,7 @@ from typing import Any
 import cirq
 import cirq_google
 import numpy as np
+from cirq.qis.noise_utils import decoherence_pauli_error
 
 from qbj.devices.native import native_count
 
@@ -38,6 +39,22 @@ class QubitErrors:
 
 
 @dataclasses.dataclass(frozen=True)
+class GateErrors:
+    """What one native gate does wrong on one coupler, apart from its qubits' decoherence.
+
+    Attributes:
+        depolarizing: The chance of a random Pauli error.
+        swap_angle: The θ of the fSim gate that is its coherent error.
+        phase_angle: The φ of that gate.
+    """
+
+    gate: cirq.Gate
+    depolarizing: float = 1e-2
+    swap_angle: float = 0.0
+    phase_angle: float = 0.0
+
+
+@dataclasses.dataclass(frozen=True)
 class CouplerErrors:
     """A coupler's best gates.
 
@@ -46,12 +63,18 @@ class CouplerErrors:
         swap_gate: The one that makes the best CZ with a SWAP.
         pauli: The stochastic infidelity of `gate`.
         coherent: Its coherent infidelity.
+        calibrated: Every native gate that may be used here, the best two included.
     """
 
     gate: cirq.Gate
     swap_gate: cirq.Gate
     pauli: float = 1e-2
     coherent: float = 0.0
+    calibrated: tuple[GateErrors, ...] = ()
+
+    def errors_of(self, gate: cirq.Gate | None) -> GateErrors | None:
+        """Returns a gate's errors, or None if it may not be used here."""
+        return next((errors for errors in self.calibrated if errors.gate == gate), None)
 
 
 def properties_of(noise: cirq.NoiseModel) -> cirq_google.GoogleNoiseProperties | None:
@@ -99,7 +122,30 @@ def coupler_errors(
     def best(swap: bool) -> cirq.Gate:
         return min(errors, key=lambda gate: native_count(gate, swap) * sum(errors[gate]))
 
-    return CouplerErrors(best(False), best(True), *errors[best(False)])
+    calibrated = tuple(
+        _gate_errors(properties, coupler, gate, pauli - coherent)
+        for gate, (pauli, coherent) in errors.items()
+    )
+    return CouplerErrors(best(False), best(True), *errors[best(False)], calibrated)
+
+
+def _gate_errors(
+    properties: cirq_google.GoogleNoiseProperties,
+    coupler: Coupler,
+    gate: cirq.Gate,
+    incoherent: float,
+) -> GateErrors:
+    """Takes decoherence out of a gate's incoherent error, as Google's noise model does."""
+    duration = properties.gate_times_ns.get(type(gate), 0.0)
+    decoherence = sum(
+        decoherence_pauli_error(properties.t1_ns[qubit], properties.tphi_ns[qubit], duration)
+        for qubit in coupler
+    )
+    depolarizing = round(max(0.0, float(incoherent - decoherence)), 12)
+    drift = properties.fsim_errors.get(cirq.OpIdentifier(type(gate), *coupler))
+    if drift is None:
+        return GateErrors(gate, depolarizing)
+    return GateErrors(gate, depolarizing, float(drift.theta), float(drift.phi))
 
 
 def restricted(

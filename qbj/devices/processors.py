@@ -12,7 +12,7 @@ import networkx as nx
 from cirq_google.engine import virtual_engine_factory
 
 from qbj.devices import calibration
-from qbj.devices.calibration import Coupler, CouplerErrors, QubitErrors
+from qbj.devices.calibration import Coupler, CouplerErrors, GateErrors, QubitErrors
 from qbj.devices.native import TWO_QUBIT_GATES, is_two_qubit_gate
 from qbj.devices.noise_names import describe_noise
 from qbj.devices.topologies import parse_topology
@@ -105,7 +105,7 @@ class Processor:
                 covered = all(qubit in self.qubits for qubit in op.qubits)
             else:
                 coupler = self.couplers.get((min(op.qubits), max(op.qubits)))
-                covered = coupler is not None and op.gate in (coupler.gate, coupler.swap_gate)
+                covered = coupler is not None and coupler.errors_of(op.gate) is not None
             if not covered:
                 raise ValueError(f"{op!r} is not a calibrated operation of {self.name}.")
         if self.device is not None:
@@ -225,7 +225,7 @@ def _assemble(
     couplers = {}
     for pair in sorted((min(pair), max(pair)) for pair in pairs) if gates else []:
         if properties is None:
-            couplers[pair] = CouplerErrors(gates[0], gates[0])
+            couplers[pair] = CouplerErrors(gates[0], gates[0], calibrated=(GateErrors(gates[0]),))
         elif not all(qubit in properties.t1_ns for qubit in pair):
             continue
         elif errors := calibration.coupler_errors(properties, pair, gates):

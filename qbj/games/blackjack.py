@@ -2,39 +2,76 @@
 
 import dataclasses
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeAlias
 
+import cirq
 import numpy as np
 
 from qbj.blackjack.deals import Deal
 from qbj.blackjack.payoffs import DealPayoffs, payoffs
 from qbj.blackjack.rules import Rules
+from qbj.compilers.dealer_move import with_dealer_move
 from qbj.devices.processors import Processor
 from qbj.encodings.base import Encoding
 from qbj.encodings.registry import EncodingLike, is_built_in, load_encoding
 from qbj.encodings.round import CompiledRound
 from qbj.games.base import Playable, Term
-from qbj.games.strategies import Choice, Strategy, StrategyLike, read_strategy
-from qbj.gates.ewl import round_parameters
+from qbj.games.strategies import (
+    ADAPTED,
+    Choice,
+    Strategy,
+    StrategyLike,
+    read_choice,
+    read_dealer_move,
+    read_strategy,
+)
+from qbj.gates.ewl import move_parameters, round_parameters
 from qbj.support.hashing import content_id
-from qbj.support.points import Points
+from qbj.support.points import Parameters, Points
 from qbj.theory.best_play import classical_expectation
 from qbj.theory.ewl import blackjack_protocol
-from qbj.theory.policy import Play, best_plays
+from qbj.theory.moves import MOVE_SETS, NAMED_MOVES, MoveLike
+from qbj.theory.policy import Play, best_plays, move_set, play_with
+
+CONTROL = "control"
+"""The label of a point at which the best classical play is made, and the dealer keeps still."""
+
+WITNESS = {f"witness {name}": name for name in MOVE_SETS["pauli"]}
+"""The labels of points at which every deal plays one move, and the dealer keeps still."""
+
+Judge: TypeAlias = Callable[[Parameters], np.ndarray]
+"""Gives each deal's noisy value at some values of the round's symbols: shape (deals, points)."""
+
+_STILL = NAMED_MOVES["I"]
+_CLASSICAL = Choice("classical", move_set("classical"))
+# Noisy values come from single precision, so closer ones are tied and the first move is played.
+_NOISY_TIE = 1e-6
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Blackjack(Playable):
-    """Every deal of some rules, in one encoding. Its points have `gamma` and `theta`."""
+    """Every deal of some rules, in one encoding. Its points have `gamma` and `theta`.
+
+    Attributes:
+        dealer: The dealer's move, if she has one. The player's best move is his best reply to it.
+        judge: Values the moves for the strategy `adapted`, once the circuits are known.
+    """
 
     rules: Rules
     encoding: Encoding
     strategy: Strategy
+    dealer: Choice | None = None
+    judge: Judge | None = None
 
     @property
     def deals(self) -> list[Deal]:
         return list(self.strategy.choices)
+
+    @property
+    def symbols(self) -> frozenset[str]:
+        """The symbols in both sides' moves."""
+        return self.strategy.symbols | (self.dealer.symbols if self.dealer else frozenset())
 
     @property
     def shares_shots(self) -> bool:
@@ -42,29 +79,26 @@ class Blackjack(Playable):
 
     @property
     def key(self) -> object | None:
-        return (self.rules, self.encoding) if is_built_in(self.encoding) else None
+        is_known = is_built_in(self.encoding)
+        return (self.rules, self.encoding, self.dealer is None) if is_known else None
 
     def compile(self, processor: Processor) -> Sequence[CompiledRound]:
-        return self.encoding._compile_(self.rules, self.deals, processor)
-
-    def plays(self, points: Points) -> list[Play]:
-        """Returns each deal's move at each point, and what it is worth in the ideal game."""
-        protocol = blackjack_protocol(points.columns["gamma"], points.columns["theta"])
-        alike: dict[Choice, list[DealPayoffs]] = defaultdict(list)
-        for row in payoffs(self.rules):
-            alike[self.strategy.choices[row.deal]].append(row)
-        plays = {
-            play.row.deal: play
-            for choice, rows in alike.items()
-            for play in best_plays(rows, protocol, choice.candidates(points.columns))
-        }
-        return [plays[deal] for deal in self.deals]
+        rounds = self.encoding._compile_(self.rules, self.deals, processor)
+        if self.dealer is None:
+            return rounds
+        # Deals that share a circuit go on sharing it.
+        distinct: dict[int, cirq.Circuit] = {id(each.circuit): each.circuit for each in rounds}
+        moving = {key: with_dealer_move(circuit) for key, circuit in distinct.items()}
+        return [dataclasses.replace(each, circuit=moving[id(each.circuit)]) for each in rounds]
 
     def terms(self, points: Points) -> Iterator[Term]:
-        gammas, thetas = points.columns["gamma"], points.columns["theta"]
-        for play in self.plays(points):
+        dealer = self._dealer_moves(points)
+        plays = list(self._plays(points, dealer))
+        moves = move_parameters(np.array([play.moves for play in plays]))
+        shared = self._parameters(points, np.broadcast_to(_STILL, (len(points), 2, 2)), dealer)
+        for index, play in enumerate(plays):
             yield Term(
-                parameters=round_parameters(gammas, thetas, play.moves),
+                parameters=shared | {name: values[index] for name, values in moves.items()},
                 weight=play.round_weight,
                 settled=play.settled_share,
                 ideal=play.round_value,
@@ -90,15 +124,79 @@ class Blackjack(Playable):
             "classical": classical_expectation(self.rules),
             **self.encoding._summary_(self.rules),
         }
-        return summary | ({"moves": moves} if (moves := self.strategy.id) else {})
+        # A name rounds a move's numbers, and two runs must not be taken for one.
+        if moves := self.strategy.id:
+            summary["moves"] = moves
+        if self.dealer is not None:
+            summary["dealer_move"] = self.dealer.name
+            summary["moves"] = content_id([moves, self.dealer.fingerprint])
+        return summary
+
+    def _plays(self, points: Points, dealer: np.ndarray) -> Iterator[Play]:
+        """Yields each deal's move at each point, and what it is worth in the ideal game."""
+        rows, labels = payoffs(self.rules), dict.fromkeys(points.labels)
+        if labels.keys() == {""} and self.judge is None:
+            yield from self._chosen(points, dealer, label="")
+            return
+        moves = np.empty((len(rows), len(points), 2, 2), dtype=complex)
+        for label in labels:
+            at = np.flatnonzero(points.labels == label)
+            moves[:, at] = self._moves(points[at], dealer[at], label)
+        protocol = blackjack_protocol(points.columns["gamma"], points.columns["theta"])
+        yield from map(play_with, rows, moves, protocol.probabilities(moves, dealer))
+
+    def _moves(self, points: Points, dealer: np.ndarray, label: str) -> np.ndarray:
+        if label in WITNESS:
+            return NAMED_MOVES[WITNESS[label]]
+        if self.judge is None:
+            return np.array([play.moves for play in self._chosen(points, dealer, label)])
+        candidates = np.array(move_set("pauli"))
+        everywhere = (np.broadcast_to(move, dealer.shape) for move in candidates)
+        values = np.array([self.judge(self._parameters(points, m, dealer)) for m in everywhere])
+        return candidates[np.argmax(values >= values.max(axis=0) - _NOISY_TIE, axis=0)]
+
+    def _chosen(self, points: Points, dealer: np.ndarray, label: str) -> list[Play]:
+        """Plays each deal with the best of its candidates in the ideal game."""
+        protocol = blackjack_protocol(points.columns["gamma"], points.columns["theta"])
+        alike: dict[Choice, list[DealPayoffs]] = defaultdict(list)
+        for row, choice in zip(payoffs(self.rules), self.strategy.choices.values(), strict=True):
+            alike[_CLASSICAL if label == CONTROL else choice].append(row)
+        plays = {
+            play.row.deal: play
+            for choice, rows in alike.items()
+            for play in best_plays(rows, protocol, choice.candidates(points.columns), dealer)
+        }
+        return [plays[deal] for deal in self.deals]
+
+    def _dealer_moves(self, points: Points) -> np.ndarray:
+        own = _STILL if self.dealer is None else self.dealer.candidates(points.columns)[0]
+        return np.where((points.labels == "")[:, None, None], own, _STILL)
+
+    def _parameters(
+        self, points: Points, moves: np.ndarray, dealer: np.ndarray
+    ) -> dict[str, np.ndarray]:
+        parameters = round_parameters(points.columns["gamma"], points.columns["theta"], moves)
+        return parameters if self.dealer is None else parameters | dealer_parameters(dealer)
 
 
-def load_blackjack(rules: Rules, encoding: EncodingLike, strategy: StrategyLike) -> Blackjack:
+def dealer_parameters(moves: np.ndarray) -> dict[str, np.ndarray]:
+    """Returns the values of `DEALER_MOVE`'s symbols for some unitaries."""
+    return {name.replace("move", "dealer"): each for name, each in move_parameters(moves).items()}
+
+
+def load_blackjack(
+    rules: Rules,
+    encoding: EncodingLike,
+    strategy: StrategyLike,
+    dealer_move: MoveLike | None = None,
+    on_device: bool = False,
+) -> Blackjack:
+    """Reads the arguments that say which game is played. `adapted` needs to be `on_device`."""
     encoding = load_encoding(encoding, rules)
     deals = [row.deal for row in payoffs(rules)]
-    return Blackjack(rules, encoding, read_strategy(strategy, rules, deals))
-
-
-def controls_of(points: Points) -> Points:
-    """Returns each point's classical control: γ = 0 at the same θ."""
-    return Points.of({**points.columns, "gamma": np.zeros(len(points))})
+    if on_device and isinstance(strategy, str) and strategy.strip().lower() == ADAPTED:
+        chosen = Strategy(ADAPTED, dict.fromkeys(deals, read_choice("best")))
+    else:
+        chosen = read_strategy(strategy, rules, deals)
+    dealer = None if dealer_move is None else read_dealer_move(dealer_move)
+    return Blackjack(rules, encoding, chosen, dealer)

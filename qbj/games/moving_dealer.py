@@ -1,7 +1,8 @@
 """Equilibria over (γ, θ) when the dealer moves too. Only a simulation imports Cirq."""
 
 import dataclasses
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import TypeAlias
 
 import numpy as np
 
@@ -11,6 +12,9 @@ from qbj.support.angles import Grid
 from qbj.support.progress import track
 from qbj.theory.equilibrium import PLAYER_MOVES, DealerGame, Solution
 from qbj.theory.su2 import TIE
+
+NoisyBits: TypeAlias = Callable[[float, float, np.ndarray, np.ndarray], np.ndarray]
+"""Gives the chances of the strategy bits at γ and θ, for each of his moves and one of hers."""
 
 
 @dataclasses.dataclass(frozen=True)
@@ -44,13 +48,21 @@ class Mix:
 
 @dataclasses.dataclass(frozen=True)
 class EquilibriumPoint:
-    """The game at one (γ, θ). `simulated` is the value on Cirq's circuits, if asked for."""
+    """The game at one (γ, θ).
+
+    Attributes:
+        simulated: The value on Cirq's circuits, if asked for.
+        noisy: The value of the same mixes on a device, if one was given.
+        adapted: The equilibrium's value when both sides know that device's noise.
+    """
 
     gamma: float
     theta: float
     value: float
     exploitability: float
     simulated: float | None
+    noisy: float | None = None
+    adapted: float | None = None
 
 
 @dataclasses.dataclass(frozen=True)
@@ -63,13 +75,16 @@ class SolvedGrid:
     dealer: tuple[Mix, ...]
 
 
-def solve_grid(game: DealerGame, grid: Grid, simulate: bool) -> SolvedGrid:
+def solve_grid(
+    game: DealerGame, grid: Grid, simulate: bool, device: NoisyBits | None = None
+) -> SolvedGrid:
     points: list[EquilibriumPoint] = []
     pairs: list[tuple[float, float]] = np.transpose(grid.points()).tolist()
     for angles in track(pairs, "Solving"):
         solution = game.solve(*angles)
         simulated = _simulated(game, solution, *angles) if simulate else None
-        points.append(EquilibriumPoint(*angles, solution.value, solution.exploitability, simulated))
+        point = EquilibriumPoint(*angles, solution.value, solution.exploitability, simulated)
+        points.append(point if device is None else _on_device(point, game, solution, device))
     highest = max(point.value for point in points)
     best = next(point for point in points if point.value >= highest - TIE)
     if best is not points[-1]:
@@ -83,6 +98,15 @@ def solve_grid(game: DealerGame, grid: Grid, simulate: bool) -> SolvedGrid:
         for known, mix in zip(game.knowledge, solution.dealer, strict=True)
     )
     return SolvedGrid(tuple(points), best, player, dealer)
+
+
+def _on_device(
+    point: EquilibriumPoint, game: DealerGame, solution: Solution, device: NoisyBits
+) -> EquilibriumPoint:
+    moves = game.dealer_moves.values()
+    bits = np.array([device(point.gamma, point.theta, PLAYER_MOVES, hers) for hers in moves])
+    noisy = game.value(solution.player, solution.dealer, bits)
+    return dataclasses.replace(point, noisy=noisy, adapted=game.solve_bits(bits).value)
 
 
 def _named(names: Iterable[str], chances: np.ndarray) -> dict[str, float]:

@@ -21,6 +21,7 @@ StrategyLike: TypeAlias = MoveLike | Mapping[Any, MoveLike] | Callable[[Deal], M
 """`best`, `su2`, one move, or a mapping or a function from deal to any of these."""
 
 BEST = "best"
+ADAPTED = "adapted"
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -69,7 +70,7 @@ class Strategy:
     @property
     def id(self) -> str | None:
         """A hash of the moves, where the name alone does not say what they are."""
-        if self.name in (BEST, ANY_MOVE, *NAMED_MOVES):
+        if self.name in (BEST, ADAPTED, ANY_MOVE, *NAMED_MOVES):
             return None
         prints = {each: each.fingerprint for each in set(self.choices.values())}
         return content_id([prints[each] for each in self.choices.values()])
@@ -96,6 +97,11 @@ def read_strategy(strategy: StrategyLike, rules: Rules, deals: Sequence[Deal]) -
 
 
 def read_choice(move: MoveLike) -> Choice:
+    if isinstance(move, str) and move.strip().lower() == ADAPTED:
+        raise InputError(
+            "The strategy adapted picks each move by a device's noise, so only compare takes it, "
+            "and for all deals at once. Use best."
+        )
     if isinstance(move, str) and "," not in move:
         name = choice("move", move, [*NAMED_MOVES, BEST, ANY_MOVE])
         if name in NAMED_MOVES:
@@ -108,6 +114,13 @@ def read_choice(move: MoveLike) -> Choice:
     matrix = move_matrix(move)
     text = move.strip() if isinstance(move, str) else str(move_gate(matrix))
     return Choice(text if text == move_name(matrix) else text.lower(), [matrix])
+
+
+def read_dealer_move(move: MoveLike) -> Choice:
+    """Reads one move; she has no `best`."""
+    if isinstance(move, str) and "," not in move:
+        move = choice("dealer's move", move, NAMED_MOVES)
+    return read_choice(move)
 
 
 def _looked_up(moves: Mapping[Any, MoveLike], rules: Rules, deals: Sequence[Deal]) -> list[Any]:

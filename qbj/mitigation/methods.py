@@ -9,7 +9,7 @@ from qbj.mitigation.base import Mitigation
 from qbj.mitigation.extrapolation import Extrapolation
 from qbj.mitigation.postselection import Postselection
 from qbj.mitigation.readout_correction import ReadoutCorrection
-from qbj.support.errors import InputError, shown
+from qbj.support.errors import InputError, listed, shown, truth
 
 MitigationLike: TypeAlias = Mitigation | Iterable[Mitigation]
 
@@ -21,6 +21,9 @@ def read_mitigation(
     extrapolate: bool = False,
 ) -> tuple[Mitigation, ...]:
     """Returns the methods that are listed or, if there is no list, those that the flags turn on."""
+    correct_readout = truth("correct_readout", correct_readout)
+    discard_illegal = truth("discard_illegal", discard_illegal)
+    extrapolate = truth("extrapolate", extrapolate)
     if mitigation is None:
         flags = [
             (correct_readout, ReadoutCorrection()),
@@ -33,7 +36,7 @@ def read_mitigation(
             "mitigation lists every method, so leave out correct_readout, discard_illegal and "
             "extrapolate."
         )
-    methods = tuple(mitigation) if isinstance(mitigation, Iterable) else (mitigation,)
+    methods = tuple(listed("mitigation", mitigation, "[qbj.Postselection()]"))
     if not all(isinstance(method, Mitigation) for method in methods):
         raise InputError(
             "mitigation must list instances of qbj.Mitigation, such as "

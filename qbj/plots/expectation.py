@@ -1,7 +1,8 @@
 """The player's expectation along a parameter or a path, or as a map over two parameters."""
 
+import dataclasses
 from collections.abc import Mapping, Sequence
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -19,8 +20,19 @@ Columns: TypeAlias = Mapping[str, np.ndarray]
 
 _MARKERS = "os^Dv"
 _MOST_MARKERS = 40
+# A reference that varies by less is drawn as one level.
+_LEVEL = 1e-9
 _SYMBOLS = {"gamma": "γ", "theta": "θ"}
 _LABELS = {"gamma": "entanglement γ", "theta": "game parameter θ"}
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Reference:
+    """A line with a value at each point, and a band of one standard error if that is known."""
+
+    name: str
+    values: np.ndarray
+    errors: np.ndarray | None = None
 
 
 def points_figure(
@@ -28,7 +40,7 @@ def points_figure(
     series: Columns,
     title: str,
     errors: Columns | None = None,
-    levels: Mapping[str, float] | None = None,
+    references: Sequence[Reference] = (),
     ax: AxesLike = None,
 ) -> Figure:
     """Draws values at any points, in the way that suits the points.
@@ -41,7 +53,7 @@ def points_figure(
         series: Values at each point. The first is the reference.
         title: The figure's title.
         errors: Standard errors for some of the series; curves only.
-        levels: Constants to draw as horizontal lines; curves only.
+        references: Up to three grey lines to judge the series by; curves only.
         ax: Where to draw. Maps take one Axes for each series, or one for the last series alone.
     """
     varying = [name for name, values in params.items() if np.ptp(values)]
@@ -59,7 +71,7 @@ def points_figure(
         places = np.arange(len(params[varying[0]]))
         axes.set_xlabel("point, in the order of the sweep")
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    _draw_curves(axes, places, series, errors or {}, levels or {})
+    _draw_curves(axes, places, series, errors or {}, references)
     return figure
 
 
@@ -98,7 +110,11 @@ def _parameter_ticks(axis: Axis, name: str, values: np.ndarray) -> None:
 
 
 def _draw_curves(
-    axes: Axes, places: np.ndarray, series: Columns, errors: Columns, levels: Mapping[str, float]
+    axes: Axes,
+    places: np.ndarray,
+    series: Columns,
+    errors: Columns,
+    references: Sequence[Reference],
 ) -> None:
     order = np.argsort(places, kind="stable")
     axes.axhline(0, color="0.8", linewidth=0.8)
@@ -107,7 +123,7 @@ def _draw_curves(
         axes.errorbar(
             places[order],
             values[order],
-            yerr=error[order] if error is not None and error.any() else None,
+            yerr=error[order] if error is not None and np.nansum(error) else None,
             label=plain(name),
             color=f"C{index - 1}" if index else "black",
             marker=_MARKERS[index % len(_MARKERS)] if len(places) <= _MOST_MARKERS else "",
@@ -115,11 +131,27 @@ def _draw_curves(
             linewidth=1.2,
             capsize=2,
         )
-    for (name, level), style in zip(levels.items(), ("--", ":"), strict=False):
-        axes.axhline(level, color="0.4", linestyle=style, linewidth=1, label=plain(name))
+    for reference, style in zip(references, ("--", ":", "-."), strict=False):
+        _draw_reference(axes, places, reference, style)
     axes.set_ylabel("player's expectation")
     axes.yaxis.set_major_formatter(PercentFormatter(1.0))
     axes.legend()
+
+
+def _draw_reference(axes: Axes, places: np.ndarray, reference: Reference, style: str) -> None:
+    order = np.argsort(places, kind="stable")
+    values = reference.values[order]
+    errors = 0 * values if reference.errors is None else np.nan_to_num(reference.errors[order])
+    line: dict[str, Any] = {"color": "0.4", "linestyle": style, "linewidth": 1}
+    band: dict[str, Any] = {"color": "0.4", "alpha": 0.18, "linewidth": 0}
+    if np.ptp(values) < _LEVEL:
+        axes.axhline(values[0], label=plain(f"{reference.name} ({values[0]:+.2%})"), **line)
+        if errors.any():
+            axes.axhspan(values[0] - errors[0], values[0] + errors[0], **band)
+    elif not np.isnan(values).any():
+        axes.plot(places[order], values, label=plain(reference.name), **line)
+        if errors.any():
+            axes.fill_between(places[order], values - errors, values + errors, **band)
 
 
 def _maps(params: Columns, series: Columns, title: str, ax: AxesLike) -> Figure:

@@ -13,6 +13,7 @@ _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1c1c1c; background: white;
        max-width: 68rem; margin: 2rem auto; padding: 0 1rem; }
 section { border-top: 1px solid #ccc; margin-top: 2rem; }
+h2 { white-space: pre-line; font-size: 1.2rem; }
 h2, dd { overflow-wrap: anywhere; }
 img { max-width: 100%; }
 dl { display: grid; grid-template-columns: max-content 1fr; gap: 0.1rem 1rem; }
@@ -27,12 +28,12 @@ tbody tr:nth-child(even) { background: #f4f4f4; }
 
 @dataclasses.dataclass(frozen=True)
 class Section:
-    """A heading, some facts, a PNG image and a table whose first row is its header."""
+    """A heading, some facts, a PNG image, and tables by caption, each with its header first."""
 
     title: str
     facts: Mapping[str, str]
     image: bytes
-    rows: Sequence[Sequence[str]]
+    tables: Mapping[str, Sequence[Sequence[str]]]
 
 
 def render_page(
@@ -53,16 +54,22 @@ def render_page(
 
 
 def _section(number: int, section: Section) -> str:
-    header, *rows = section.rows
-    body = "".join(html_row("td", row) for row in rows[:MAX_ROWS])
-    more = f"<p>The CSV file has all {len(rows):,} rows.</p>" if len(rows) > MAX_ROWS else ""
     image = base64.b64encode(section.image).decode()
     return (
         f'<section id="run-{number}"><h2>{number}. {escape(section.title)}</h2>'
         f"{_definitions(section.facts)}"
-        f'<img alt="A plot of the table below" src="data:image/png;base64,{image}">'
-        f'<div class="table"><table><thead>{html_row("th", header)}</thead><tbody>{body}</tbody>'
-        f"</table></div>{more}</section>"
+        f'<img alt="A plot of the tables below" src="data:image/png;base64,{image}">'
+        f"{''.join(_table(*table) for table in section.tables.items())}</section>"
+    )
+
+
+def _table(caption: str, table: Sequence[Sequence[str]]) -> str:
+    header, *rows = table
+    body = "".join(html_row("td", row) for row in rows[:MAX_ROWS])
+    more = f"<p>The CSV file has all {len(rows):,} rows.</p>" if len(rows) > MAX_ROWS else ""
+    return (
+        f'<h3>{escape(caption)}</h3><div class="table"><table>'
+        f"<thead>{html_row('th', header)}</thead><tbody>{body}</tbody></table></div>{more}"
     )
 
 

@@ -1,106 +1,112 @@
-"""Blackjack on a device, beside the ideal game and beside its classical control."""
+"""Runs blackjack on a device, with whatever further runs its questions need."""
 
 import dataclasses
-import math
-from collections.abc import Mapping
+import functools
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from qbj.games.blackjack import controls_of
+from qbj.devices.noise_sources import with_each_source
+from qbj.games.blackjack import Blackjack
+from qbj.games.strategies import ADAPTED
+from qbj.runs.by_deal import deal_detail
+from qbj.runs.cost import RunCost, cost_of
+from qbj.runs.gains import compare_points
+from qbj.runs.pipeline import Pipeline
+from qbj.runs.plan import Plan
+from qbj.runs.records import run_record
+from qbj.runs.rows import ComparePoint
+from qbj.runs.schedule import Schedule, control_label
+from qbj.runs.setups import Setup
+from qbj.runs.sheets import PLAIN
 from qbj.runs.totals import Figures
-from qbj.support.documents import from_columns
-from qbj.support.points import Points
+from qbj.support.errors import InputError
+from qbj.support.points import Parameters, Points
 
-_SIGMAS = 5
-# Single precision leaves about this much in an expectation; a smaller gain is no gain.
-_NO_GAIN = 1e-6
-
-
-@dataclasses.dataclass(frozen=True)
-class ComparePoint:
-    """The device beside the ideal game at one point. Figures are weighted means over the deals.
-
-    Attributes:
-        ideal: The exact expectation.
-        routed: The compiled circuits without noise; it equals `ideal`.
-        noisy: Under the device's noise, with an illegal shot as a void hand.
-        mitigated: After mitigation; by default, correcting readout and discarding illegal shots.
-        stderr: The standard error of `mitigated`; 0 for exact probabilities.
-        tvd: The total variation distance between the noisy and the ideal bit strings.
-        discarded: The share of illegal shots.
-        deal_error: The mean of abs(mitigated − ideal), taken deal by deal.
-        control: `mitigated` for the classical game, γ = 0, under the same noise.
-        gain: `mitigated` less `control`.
-        shots_for_5_sigma: The shots for each deal, here and at the control, that show the gain at
-            five standard errors; None if there is no gain.
-        params: The value of `gamma`, of `theta` and of each symbol in the move.
-    """
-
-    gamma: float
-    theta: float
-    ideal: float
-    routed: float
-    noisy: float
-    mitigated: float
-    stderr: float
-    tvd: float
-    discarded: float
-    deal_error: float
-    control: float
-    gain: float
-    shots_for_5_sigma: int | None
-    params: Mapping[str, float] = dataclasses.field(default_factory=dict, hash=False)
+MAX_DEAL_ROWS = 1_000_000
+"""The most deals times points whose figures are kept one by one."""
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
-class Schedule:
-    """The points that a comparison has to run.
+class ComparisonRequest:
+    """What is asked of a device.
 
     Attributes:
-        asked: The points that were asked for, in order.
-        points: Those and their controls, each once.
-        own: Where each point that was asked for is in `points`.
-        controls: Where its control is.
+        asked: The points.
+        by_deal: Whether to list each point's deals.
+        budget: Whether to run each source of error alone as well.
+        witness: Whether to play I, X, Y and Z at each point as well.
     """
 
+    game: Blackjack
     asked: Points
-    points: Points
-    own: np.ndarray
-    controls: np.ndarray
+    by_deal: bool = False
+    budget: bool = False
+    witness: bool = False
 
-    @classmethod
-    def of(cls, asked: Points) -> "Schedule":
-        points, places = Points.joined([asked, controls_of(asked)]).distinct()
-        own, controls = places.reshape(2, -1)
-        return cls(asked, points, own, controls)
+    @functools.cached_property
+    def schedule(self) -> Schedule:
+        label = control_label(self.game.strategy.name, self.game.dealer is not None)
+        return Schedule.of(self.asked, label, self.witness)
 
-    @property
-    def is_asked(self) -> np.ndarray:
-        return np.bincount(self.own, minlength=len(self.points)) > 0
+    def plan(self, pipeline: Pipeline) -> Plan:
+        """Compiles the game, once sure that the pipeline can answer what is asked."""
+        rows = len(self.schedule.points) * len(self.game.deals)
+        if (self.by_deal or self.witness) and rows > MAX_DEAL_ROWS:
+            raise InputError(
+                f"by_deal and witness keep each deal at each point: {rows:,} rows, and at most "
+                f"{MAX_DEAL_ROWS:,} are accepted. Use fewer points."
+            )
+        if self.budget:
+            if pipeline.runner.name is not None:
+                raise InputError(
+                    "A budget takes a noise model apart, so a sampler's results have none. Run "
+                    "the budget on the model, without the sampler."
+                )
+            with_each_source(pipeline.processor)  # Refuses a model that cannot be taken apart.
+        plan = pipeline.plan(self.game, self.schedule.points, self.schedule.is_asked)
+        is_adapted = self.game.strategy.name == ADAPTED
+        if (is_adapted or self.budget) and not all(p.model.is_exact for p in plan.programs):
+            raise InputError(
+                "A budget and the strategy adapted need exact noise, and these circuits are too "
+                "large for that. Use a smaller deck, or another encoding."
+            )
+        if not is_adapted:
+            return plan
+        judge = functools.partial(_noisy_values, plan.setups)
+        return dataclasses.replace(plan, game=dataclasses.replace(self.game, judge=judge))
+
+    def cost(self, pipeline: Pipeline, plan: Plan) -> RunCost:
+        """Counts what `run` would have to compute."""
+        runs = [(pipeline, plan), *self._budget_plans(pipeline, plan)]
+        return cost_of(tasks for each, part in runs for tasks in each.missing(part, record=False))
+
+    def _budget_plans(self, pipeline: Pipeline, plan: Plan) -> Iterator[tuple[Pipeline, Plan]]:
+        """Yields a pipeline and a plan for each source of error alone. The moves stay the same."""
+        if not self.budget:
+            return
+        points, _ = self.asked.distinct()
+        for source, processor in with_each_source(pipeline.processor).items():
+            alone = dataclasses.replace(
+                pipeline, processor=processor, shots=None, measure_readout=False, computed=0
+            )
+            notes = {"budget_of": run_record(plan)["id"], "source": source}
+            yield alone, alone.plan(plan.game, points, like=plan, **notes)
+
+    def run(self, pipeline: Pipeline, plan: Plan) -> tuple[tuple[ComparePoint, ...], int | None]:
+        """Returns the rows, and the fewest shots that any deal has at any of them."""
+        figures = pipeline.run(plan, deal_detail if self.by_deal or self.witness else None)
+        budget: dict[str, Figures] = {}
+        for alone, part in self._budget_plans(pipeline, plan):
+            budget[part.summary["source"]] = alone.run(part)[self.asked.distinct()[1]]
+            pipeline.computed += alone.computed
+        points = compare_points(
+            self.game.rules, self.schedule, figures, by_deal=self.by_deal, budget=budget
+        )
+        return points, plan.shots and int(figures.shots[self.schedule.own].min())
 
 
-def compare_points(schedule: Schedule, figures: Figures) -> tuple[ComparePoint, ...]:
-    """Returns a row for each point that was asked for, from the figures at `schedule.points`."""
-    own, control = figures[schedule.own], figures[schedule.controls]
-    gain = own.mitigated - control.mitigated
-    shots = _SIGMAS**2 * (own.shot_variance + control.shot_variance) / gain.clip(_NO_GAIN) ** 2
-    return from_columns(
-        ComparePoint,
-        gamma=schedule.asked.columns["gamma"],
-        theta=schedule.asked.columns["theta"],
-        ideal=own.ideal,
-        routed=own.routed,
-        noisy=own.noisy,
-        mitigated=own.mitigated,
-        stderr=own.stderr,
-        tvd=own.tvd,
-        discarded=own.discarded,
-        deal_error=own.case_error,
-        control=control.mitigated,
-        gain=gain,
-        shots_for_5_sigma=[
-            max(1, math.ceil(count)) if has_gain else None
-            for count, has_gain in zip(shots.tolist(), gain > _NO_GAIN, strict=True)
-        ],
-        params=schedule.asked.values(),
-    )
+def _noisy_values(setups: Sequence[Setup], parameters: Parameters) -> np.ndarray:
+    """Returns each deal's raw value on the model. No shot is drawn, so none can bias the choice."""
+    exact = functools.lru_cache(1)(lambda model: model.observe(parameters, None, []))
+    return np.array([s.readout._tally_(exact(s.programs[PLAIN].model)).payoff for s in setups])

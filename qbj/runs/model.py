@@ -10,9 +10,10 @@ import numpy as np
 from qbj.devices import calibration
 from qbj.devices.processors import GateDepolarizing, Processor
 from qbj.gates.measurement import bit_names
-from qbj.simulators import density
+from qbj.runs.noise_effects import added_id, plain_point, rounded
 from qbj.simulators.channels import fuse, noisy_operations
 from qbj.simulators.distributions import Distribution, Histogram
+from qbj.simulators.reach import is_within_reach
 from qbj.simulators.responses import Response, ideal_response, noisy_response
 from qbj.simulators.trajectories import trajectory_counts
 from qbj.support.hashing import content_id
@@ -44,10 +45,12 @@ class DeviceModel:
         self._ideal: Response | None = None
         self._noisy: Response | None = None
 
-    @property
+    @functools.cached_property
     def is_exact(self) -> bool:
         """Whether exact probabilities are within reach."""
-        return self._noiseless or self.qubits <= density.MAX_DENSITY_QUBITS
+        # The models that ignore angles also tie together no qubits but a gate's own.
+        coupling = cirq.NO_NOISE if ignores_angles(self._noise) else self._noise
+        return self._noiseless or is_within_reach(self.circuit, coupling)
 
     @property
     def is_prepared(self) -> bool:
@@ -76,13 +79,21 @@ class DeviceModel:
     @functools.cached_property
     def effect_id(self) -> str:
         """A hash of what the noise does to this circuit at one point."""
-        # No value here is special to any gate.
-        names = sorted(cirq.parameter_names(self.circuit))
-        point = {name: 0.7 + index / 9 for index, name in enumerate(names)}
-        resolved = cirq.resolve_parameters(self.circuit, point)
-        channels = fuse(noisy_operations(resolved, self._noise)[0])
-        entries = (np.rint(np.array([c.matrix.real, c.matrix.imag]) * 1e9) for c in channels)
-        return content_id([entry.astype(int).tolist() for entry in entries])
+        resolved = cirq.resolve_parameters(self.circuit, plain_point(self.circuit))
+        return content_id(
+            [rounded(c.matrix) for c in fuse(noisy_operations(resolved, self._noise)[0])]
+        )
+
+    def noise_ids_at(self, parameters: Parameters) -> list[list[str]]:
+        """Returns what tells the noise at each point apart, where `noise_id` is not known to."""
+        if ignores_angles(self._noise):
+            return [[] for _ in resolvers(parameters)]
+        ids = [added_id(self.circuit, self._noise, point) for point in resolvers(parameters)]
+        return [[] if each == self._usual_added_id else [each] for each in ids]
+
+    @functools.cached_property
+    def _usual_added_id(self) -> str:
+        return added_id(self.circuit, self._noise, plain_point(self.circuit))
 
     def prepare(self) -> Response:
         """Does the simulations that all points share. A worker returns them for `adopt`."""

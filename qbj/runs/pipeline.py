@@ -8,10 +8,12 @@ import dataclasses
 from collections.abc import Callable, Generator, Iterator, Sequence
 from typing import Any
 
+import cirq
 import numpy as np
 
 from qbj.compilers.transforming import Transformer, transformer_name
-from qbj.devices.processors import Processor
+from qbj.devices.noise_names import short_hash
+from qbj.devices.processors import GateDepolarizing, Processor
 from qbj.games.base import Playable
 from qbj.games.readout_calibration import ReadoutCalibration
 from qbj.mitigation.base import Mitigation
@@ -19,10 +21,11 @@ from qbj.mitigation.methods import variants_of
 from qbj.runs.analysis import Analysis
 from qbj.runs.collector import collect, missing_tasks
 from qbj.runs.measured_readout import MeasuredReadout
+from qbj.runs.noise_effects import added_id, plain_point, special_point, warn_if_idle
 from qbj.runs.plan import Plan, PlannedSheet
 from qbj.runs.records import run_record
 from qbj.runs.runners import Runner
-from qbj.runs.setups import build_setups
+from qbj.runs.setups import Setup, build_setups, under_other_noise
 from qbj.runs.store import Store
 from qbj.runs.tasks import Tasks
 from qbj.runs.totals import Detail, Figures, weigh
@@ -53,7 +56,12 @@ class Pipeline:
     computed: int = 0
 
     def plan(
-        self, game: Playable, points: Points, asked: np.ndarray | None = None, **notes: Any
+        self,
+        game: Playable,
+        points: Points,
+        asked: np.ndarray | None = None,
+        like: Plan | None = None,
+        **notes: Any,
     ) -> Plan:
         """Compiles a game for some distinct points.
 
@@ -61,15 +69,21 @@ class Pipeline:
             game: The game.
             points: The points.
             asked: Which of them are wanted for their own sake; by default, all.
+            like: A plan whose very circuits are to run under this pipeline's noise.
             **notes: More JSON fields for the run's summary.
         """
         variants = variants_of(self.mitigation)
-        setups = build_setups(game, self.processor, self.runner.name, self.transformer, variants)
+        if like is None:
+            setups = build_setups(
+                game, self.processor, self.runner.name, self.transformer, variants
+            )
+        else:
+            setups = under_other_noise(like.setups, self.processor)
         setups = self.store.recognised(setups)
         summary = game.summary([setup.two_qubit_gates for setup in setups]) | notes
         summary |= {
             "device": self.processor.name,
-            "noise": self.processor.noise_name,
+            "noise": self._noise_name(setups),
             "sampler": self.runner.name,
             "extrapolated": any(name.startswith("fold ") for name in variants),
         }
@@ -78,6 +92,9 @@ class Pipeline:
             summary["variants"] = list(variants)
         if self.transformer is not None:
             summary["transformer"] = transformer_name(self.transformer)
+        if game.is_scored and self.runner.name is None and self._has_users_noise:
+            busiest = max(setups, key=lambda setup: setup.two_qubit_gates)
+            warn_if_idle(busiest.compiled.circuit, self.processor.noise, summary["noise"])
         calibration = None
         if self.measure_readout:
             bare = dataclasses.replace(self, mitigation=(), transformer=None, measure_readout=False)
@@ -117,6 +134,21 @@ class Pipeline:
             seen.update(tasks.ids)
             if len(new):
                 yield tasks.part(new, tasks.shots)
+
+    @property
+    def _has_users_noise(self) -> bool:
+        noise = self.processor.noise
+        is_ours = noise is cirq.NO_NOISE or isinstance(noise, GateDepolarizing)
+        return not is_ours and self.processor.noise_label is None
+
+    def _noise_name(self, setups: Sequence[Setup]) -> str:
+        name, noise = self.processor.noise_name, self.processor.noise
+        if name != type(noise).__name__:
+            return name
+        # It shows no settings, so two strengths of it are told apart by what they do.
+        circuit = setups[0].compiled.circuit
+        points = plain_point(circuit), special_point(circuit)
+        return f"{name} {short_hash([added_id(circuit, noise, point) for point in points])}"
 
     def _begun(self, plan: Plan) -> Iterator[PlannedSheet]:
         with contextlib.closing(self.store):

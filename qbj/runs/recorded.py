@@ -48,7 +48,7 @@ class RecordedRun:
     """
 
     def __init__(self, folder: Folder, run_id: str, exact: bool) -> None:
-        self._folder, self._exact = folder, exact
+        self.folder, self._exact = folder, exact
         self._places = folder.points[run_id]
         # Hundreds of deals may share a few tasks, whose lines are long.
         self._batch_heading = functools.lru_cache(64)(self._read_heading)
@@ -75,9 +75,22 @@ class RecordedRun:
                 fewest = min(sum(batch.shots or 0 for batch in batches) for batches in found)
                 self.shots[key] = None if exact else fewest
 
+    def provenance(self, keys: Sequence[PointKey]) -> list[Record]:
+        """Returns the `date` and the `versions` of every batch behind some points."""
+        tasks = {
+            (task, self._is_exact(setup))
+            for point in self.folder.read([self._places[key] for key in keys])
+            for setups, case in zip(self.setups, point["deals"], strict=True)
+            for setup, task in zip(setups, case["tasks"], strict=True)
+        }
+        batches = self.folder.read(
+            [b for task in sorted(tasks) for b in self.folder.batches(*task)]
+        )
+        return [{"date": batch["date"], "versions": batch["versions"]} for batch in batches]
+
     def points(self, keys: Sequence[PointKey]) -> Points:
         """Returns some points with the values that they were run at, unrounded."""
-        return _points(list(self._folder.read([self._places[key] for key in keys])))
+        return _points(list(self.folder.read([self._places[key] for key in keys])))
 
     def figures(
         self,
@@ -86,7 +99,7 @@ class RecordedRun:
         detail: Detail | None = None,
     ) -> Figures:
         """Returns the figures at some finished points."""
-        store, readout = DiskStore(self._folder), None
+        store, readout = DiskStore(self.folder), None
         if self.calibration:
             readout = MeasuredReadout(self.calibration.sheet([*self.calibration.shots]), store)
         analysis = Analysis(store, mitigation, readout)
@@ -107,7 +120,7 @@ class RecordedRun:
 
     def sheet(self, keys: Sequence[PointKey], with_parameters: bool = False) -> Sheet:
         """Rebuilds the sheet of some finished points. Its terms' parameters take more reading."""
-        points = list(self._folder.read([self._places[key] for key in keys]))
+        points = list(self.folder.read([self._places[key] for key in keys]))
         lists: dict[str, RecordedTasks] = {}
         rows_of: dict[str, dict[str, int]] = defaultdict(dict)
 
@@ -154,7 +167,7 @@ class RecordedRun:
         return self._batch_heading(case["tasks"][0], self._is_exact(setup))
 
     def _read_heading(self, task: str, exact: bool) -> Record:
-        batch = next(self._folder.read(self._folder.batches(task, exact)[:1]))
+        batch = next(self.folder.read(self.folder.batches(task, exact)[:1]))
         return {name: batch[name] for name in _HEADING if name in batch}
 
 

@@ -4,16 +4,21 @@ import dataclasses
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from qbj.games.blackjack import controls_of
+from qbj.blackjack.rules import Rules
+from qbj.devices.noise_sources import SOURCES
 from qbj.games.readout_calibration import READOUT_CALIBRATION
 from qbj.mitigation.base import Mitigation
 from qbj.mitigation.extrapolation import Extrapolation
 from qbj.mitigation.methods import variants_of
+from qbj.runs.by_deal import deal_detail
 from qbj.runs.folder import Folder
+from qbj.runs.gains import compare_points
 from qbj.runs.lines import Record
 from qbj.runs.recorded import RecordedRun, variant_names
+from qbj.runs.rows import ComparePoint
+from qbj.runs.schedule import Schedule, control_label, controls_of, witnesses_of
 from qbj.runs.totals import Figures
-from qbj.support.points import PointKey, Points
+from qbj.support.points import PointKey, Points, Rows
 from qbj.support.progress import notice
 
 _SETUP_COLUMNS = ("rules", "deal", "device", "sampler", "circuit", "noise", "readout")
@@ -47,6 +52,37 @@ class Finished:
 
     def figures(self, points: Points) -> Figures:
         return self.run.figures(points.keys(), self.mitigation)
+
+    def compare_points(self, by_deal: bool, rows: Rows = slice(None)) -> tuple[ComparePoint, ...]:
+        """Returns some of blackjack's rows, with a witness and a budget if all of them have one."""
+        asked, summary = self.points[rows], self.run.summary
+        label = _control_label(summary)
+        has_control = self._are_finished(controls_of(asked, label))
+        has_witness = all(map(self._are_finished, witnesses_of(asked)))
+        schedule = Schedule.of(asked, label if has_control else "", has_witness)
+        detail = deal_detail if by_deal or has_witness else None
+        return compare_points(
+            Rules(**summary["rules"]),
+            schedule,
+            self.run.figures(schedule.points.keys(), self.mitigation, detail),
+            by_deal=by_deal,
+            budget=self._budget(asked.keys()),
+            has_control=has_control,
+        )
+
+    def _are_finished(self, points: Points) -> bool:
+        return all(key in self.run.shots for key in points.keys())  # noqa: SIM118
+
+    def _budget(self, keys: list[PointKey]) -> dict[str, Figures]:
+        folder = self.run.folder
+        parts = {
+            run["source"]: RecordedRun(folder, run["id"], exact=True)
+            for run in folder.runs.values()
+            if run.get("budget_of") == self.run.summary["id"]
+        }
+        if not all(name in parts and parts[name].shots.keys() >= set(keys) for name in SOURCES):
+            return {}
+        return {name: parts[name].figures(keys, self.mitigation) for name in SOURCES}
 
 
 def is_blackjack(run: Record) -> bool:
@@ -92,7 +128,7 @@ def batch_rows(folder: Folder) -> list[Record]:
         setup = of_program.get(batch["setup"], {})
         encoding = encodings.get(setup.get("id"))
         if setup.get("id") != batch["setup"]:  # Many deals share these shots.
-            setup = setup | {"deal": None, "readout": None}
+            setup = setup | {"deal": None, "case": None, "readout": None}
         rows.append(
             {"task": batch["task"], "batch": batch["id"], "encoding": encoding}
             | {name: setup.get(name) for name in _SETUP_COLUMNS}
@@ -124,8 +160,20 @@ def _with_controls(run: RecordedRun, keys: list[PointKey]) -> list[PointKey]:
     """A point of blackjack is finished only along with its classical control."""
     if not (keys and is_blackjack(run.summary)):
         return keys
-    controls = controls_of(run.points(keys)).keys()
-    return [key for key, control in zip(keys, controls, strict=True) if control in run.shots]
+    points = run.points(keys)
+    controls = controls_of(points, _control_label(run.summary)).keys()
+    # Format 1 has a fixed move at γ = 0 in place of the best classical play. It opens with none.
+    is_old = run.summary.get("format_version") == 1
+    stand_ins = controls_of(points, "").keys() if is_old else controls
+    return [
+        key
+        for key, control, stand_in in zip(keys, controls, stand_ins, strict=True)
+        if control in run.shots or stand_in in run.shots
+    ]
+
+
+def _control_label(summary: Record) -> str:
+    return control_label(summary["strategy"], "dealer_move" in summary)
 
 
 def _by_angles(key: PointKey) -> list[float]:

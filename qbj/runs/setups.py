@@ -75,6 +75,20 @@ def build_setups(
     return _setups.get((game.key, processor, sampler, *variants.items()), build)
 
 
+def under_other_noise(setups: Sequence[Setup], processor: Processor) -> list[Setup]:
+    """Returns the same circuits on a processor that differs in its noise alone."""
+    model_of = functools.cache(lambda model: _model(model.circuit, processor))
+
+    @functools.cache
+    def moved(program: Program) -> Program:
+        return dataclasses.replace(program, model=model_of(program.model), noise_id=None)
+
+    return [
+        dataclasses.replace(setup, programs={n: moved(p) for n, p in setup.programs.items()})
+        for setup in setups
+    ]
+
+
 def forget() -> None:
     """Drops everything that this process remembers of compiled and simulated circuits."""
     for memo in (_compiled, _models, _setups):

@@ -113,7 +113,15 @@ class Tasks:
 
     @functools.cached_property
     def ids(self) -> list[str]:
-        return [content_id([self.program.id, *fields.values()]) for fields in self.fields]
+        # A sampler's results do not come from the model, so only its calibration matters.
+        is_modelled = self.program.sampler is None
+        noise = (
+            self.program.model.noise_ids_at(self.parameters) if is_modelled else [[]] * len(self)
+        )
+        return [
+            content_id([self.program.id, *fields.values(), *own])
+            for fields, own in zip(self.fields, noise, strict=True)
+        ]
 
 
 @dataclasses.dataclass(frozen=True, eq=False)

@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
+from qbj.support.angles import format_angle
 from qbj.support.hashing import steady
 
 Parameters: TypeAlias = Mapping[str, np.ndarray]
@@ -62,6 +63,12 @@ class Points:
 
 def point_key(values: Mapping[str, float], label: str = "") -> PointKey:
     return label, tuple(sorted((name, steady(value)) for name, value in values.items()))
+
+
+def describe_point(values: Mapping[str, float]) -> str:
+    """Writes a point as `γ = π/2, θ = 0.3`."""
+    letters = {"gamma": "γ", "theta": "θ"}
+    return ", ".join(f"{letters.get(n, n)} = {format_angle(value)}" for n, value in values.items())
 
 
 def count_points(parameters: Parameters) -> int:

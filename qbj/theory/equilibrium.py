@@ -64,11 +64,19 @@ class DealerGame:
         self._declined = np.repeat(np.nan_to_num(declined)[..., None], len(dealer_moves), axis=2)
 
     def solve(self, gamma: float, theta: float) -> Solution:
-        """Finds an equilibrium, and measures from the two mixes alone how far off it is."""
+        """Finds an equilibrium of the ideal game."""
         protocol = blackjack_protocol(gamma, theta)
         bits = np.array(
             [protocol.probabilities(PLAYER_MOVES, d) for d in self.dealer_moves.values()]
         )
+        return self.solve_bits(bits)
+
+    def solve_bits(self, bits: np.ndarray) -> Solution:
+        """Finds an equilibrium, and measures from the two mixes alone how far off it is.
+
+        Args:
+            bits: The chances of the strategy bits, by her move and then by his.
+        """
         payoffs = self._payoffs(bits)
         player, dealer = self._mixes(payoffs)
         replies = np.einsum("dam,dm->da", payoffs, dealer[self._groups])

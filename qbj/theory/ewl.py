@@ -49,7 +49,7 @@ class Protocol:
         # With a row for the first qubit and a column for the second, A ⊗ B takes ψ to A ψ Bᵀ.
         state = entangled.reshape(*entangled.shape[:-1], 2, 2)
         if self.noise is None:
-            moved = (first @ state @ second.T)[None]
+            moved = (first @ state @ second.swapaxes(-1, -2))[None]
         else:
             courses = [(late, early) for early in self.noise[0] for late in self.noise[1]]
             left = np.array([late @ first @ early @ state for late, early in courses])

@@ -73,17 +73,25 @@ def plays(
 
 
 def best_plays(
-    rows: Sequence[DealPayoffs], protocol: Protocol, candidates: Candidates
+    rows: Sequence[DealPayoffs],
+    protocol: Protocol,
+    candidates: Candidates,
+    dealer: np.ndarray = NAMED_MOVES["I"],
 ) -> Iterator[Play]:
-    """Like `plays`, for any protocol whose entangler has one axis of points."""
+    """Like `plays`, for any dealer's move and any protocol with one axis of points."""
     tables = np.array([row.by_bits for row in rows], dtype=float)
     if isinstance(candidates, str):
-        chosen = _best_of_all(tables, protocol)
+        chosen = _best_of_all(tables, protocol, dealer)
     else:
-        chosen = _best_listed(tables, protocol, np.array(candidates))
-    for row, table, (moves, bits) in zip(rows, tables, chosen, strict=True):
-        value = bits @ table
-        yield Play(row, moves, bits, value, _best_decline(row) > value + TIE)
+        chosen = _best_listed(tables, protocol, np.array(candidates), dealer)
+    for row, (moves, bits) in zip(rows, chosen, strict=True):
+        yield play_with(row, moves, bits)
+
+
+def play_with(row: DealPayoffs, moves: np.ndarray, bits: np.ndarray) -> Play:
+    """Values given moves, and declines the round wherever a classical action beats them."""
+    value = bits @ np.array(row.by_bits, dtype=float)
+    return Play(row, moves, bits, value, _best_decline(row) > value + TIE)
 
 
 def replayed(play: Play, bits: np.ndarray) -> Play:
@@ -131,10 +139,10 @@ def _tied_best(values: dict[str, float]) -> tuple[tuple[str, ...], float]:
 
 
 def _best_listed(
-    tables: Iterable[np.ndarray], protocol: Protocol, moves: np.ndarray
+    tables: Iterable[np.ndarray], protocol: Protocol, moves: np.ndarray, dealer: np.ndarray
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Yields each payoff table's best move at each point, and the chances of its bits."""
-    bits = np.array([protocol.probabilities(move) for move in moves])
+    bits = np.array([protocol.probabilities(move, dealer) for move in moves])
     points = np.arange(bits.shape[1])
     moves = np.broadcast_to(moves.reshape(len(moves), -1, 2, 2), (*bits.shape[:2], 2, 2))
     for table in tables:
@@ -144,9 +152,9 @@ def _best_listed(
 
 
 def _best_of_all(
-    tables: Iterable[np.ndarray], protocol: Protocol
+    tables: Iterable[np.ndarray], protocol: Protocol, dealer: np.ndarray
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    forms = protocol.forms()
+    forms = protocol.forms(dealer)
     for table in tables:
         best = best_coefficients(forms, table)
         bits = np.einsum("pbkl,pk,pl->pb", forms, best, best)

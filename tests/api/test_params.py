@@ -92,15 +92,17 @@ def test_moves_with_one_name_are_different_runs(tmp_path):
 
 
 def test_an_optimiser_needs_one_noisy_map(monkeypatch, forgetful):
-    simulations, diagonal = [], responses.diagonal
-    monkeypatch.setattr(responses, "diagonal", lambda *a: simulations.append(1) or diagonal(*a))
+    simulations, simulate = [], responses.outcome_map
+    monkeypatch.setattr(
+        responses, "outcome_map", lambda *a, **k: simulations.append(1) or simulate(*a, **k)
+    )
 
     def loss(exponent):
         moves = defaultdict(lambda: "best", {"3,3 v 2": cirq.Y**exponent})
         return -qbj.compare(strategy=moves, gamma="pi/2", **QUICK).points[0].noisy
 
     found = scipy.optimize.minimize_scalar(loss, bounds=(0.2, 1.6), method="bounded")
-    assert (found.x, len(simulations)) == (pytest.approx(1, abs=1e-3), 8)
+    assert (found.x, len(simulations)) == (pytest.approx(1, abs=1e-3), 1)
 
 
 @pytest.mark.parametrize(

@@ -97,9 +97,9 @@ def test_whatever_decides_a_result_changes_its_task(tmp_path, change):
 
 
 def test_runs_share_the_tasks_they_have_in_common(tmp_path):
-    compare(tmp_path, gamma=0, strategy="I")
+    compare(tmp_path, gamma=0)
     hits = sum(row.best[0] == "X" for row in qbj.table(gamma=0).deals)
-    assert compare(tmp_path, gamma=0).computed == hits == 3
+    assert compare(tmp_path, gamma=0, strategy="I").computed == hits == 3
 
 
 def test_copied_folders_merge_without_counting_a_batch_twice(tmp_path):

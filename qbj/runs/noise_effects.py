@@ -1,0 +1,79 @@
+"""What a noise model adds to a circuit, seen from outside: for ids, names and notices."""
+
+from collections.abc import Mapping
+
+import cirq
+import numpy as np
+
+from qbj.devices.native import is_two_qubit_gate
+from qbj.simulators.channels import fuse, noisy_operations
+from qbj.support.hashing import content_id
+from qbj.support.progress import notice
+
+
+def plain_point(circuit: cirq.Circuit) -> dict[str, float]:
+    """Returns values for a circuit's symbols, none of which is special to any gate."""
+    names = sorted(cirq.parameter_names(circuit))
+    return {name: 0.7 + index / 9 for index, name in enumerate(names)}
+
+
+def special_point(circuit: cirq.Circuit) -> dict[str, float]:
+    """Returns the point that is run most: γ = θ = π/2, with the move X."""
+    usual = {"gamma": np.pi / 2, "theta": np.pi / 2, "move_x": 1.0}
+    return {name: usual.get(name, 0.0) for name in cirq.parameter_names(circuit)}
+
+
+def rounded(matrix: np.ndarray) -> list:
+    """Returns a matrix as JSON, without the digits that depend on how it was computed."""
+    return np.rint(np.array([matrix.real, matrix.imag]) * 1e9).astype(int).tolist()
+
+
+def added_id(circuit: cirq.Circuit, noise: cirq.NoiseModel, point: Mapping[str, float]) -> str:
+    """Returns a hash of what the model adds at a point, and where, but not of the gates' angles."""
+    resolved = cirq.resolve_parameters(circuit, dict(point))
+    own = {op.untagged for op in resolved.all_operations()}
+    return content_id(
+        [
+            [str(op.qubits), None if _is_in(op, own) else [rounded(c.matrix) for c in fuse([op])]]
+            for op in noisy_operations(resolved, noise)[0]
+        ]
+    )
+
+
+def warn_if_idle(circuit: cirq.Circuit, noise: cirq.NoiseModel, name: str) -> None:
+    """Says so if a model leaves a circuit, or its two-qubit gates, as good as it found them."""
+    measurement = [moment for moment in circuit if cirq.is_measurement(moment)]
+    pairs = [cirq.Moment(op for op in moment if is_two_qubit_gate(op)) for moment in circuit]
+    gates = cirq.Circuit.from_moments(*filter(None, pairs), *measurement)
+    readout = cirq.Circuit.from_moments(*measurement)
+    if any(pairs) and _count_added(gates, noise) > _count_added(readout, noise):
+        return
+    points = plain_point(circuit), special_point(circuit)
+    if not any(_count_added(cirq.resolve_parameters(circuit, each), noise) for each in points):
+        notice(
+            f"The noise model {name} adds nothing to the circuit at the angles tried, so these may "
+            "be the figures of the ideal game. Cirq's ThermalNoiseModel and InsertionNoiseModel "
+            "need require_physical_tag=False."
+        )
+    elif any(pairs):
+        notice(f"The noise model {name} adds nothing to two-qubit gates.")
+
+
+def _count_added(circuit: cirq.Circuit, noise: cirq.NoiseModel) -> int:
+    """Counts the operations that the model adds and that do something."""
+    operations = noisy_operations(circuit, noise)[0]
+    bare = noisy_operations(circuit, cirq.NO_NOISE)[0]
+    own = {op.untagged for op in bare}
+    repeated = sum(_is_in(op, own) for op in operations) - len(bare)
+    acting = [op for op in operations if not _is_in(op, own) and _acts(op)]
+    return len(acting) + abs(repeated)
+
+
+def _acts(op: cirq.Operation) -> bool:
+    matrices = (channel.matrix for channel in fuse([op]))
+    return any(not np.allclose(each, np.eye(len(each)), rtol=0, atol=1e-12) for each in matrices)
+
+
+def _is_in(op: cirq.Operation, own: set[cirq.Operation]) -> bool:
+    # Some channels have no hash, and no compiled circuit holds a channel.
+    return cirq.has_unitary(op) and op.untagged in own

@@ -169,6 +169,8 @@ class LineReader:
         if self._has_full_row(rest):
             raise InputError("two rows stand side by side. Put each table below the other")
         columns = len(self._header.names)
+        if rest and not codes:
+            raise not_an_action(rest[0].text)
         if len(codes) < columns and (stray := _stray_word(label)):
             raise not_an_action(stray)
         if len(codes) == 1 and codes[0].text in ACTION_LETTERS and codes[0].text != "surrender":
@@ -177,7 +179,7 @@ class LineReader:
             cells = self._header.aligned(label, codes, rest)
         name = self._with_side_heading(label)
         if cells.keys() != self._header.ups and "surrender" not in self._sections:
-            if all(standard_code(code)[0] == "r" for code in cells.values()):
+            if cells and all(standard_code(code)[0] == "r" for code in cells.values()):
                 name = f"{name} surrender"
             elif len(line.cells) <= self._header.names[-1].column:
                 raise self._header.miscounted(len(codes))

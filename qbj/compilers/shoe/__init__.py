@@ -1,0 +1,1 @@
+"""Compiles the round of the shoe encoding: one register for each draw, all alike."""

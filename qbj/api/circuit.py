@@ -9,6 +9,7 @@ from qbj.encodings.round import Round
 from qbj.games.single_deal import SingleDeal, chosen_move
 from qbj.games.strategies import StrategyLike
 from qbj.support.angles import Angle, parse_angle
+from qbj.support.errors import truth
 
 
 def circuit(
@@ -28,8 +29,9 @@ def circuit(
         rules: A preset's name, a TOML file or a `Rules`.
         strategy: `I`, `X`, `Y`, `Z`, `H`, `best`, `su2`, a 2×2 unitary, a one-qubit gate, which
             may hold symbols, or a mapping or a function from deal to any of these.
-        encoding: `rank` draws the further cards on the chip; `paper` does so with the paper's own
-            circuit; `strategy` holds the strategy qubits alone. Or an `Encoding`.
+        encoding: `rank` draws the further cards on the chip; `shoe` does so for any rules, and
+            `paper` with the paper's own circuit; `strategy` holds the strategy qubits alone. Or an
+            `Encoding`.
         gamma: Where `best` is judged. The circuit stays symbolic.
         theta: Where `best` is judged.
         ewl: False leaves out J and J†, as in the paper's Figure 2; `best` is then judged at γ = 0.
@@ -60,5 +62,6 @@ def read_deal(
     rules = load_rules(rules)
     encoding, deal = load_encoding(encoding, rules), parse_deal(rules, deal)
     gamma, theta = parse_angle(gamma, "gamma"), parse_angle(theta, "theta")
+    ewl = truth("ewl", ewl)
     move = chosen_move(rules, deal, strategy, gamma if ewl else 0.0, theta)
     return SingleDeal(rules, deal, encoding, move, ewl)

@@ -12,9 +12,10 @@ from qbj.compilers.transforming import Transformer, check_transformer, transform
 from qbj.devices.processors import DeviceLike, load_processor
 from qbj.encodings.registry import EncodingLike
 from qbj.encodings.round import CompiledRound, Round
-from qbj.games.single_deal import compile_round
+from qbj.encodings.shoe.readout import ShoeReadout
+from qbj.games.single_deal import compile_round, share_on_chip
 from qbj.games.strategies import StrategyLike
-from qbj.support.angles import Angle
+from qbj.support.angles import Angle, parse_angle
 from qbj.support.errors import InputError
 
 
@@ -40,7 +41,7 @@ def compile(
             Cirq device with `cirq.GridDeviceMetadata`.
         rules: A preset's name, a TOML file or a `Rules`.
         strategy: The move, as in `circuit`.
-        encoding: `rank`, `strategy` or an `Encoding`. For `paper`, see `compile_hit`.
+        encoding: `rank`, `shoe`, `strategy` or an `Encoding`. For `paper`, see `compile_hit`.
         gamma: Where `best` is judged.
         theta: Where `best` is judged.
         noise: A Google noise model whose calibration guides the placement, in place of the
@@ -48,7 +49,8 @@ def compile(
         transformer: A Cirq transformer, applied to the compiled circuit.
 
     Returns:
-        The native circuit and its own readout.
+        The native circuit and its own readout. With `shoe`, `on_chip` is for a `strategy` that is a
+        name, and otherwise for `best`.
 
     Raises:
         InputError: If the round does not fit the device, or the transformer leaves a gate that the
@@ -68,6 +70,11 @@ def compile(
         compiled = compile_round(deal, processor)
     else:
         compiled = read_deal(deal, rules, strategy, encoding, gamma, theta).compiled(processor)
+    if isinstance(compiled.readout, ShoeReadout):
+        angles = parse_angle(gamma, "gamma"), parse_angle(theta, "theta")
+        named = strategy if isinstance(strategy, str) else "best"
+        on_chip = share_on_chip(compiled.readout.rules, named, *angles)
+        compiled = dataclasses.replace(compiled, on_chip=on_chip)
     if transformer is None:
         return compiled
     return dataclasses.replace(

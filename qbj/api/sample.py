@@ -8,9 +8,10 @@ from qbj.api.circuit import read_deal
 from qbj.api.results import Tabular
 from qbj.blackjack.deals import Deal, DealLike
 from qbj.blackjack.rule_files import RulesLike
-from qbj.encodings.readout import Outcome
+from qbj.encodings.readout import Outcome, payoff_range
 from qbj.encodings.registry import EncodingLike
 from qbj.games.strategies import StrategyLike
+from qbj.mitigation.uncertainty import least_error, reach_of, standard_error
 from qbj.support.angles import Angle, parse_angle
 from qbj.support.documents import OMITTED, as_rows
 from qbj.support.seeds import check_shots, resolve_seed
@@ -23,7 +24,7 @@ class Sample(Tabular):
     Attributes:
         qubits: The size of the circuit.
         mean: The mean payoff.
-        stderr: Its standard error.
+        stderr: Its standard error, or None with too few rounds to tell.
         outcomes: How often each outcome came up.
         seed: The seed that repeats this sample.
     """
@@ -31,7 +32,7 @@ class Sample(Tabular):
     deal: Deal = dataclasses.field(metadata=OMITTED)
     qubits: int
     mean: float
-    stderr: float
+    stderr: float | None
     outcomes: dict[Outcome, int]
     seed: int
 
@@ -63,7 +64,8 @@ def sample(
         rules: A preset's name, a TOML file or a `Rules`.
         strategy: The move, as in `circuit`; its only symbols may be `gamma` and `theta`.
         encoding: With `strategy`, the cards are dealt classically once the bits are measured.
-            `paper` runs on the sparse simulator, and takes at most 10⁸ shots.
+            `shoe` tries a shot again if it uses a card that is gone. `paper` runs on the sparse
+            simulator, and takes at most 10⁸ shots.
         gamma: The entangling intensity.
         theta: The game parameter.
         ewl: False leaves out J and J†, as in the paper's Figure 2; `best` is then judged at γ = 0.
@@ -85,5 +87,7 @@ def sample(
     counts = single.sample(parse_angle(gamma), parse_angle(theta), shots, seed)
     mean = sum(outcome.payoff * count for outcome, count in counts.items()) / shots
     squares = sum((outcome.payoff - mean) ** 2 * count for outcome, count in counts.items())
-    stderr = math.sqrt(squares / max(shots - 1, 1) / shots)
+    least = least_error(reach_of(mean, payoff_range(single.rules, single.deal)), shots)
+    error = float(standard_error(squares / max(shots - 1, 1) / shots, least))
+    stderr = None if math.isnan(error) else error
     return Sample(single.deal, single.round().qubits, mean, stderr, counts, seed)

@@ -32,7 +32,7 @@ class SweepPoint:
     """The whole round's expectation at one point.
 
     Attributes:
-        stderr: The standard error of `simulated`; 0 without shots.
+        stderr: The standard error of `simulated`; 0 without shots, and None with too few to tell.
         params: The value of `gamma`, of `theta` and of each symbol in the move.
     """
 
@@ -40,7 +40,7 @@ class SweepPoint:
     theta: float
     exact: float
     simulated: float
-    stderr: float
+    stderr: float | None
     params: Mapping[str, float] = dataclasses.field(default_factory=dict, hash=False)
 
 

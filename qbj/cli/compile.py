@@ -21,7 +21,9 @@ def run(
     strategy: options.Strategy = "best",
     encoding: Annotated[
         str | None,
-        Option("--encoding", metavar="NAME", help="rank (default) or strategy; paper with --hit."),
+        Option(
+            "--encoding", metavar="NAME", help="rank (default), shoe or strategy; paper with --hit."
+        ),
     ] = None,
     device: options.Device = "willow_pink",
     gamma: options.Gamma = "pi/2",
@@ -85,13 +87,23 @@ def _check_hit_flags(
 
 
 def _print_round(title: str, result: "qbj.CompiledRound") -> None:
-    legal = len(result.readout.legal) if isinstance(result.readout, qbj.TableReadout) else "-"
-    sizes = result.qubits, result.two_qubit_gates, result.depth, legal
-    output.print_table(
-        title,
-        ["qubits", "two-qubit gates", "depth", "legal bit strings"],
-        [[str(size) for size in sizes]],
-    )
+    facts = result.readout.to_dict()
+    sizes = {
+        "qubits": result.qubits,
+        "two-qubit gates": result.two_qubit_gates,
+        "depth": result.depth,
+    }
+    if "draws" in facts:
+        owners = [draw["owner"] for draw in facts["draws"]]
+        sizes |= {f"{owner} registers": owners.count(owner) for owner in owners}
+    else:
+        sizes["legal bit strings"] = len(facts["readout"])
+    output.print_table(title, list(sizes), [[str(size) for size in sizes.values()]])
+    if "draws" in facts:
+        print(
+            f"{result.on_chip:.1%} of rounds are played on the chip. A hand runs out of registers "
+            f"in at most {facts['run_out']:.1e} of all rounds."
+        )
     measured = result.circuit[-1].operations[0].qubits
     print("Measured, the player's and the dealer's bit first:", *measured)
     print("--json prints the circuit and its readout.")

@@ -2,16 +2,15 @@
 
 from typing import Annotated
 
-from typer import Option
-
 import qbj
 from qbj.blackjack.cards import hand_name
 from qbj.cli import options, output
+from qbj.cli.parsing import whole
 
 
 def run(
     deal: options.DealText,
-    shots: Annotated[int, Option(metavar="N", help="The number of rounds.")],
+    shots: Annotated[int, whole("--shots", help="The number of rounds.")],
     strategy: options.Strategy = "best",
     encoding: options.Encoding = "rank",
     gamma: options.Gamma = "pi/2",
@@ -54,4 +53,5 @@ def run(
             for end, count in result.outcomes.items()
         ),
     )
-    print(f"Mean payoff: {result.mean:+.6f} ± {result.stderr:.6f} (seed {result.seed})")
+    error = ", too few rounds for an error" if result.stderr is None else f" ± {result.stderr:.6f}"
+    print(f"Mean payoff: {result.mean:+.6f}{error} (seed {result.seed})")

@@ -37,7 +37,7 @@ def run(
                 format_angle(point.theta),
                 output.number(point.exact),
                 output.number(point.simulated),
-                f"{point.stderr:.6f}",
+                "-" if point.stderr is None else f"{point.stderr:.6f}",
             ]
             for point in result.points
         ),

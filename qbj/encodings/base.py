@@ -20,7 +20,6 @@ from qbj.encodings.scoring import ScoringReadout
 from qbj.encodings.tables import TableReadout, tabulate
 from qbj.gates.ewl import DEALER, PLAYER, ewl_circuit
 from qbj.gates.measurement import as_strings, measured_qubits, under_our_key
-from qbj.simulators import backend
 from qbj.simulators.responses import Response, ideal_response
 from qbj.support.errors import InputError, shown
 from qbj.support.points import Parameters
@@ -126,7 +125,6 @@ class Encoding(abc.ABC):
     ) -> list[IdealRun]:
         """Prepares each deal's logical circuit for a sweep with `shots` rounds in all, or none."""
         circuits = [self._round_(rules, deal).circuit.freeze() for deal in deals]
-        backend.require_memory(max(len(circuit.all_qubits()) for circuit in circuits))
         distinct = dict.fromkeys(circuits)
         responses = {each: ideal_response(each) for each in track(distinct, "Simulating the Hits")}
         return [

@@ -4,7 +4,9 @@ import abc
 import dataclasses
 from collections import Counter
 
-from qbj.blackjack.rules import Hand
+from qbj.blackjack.cards import is_natural
+from qbj.blackjack.deals import Deal
+from qbj.blackjack.rules import Hand, Rules
 from qbj.encodings.shots import ShotsLike, count_shots
 from qbj.support.errors import InputError
 
@@ -24,6 +26,11 @@ class Outcome:
     player: Hand | None
     dealer: Hand | None
     payoff: float
+
+
+def payoff_range(rules: Rules, deal: Deal) -> tuple[float, float]:
+    """Returns bounds on what a deal's quantum round can pay."""
+    return -1.0, max(float(rules.natural_pays) * is_natural(rules, deal.player), 1.0)
 
 
 class Readout(abc.ABC):

@@ -6,12 +6,16 @@ from qbj.blackjack.rules import Rules
 from qbj.encodings.base import Encoding
 from qbj.encodings.paper_encoding import PaperEncoding
 from qbj.encodings.rank import RankEncoding
+from qbj.encodings.shoe.encoding import ShoeEncoding
 from qbj.encodings.strategy import StrategyEncoding
 from qbj.support.errors import InputError, choice, shown
 
 EncodingLike: TypeAlias = str | Encoding
 
-ENCODINGS = {each.name: each for each in (StrategyEncoding(), RankEncoding(), PaperEncoding())}
+ENCODINGS = {
+    each.name: each
+    for each in (StrategyEncoding(), RankEncoding(), ShoeEncoding(), PaperEncoding())
+}
 
 
 def load_encoding(encoding: EncodingLike, rules: Rules) -> Encoding:

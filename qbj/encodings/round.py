@@ -91,10 +91,12 @@ class CompiledRound(Round):
         circuit: The circuit, in the symbols `gamma` and `theta`, with one final measurement.
         readout: Its own readout; compiling recodes, moves and drops card qubits.
         device: The device's name.
+        on_chip: For the `shoe` encoding, the share of the game's rounds that run this circuit.
     """
 
     readout: ScoringReadout
     device: str
+    on_chip: float | None = None
 
     @property
     def two_qubit_gates(self) -> int:
@@ -109,7 +111,8 @@ class CompiledRound(Round):
     def to_dict(self) -> dict[str, Any]:
         """Returns the document that `qbj compile --json` prints."""
         sizes = {"two_qubit_gates": self.two_qubit_gates, "depth": self.depth}
-        return super().to_dict() | {"device": self.device} | sizes | self.readout.to_dict()
+        share = {} if self.on_chip is None else {"on_chip": self.on_chip}
+        return super().to_dict() | {"device": self.device} | sizes | self.readout.to_dict() | share
 
     def __repr__(self) -> str:
         names = "device", "qubits", "two_qubit_gates", "depth"

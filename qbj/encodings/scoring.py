@@ -34,13 +34,16 @@ class Scores:
             it is a sample, which serves only to tell how much one shot varies.
         payoffs: What each string adds to the sum of payoffs.
         legal: What each adds to the count. Readout correction makes that more than 0 or 1.
-        exact_means: If `histogram` is such a sample, the true means of both, for each row.
+        exact_means: If `histogram` is such a sample, the true means of both, for each row, as
+            shares of all shots.
+        weights: What each string adds to the count of all shots, if that is not 1.
     """
 
     histogram: Histogram
     payoffs: np.ndarray
     legal: np.ndarray
     exact_means: tuple[np.ndarray, np.ndarray] | None = None
+    weights: np.ndarray | None = None
 
 
 class ScoringReadout(Readout):

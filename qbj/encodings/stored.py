@@ -4,9 +4,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from qbj.encodings.scoring import ScoringReadout
+from qbj.encodings.shoe.readout import ShoeReadout
 from qbj.encodings.tables import TableReadout
 
 
 def read_readout(fields: Mapping[str, Any]) -> ScoringReadout:
     """Reads what a readout's `to_dict` returned, among the other fields of a setup's record."""
+    if "draws" in fields:
+        return ShoeReadout.from_dict(fields)
     return TableReadout.from_dict(fields)

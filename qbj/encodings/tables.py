@@ -13,7 +13,7 @@ import numpy as np
 from qbj.encodings.readout import Outcome, Readout
 from qbj.encodings.scoring import Scores, ScoringReadout, Tally
 from qbj.gates.measurement import as_bits, as_strings
-from qbj.simulators.distributions import Distribution, Histogram, every_string
+from qbj.simulators.distributions import Distribution, Histogram, TransferDistribution, every_string
 from qbj.support.errors import InputError, shown
 
 MAX_LISTED_BITS = 16
@@ -170,12 +170,18 @@ class TableReadout(ScoringReadout):
         return f"<qbj.TableReadout: {len(self.legal):,} legal strings of {self.width} bits>"
 
     def _tally_(self, distribution: Distribution) -> Tally:
-        assert isinstance(distribution, Histogram)
+        distribution = self._listed(distribution)
         columns = self._remembered(self._columns, distribution.bits)
         shares = np.where(columns >= 0, distribution.shares[:, columns], 0.0)
         return Tally(shares, np.maximum(1 - shares.sum(axis=1), 0.0), shares @ self.payoffs)
 
     def _scores_(self, distribution: Distribution, corrections: np.ndarray | None) -> Scores:
+        if isinstance(distribution, TransferDistribution):
+            corrected = distribution if corrections is None else distribution.corrected(corrections)
+            shares = corrected.chances(as_bits(list(self.legal)))
+            scores = self._scores_(self._listed(distribution), corrections)
+            means = shares @ self.payoffs, shares.sum(axis=1)
+            return dataclasses.replace(scores, exact_means=means)
         assert isinstance(distribution, Histogram)
         if corrections is None:
             columns = self._remembered(self._columns, distribution.bits)
@@ -193,6 +199,8 @@ class TableReadout(ScoringReadout):
         return float(self.payoffs.min()), float(self.payoffs.max())
 
     def _strategy_shares_(self, distribution: Distribution) -> np.ndarray:
+        if isinstance(distribution, TransferDistribution):
+            return distribution.marginal(self.strategy_bits)
         assert isinstance(distribution, Histogram)
         patterns = distribution.bits[:, self.strategy_bits] @ [2, 1]
         return distribution.shares @ np.eye(4)[patterns]
@@ -205,6 +213,16 @@ class TableReadout(ScoringReadout):
         chances = np.zeros((2 ** len(self.strategy_bits), len(tally.shares)))
         np.add.at(chances, self._by_strategy_bits[0], tally.shares.T)
         return chances.T
+
+    def _listed(self, distribution: Distribution) -> Histogram:
+        """Lists a wide distribution's legal strings, and one that stands for all the others."""
+        if isinstance(distribution, Histogram):
+            return distribution
+        assert isinstance(distribution, TransferDistribution)
+        strings = (f"{number:0{self.width}b}" for number in range(2**self.width))
+        bits = as_bits([*self.legal, next(each for each in strings if each not in self.legal)])
+        shares = distribution.chances(bits[:-1]).clip(0)
+        return Histogram.exact(bits, np.column_stack([shares, (1 - shares.sum(axis=1)).clip(0)]))
 
     def _columns(self, read: np.ndarray) -> np.ndarray:
         """Returns where each legal string is among those that were read, or −1."""

@@ -15,6 +15,7 @@ from qbj.devices.processors import Processor
 from qbj.encodings.base import Encoding
 from qbj.encodings.readout import Outcome
 from qbj.encodings.round import CompiledRound, Round
+from qbj.games.blackjack import load_blackjack
 from qbj.games.listed import scoring_readout
 from qbj.games.strategies import StrategyLike, read_strategy
 from qbj.gates.ewl import (
@@ -29,6 +30,7 @@ from qbj.gates.ewl import (
 )
 from qbj.gates.measurement import under_our_key
 from qbj.support.errors import InputError
+from qbj.support.points import Points
 from qbj.support.seeds import generator
 from qbj.theory.policy import plays
 
@@ -98,6 +100,13 @@ def chosen_move(
         return moves[0]
     (play,) = plays([deal_payoffs(rules, deal)], np.array([gamma]), np.array([theta]), moves)
     return play.moves[0]
+
+
+def share_on_chip(rules: Rules, strategy: str, gamma: float, theta: float) -> float:
+    """Returns the chance that a round neither ends at the peek nor is declined."""
+    point = Points.of({"gamma": np.array([gamma]), "theta": np.array([theta])})
+    played = load_blackjack(rules, "strategy", strategy).plays(point)
+    return float(sum(play.round_weight[0] for play in played))
 
 
 def compile_round(round_: Round, processor: Processor) -> CompiledRound:

@@ -4,7 +4,9 @@ import dataclasses
 
 import numpy as np
 
+from qbj.encodings.readout import payoff_range
 from qbj.games.blackjack import Blackjack
+from qbj.mitigation.uncertainty import least_error, reach_of, standard_error
 from qbj.support.angles import chunks
 from qbj.support.points import Points
 from qbj.support.progress import progress_bar
@@ -23,7 +25,7 @@ class Landscape:
 def simulate_landscape(game: Blackjack, points: Points, shots: int | None, seed: int) -> Landscape:
     work = len(game.deals) * len(points)
     runs = game.encoding._ideal_runs_(game.rules, game.deals, shots and shots * work)
-    exact, simulated, variance = np.zeros((3, len(points)))
+    exact, simulated, variance, least = np.zeros((4, len(points)))
     with progress_bar("Sweeping", work) as advance:
         for rows in chunks(len(points)):
             for deal, term, run in zip(game.deals, game.terms(points[rows]), runs, strict=True):
@@ -33,5 +35,7 @@ def simulate_landscape(game: Blackjack, points: Points, shots: int | None, seed:
                 if shots is not None:
                     spread = np.maximum(payoff.mean_square - payoff.mean**2, 0.0)
                     variance[rows] += term.weight**2 * spread / max(shots - 1, 1)
+                    reach = term.weight * reach_of(payoff.mean, payoff_range(game.rules, deal))
+                    least[rows] = np.maximum(least[rows], least_error(reach, shots))
                 advance(len(term.weight))
-    return Landscape(exact, simulated, np.sqrt(variance))
+    return Landscape(exact, simulated, standard_error(variance, least))

@@ -168,7 +168,9 @@ def _apply(state: np.ndarray, qubit: int, matrix: np.ndarray | None) -> None:
         view[:] = np.einsum("bij,bajc->baic", matrix, view)
 
 
-def _least_squares(misfit: Callable[[np.ndarray], np.ndarray], start: np.ndarray) -> tuple[np.ndarray, float]:
+def _least_squares(
+    misfit: Callable[[np.ndarray], np.ndarray], start: np.ndarray
+) -> tuple[np.ndarray, float]:
     """Returns the angles that a local search ends at, and their largest misfit."""
 
     def jacobian(angles: np.ndarray) -> np.ndarray:
@@ -176,6 +178,12 @@ def _least_squares(misfit: Callable[[np.ndarray], np.ndarray], start: np.ndarray
         return (nearby[1:] - nearby[0]).T / _DIFFERENCE
 
     found = scipy.optimize.least_squares(
-        lambda angles: misfit(angles[None])[0], start, jacobian, ftol=1e-4, xtol=1e-14, gtol=None, max_nfev=_STEPS
+        lambda angles: misfit(angles[None])[0],
+        start,
+        jacobian,
+        ftol=1e-4,
+        xtol=1e-14,
+        gtol=None,
+        max_nfev=_STEPS,
     )
     return found.x, abs(found.fun).max()

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from qbj.encodings.parity import ParityReadout
 from qbj.encodings.scoring import ScoringReadout
 from qbj.encodings.shoe.readout import ShoeReadout
 from qbj.encodings.tables import TableReadout
@@ -12,4 +13,6 @@ def read_readout(fields: Mapping[str, Any]) -> ScoringReadout:
     """Reads what a readout's `to_dict` returned, among the other fields of a setup's record."""
     if "draws" in fields:
         return ShoeReadout.from_dict(fields)
+    if "parity" in fields:
+        return ParityReadout.from_dict(fields)
     return TableReadout.from_dict(fields)

@@ -105,8 +105,8 @@ def chosen_move(
 def share_on_chip(rules: Rules, strategy: str, gamma: float, theta: float) -> float:
     """Returns the chance that a round neither ends at the peek nor is declined."""
     point = Points.of({"gamma": np.array([gamma]), "theta": np.array([theta])})
-    played = load_blackjack(rules, "strategy", strategy).plays(point)
-    return float(sum(play.round_weight[0] for play in played))
+    terms = load_blackjack(rules, "strategy", strategy).terms(point)
+    return float(sum(term.weight[0] for term in terms))
 
 
 def compile_round(round_: Round, processor: Processor) -> CompiledRound:

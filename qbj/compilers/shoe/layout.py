@@ -146,7 +146,7 @@ class _Search:
 
     def _candidates(self, starts: list[int], register: Register, passes: int) -> list[_Candidate]:
         """Lists the lines from some sites for a register that runs V `passes` times."""
-        lines = [(start,) for start in starts]
+        lines: list[tuple[int, ...]] = [(start,) for start in starts]
         for _ in range(register.width - 1):
             lines = [(*old, new) for old in lines for new in self._near[old[-1]] if new not in old]
 

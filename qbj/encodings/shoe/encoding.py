@@ -1,4 +1,4 @@
-"""The `shoe` encoding: one circuit for all deals, with a Hit for every card that a round can need."""
+"""The `shoe` encoding: one circuit for all deals, with a Hit for each card of a round."""
 
 import functools
 from collections import Counter
@@ -45,7 +45,8 @@ class ShoeEncoding(Encoding):
     ) -> Round:
         readout = self._readout_(rules, deal)
         registers, width = readout.wiring.registers, len(rules.deck).bit_length()
-        owners = {f"hit{n + 1}": [player] for n in range(registers.player)} | {"hole": []}
+        owners = {f"hit{n + 1}": [player] for n in range(registers.player)}
+        owners["hole"] = []
         owners |= {f"draw{n + 1}": [dealer] for n in range(registers.dealer)}
         moments, measured = list(opening), [player, dealer]
         for name, owner in owners.items():

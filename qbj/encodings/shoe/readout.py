@@ -1,4 +1,4 @@
-"""The readout of the `shoe` encoding: it stops each hand, and weighs cards for those that are gone."""
+"""The readout of the `shoe` encoding: it stops each hand, and allows for cards that are gone."""
 
 import dataclasses
 import functools
@@ -27,7 +27,6 @@ from qbj.encodings.shoe.strings import Strings, strings_of
 from qbj.encodings.shoe.sums import DealSums, deal_rounds, deal_sums, ideal_sides, sides_of
 from qbj.encodings.shoe.wiring import Wiring
 from qbj.encodings.shots import ShotsLike, count_shots
-from qbj.gates.measurement import as_bits
 from qbj.simulators.distributions import Distribution, Histogram, TransferDistribution
 from qbj.simulators.transfer import TransferMatrices
 from qbj.support.errors import InputError

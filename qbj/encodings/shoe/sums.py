@@ -180,7 +180,7 @@ def _sums_by_hand(sides: Sides, rules: Rules, up: int) -> dict[Hand, DealSums]:
 
     outcomes = total_index(rules).ravel()
     pays = np.tile(payoffs.ravel(), 4)[:, None] == payoff_values(rules)
-    found = {}
+    found: dict[Hand, DealSums] = {}
     for hand, own in zip(dealt, table.reshape(*table.shape[:2], -1), strict=True):
         present = np.flatnonzero(own.any(axis=0))
         own = own[:, present] * peek_weight(rules, Deal(hand, up))

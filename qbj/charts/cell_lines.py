@@ -56,6 +56,9 @@ def read_by_roles(roles: list[str], words: Sequence[Word]) -> CellLine | None:
         role: joined(word for word in words if roles[word.column : word.column + 1] == [role])
         for role in _ROLES
     }
+    for role, name in (("hand", "hand"), ("up", "up card"), ("code", "action")):
+        if not cells[role]:
+            raise InputError(f"there is no {name}. Fill it in, or start the line with #")
     if not up_cards(cells["up"]):
         raise InputError(f"{shown(cells['up'])} is not an up card")
     if not is_code(cells["code"]):

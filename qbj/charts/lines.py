@@ -146,6 +146,8 @@ class LineReader:
     def _read_heading(self, words: Sequence[Word]) -> bool:
         """Reads a line such as `Soft totals`, which may have a legend beside it."""
         first = [word for word in words if word.column <= words[0].column + 1]
+        if self._roles and len(first) < len(words):
+            return False
         heading = _HEADING.fullmatch(joined(first).strip("#:[]=-* ")[:200])
         if heading:
             self._sections = frozenset({_SECTIONS[heading[1]]})

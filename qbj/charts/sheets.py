@@ -5,6 +5,7 @@ import datetime
 import io
 import os
 import re
+import unicodedata
 import warnings
 import zipfile
 from typing import Any, TypeAlias
@@ -22,6 +23,7 @@ _QUOTED = re.compile(r'"[^"]*"')
 _MOST_QUOTED_SEPARATORS = 4
 _EMPHASIS = re.compile(r"(?<![\w*])(\*{1,3}|_{1,3}|`)(?=\S)([^*_`]{1,80})\1(?![\w*])")
 _TAG = re.compile(r"</?(?:b|i|u|em|strong|br|span|font|code|center|div)\b[^<>]{0,200}>")
+_FLOAT = re.compile(r"[0-9]{1,3}(?:\.[0-9]{1,20})?e\+[0-9]{1,2}")
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
@@ -62,6 +64,9 @@ def _spaced(text: str) -> str:
 
 
 def _plain(cell: str) -> str:
+    cell = unicodedata.normalize("NFKC", cell)
+    if _FLOAT.fullmatch(cell.strip()):
+        return f"{float(cell):g}"
     # A leading quote is how a spreadsheet is told to keep 5-8 from becoming a date.
     return " ".join(_spaced(_EMPHASIS.sub(r"\2", cell)).split()).removeprefix("'")
 

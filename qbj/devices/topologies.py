@@ -9,13 +9,14 @@ import networkx as nx
 
 from qbj.support.errors import InputError, shown, whole_number
 from qbj.support.files import read_text
+from qbj.support.numerals import exact_number
 
 MAX_QUBITS = 10_000
 
 _SEPARATORS = re.compile(r"""[\s,;|()\[\]"'_]+|(?<=[\d\s)])(?:<?-+>?|–)""")
 # A spreadsheet's error values start with # too, and must not hide an edge.
 _COMMENT = re.compile(r"#(?!n/a|div/0!|ref!|value!|name\?|num!|null!).*")
-_NUMBER = re.compile(r"q?(\d{1,9})(?:\.0+)?")
+_LARGEST_NUMBER = 10**9
 
 
 def parse_topology(text: str) -> nx.Graph | None:
@@ -33,7 +34,7 @@ def parse_topology(text: str) -> nx.Graph | None:
             )
         grid = nx.grid_2d_graph(int(sides[1]), int(sides[2]))
         return nx.Graph((cirq.GridQubit(*a), cirq.GridQubit(*b)) for a, b in grid.edges)
-    return _read_edges(text) if os.path.exists(text) else None
+    return _read_edges(text) if os.path.exists(os.path.expanduser(text)) else None
 
 
 def _read_edges(path: str) -> nx.Graph:
@@ -52,7 +53,7 @@ def _read_edges(path: str) -> nx.Graph:
         while len(fields) > 2 and not any(character.isdigit() for character in fields[-1]):
             fields.pop()  # A column of notes, or the {} that NetworkX writes.
         where = f"Line {number} of {path!r}, {shown(line.strip())},"
-        numbers = [int(match[1]) for field in fields if (match := _NUMBER.fullmatch(field))]
+        numbers = [qubit for qubit in map(_qubit_number, fields) if qubit is not None]
         if len(numbers) != len(fields) or len(fields) not in (2, 4):
             raise InputError(
                 f"{where} is not an edge. Write one a line, as 0 1 or (3,4) (3,5), and start "
@@ -81,8 +82,16 @@ def _fields(line: str) -> list[str]:
     return [field for field in _SEPARATORS.split(text) if field]
 
 
+def _qubit_number(field: str) -> int | None:
+    """Reads `3` or `q3`, and `3.0e+00` as NumPy saves it."""
+    number = exact_number(field.removeprefix("q")) if field.lstrip("q")[:1].isdigit() else None
+    if number is None or number.denominator != 1 or "/" in field or number >= _LARGEST_NUMBER:
+        return None
+    return int(number)
+
+
 def _is_heading(fields: list[str], last_row: list[str]) -> bool:
     """A title starts with a word. So does the header `q1,q2`, above edges that are bare numbers."""
-    if _NUMBER.fullmatch(fields[0]):
+    if _qubit_number(fields[0]) is not None:
         return fields[0].startswith("q") and not last_row[0].startswith("q")
     return not re.match(r"[-+]?\d", fields[0])

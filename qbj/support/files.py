@@ -5,6 +5,7 @@ import contextlib
 import csv
 import io
 import os
+import re
 import tempfile
 import uuid
 from collections.abc import Iterable, Sequence
@@ -16,6 +17,9 @@ from qbj.support.errors import InputError, file_path
 FilePath: TypeAlias = str | os.PathLike[str]
 
 MAX_FILE_BYTES = 1_000_000
+
+# What comes along with text that is copied: a terminal's colours, and Markdown's code fences.
+_PASTED = re.compile(r"\x1b\[[0-9;]{0,40}m|^```\w{0,20}$", re.MULTILINE)
 
 
 def read_bytes(path: FilePath, kind: str, limit: int = MAX_FILE_BYTES) -> bytes:
@@ -46,7 +50,8 @@ def decode_text(data: bytes, name: str) -> str:
         text = data.decode("cp1252", errors="replace")
     if "\0" in text:
         raise InputError(f"{name} is not text. Save it as UTF-8.")
-    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
+    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
+    return _PASTED.sub("", text)
 
 
 def prepare_folder(path: FilePath) -> Path:

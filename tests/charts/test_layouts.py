@@ -118,6 +118,9 @@ LAYOUTS = {
     "narrow surrender": NO_SURRENDER + "Surrender,9,10,A\n15,-,R,-\n16,R,R,R",
     "side by side": side_by_side(),
     "markdown": markdown(),
+    "pasted": "```csv\n"
+    + written(hard="{:e}".format, codes={"S": "\x1b[1;32m\uff33\x1b[0m"})
+    + "```",
     "cells by kind": by_cell("type,total,dealer,action", "{kind},{total},{up},{code}"),
     "cells by hand": by_cell("Dealer card,Player hand,Best move", "{up},{hand},{code}"),
     "cells by flags": by_cell(
@@ -170,7 +173,8 @@ def test_a_column_may_cover_several_up_cards(read):
         (written(codes={"H": "1", "S": "0", "Dh": "2"}), ["Line 2", "actions are numbers"]),
         ("dealer," + ",".join(map(str, range(5, 22))), ["Line 1", "Transpose"]),
         ("hand,dealer,action\n16,12,H", ["Line 2", "'12' is not an up card"]),
-        ("hand,dealer,action\n16,10,", ["Line 2", "not an action"]),
+        ("hand,dealer,action\n16,10,", ["Line 2", "no action"]),
+        ("kind,total,dealer,action\nhard,,10,H", ["Line 2", "no hand"]),
     ],
 )
 def test_what_cannot_be_read_for_sure_is_named(read, text, parts):
@@ -224,6 +228,13 @@ def test_a_file_is_shown_valued_and_its_dearest_cells_named(cli, read, tmp_path)
     ]
     assert result["costs"][0]["cost"] == pytest.approx(loss, abs=1e-12)
     assert "give --rules blackjack" in cli.error("chart", "--file", tmp_path / "chart.csv")
+
+
+def test_what_the_command_prints_is_read_back(cli, tmp_path):
+    arguments = "chart", "--rules=snackjack-ethier", "--gamma=0"
+    (tmp_path / "chart.txt").write_text(cli.text(*arguments), encoding="utf-8")
+    read_back = cli.json(*arguments, "--file", tmp_path / "chart.txt")
+    assert read_back["expectation"] == pytest.approx(read_back["best_chart"], abs=1e-12)
 
 
 def test_a_quantum_file_is_compared_at_its_angles(cli, tmp_path):

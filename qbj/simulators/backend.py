@@ -66,6 +66,16 @@ def final_state(circuit: cirq.Circuit, qubits: Sequence[cirq.Qid]) -> np.ndarray
     idle = [cirq.I(qubit) for qubit in qubits if qubit not in used]
     result = simulator().simulate(circuit + cirq.Circuit(idle), qubit_order=qubits)
     with warnings.catch_warnings():
-        # A density matrix run as a state does not have norm 1.
+        # In single precision, a long circuit's state drifts from norm 1.
         warnings.filterwarnings("ignore", message=".*norm.*")
         return result.final_state_vector
+
+
+def evolved(
+    state: np.ndarray, gates: Sequence[cirq.Operation], qubits: Sequence[cirq.Qid]
+) -> np.ndarray:
+    """Applies any matrices to a big-endian complex64 vector on qsim, and does not normalise it."""
+    circuit = cirq.Circuit(gates)
+    circuit.append(cirq.I.on_each(sorted(set(qubits) - circuit.all_qubits())))
+    _, vector, _ = simulator().simulate_into_1d_array(circuit, None, qubits, state)
+    return vector

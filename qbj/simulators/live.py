@@ -6,12 +6,14 @@ each live qubit has an axis for the means of I, X, Y and Z.
 
 import dataclasses
 import functools
+import itertools
 import math
 from collections.abc import Hashable, Sequence
 
 import cirq
 import numpy as np
 
+from qbj.simulators import backend
 from qbj.simulators.channels import Channel
 from qbj.simulators.transfer import TransferMatrices, factored
 
@@ -25,6 +27,13 @@ _TRACE = np.array([[1.0, 0, 0, 0]])
 
 # Several states of the head share a pass while together they stay in the processor's cache.
 _BATCH_ENTRIES = 2**17
+
+# From this size on, a state is held in single precision, and qsim is quicker than NumPy.
+_LARGE_STATE = 2**18
+# Handing a state to qsim and back costs about as much as it saves on a channel.
+_MIN_QSIM_STEPS = 2
+# qsim takes matrices on up to six wires, and a live qubit is two wires.
+_MAX_QSIM_QUBITS = 3
 
 # The axis that counts the head's states, or a transfer matrix's bond.
 _ROWS = "rows"
@@ -46,6 +55,11 @@ class Passage:
     takes: list[Hashable]
     gives: list[Hashable]
     shape: list[int]
+
+    @property
+    def suits_qsim(self) -> bool:
+        """Whether it is narrow, and no qubit enters or leaves."""
+        return self.takes == self.gives and 0 < len(self.takes) <= _MAX_QSIM_QUBITS
 
 
 @functools.cache
@@ -113,8 +127,29 @@ class _State:
         self.axes = [*axes, *self.axes[count:]]
 
     def apply(self, passage: Passage) -> None:
-        product = passage.matrix @ self.as_matrix(passage.takes)
+        matrix = passage.matrix.astype(self.tensor.dtype, copy=False)
+        product = matrix @ self.as_matrix(passage.takes)
         self.replace(len(passage.takes), product, passage.gives, passage.shape)
+
+    def apply_on_qsim(self, steps: Sequence[Passage]) -> None:
+        """Runs one row or two as one complex vector. The matrices are real, so they stay apart."""
+        rows = self.as_matrix([axis for axis in self.axes if axis != _ROWS])
+        pair = np.ascontiguousarray(rows).view(np.complex64) if rows.shape[1] == 2 else rows
+        wires = cirq.LineQubit.range(len(rows).bit_length() - 1)
+        unused = iter(wires)
+        own = {
+            axis: list(itertools.islice(unused, length // 2))
+            for axis, length in zip(self.axes[:-1], self.tensor.shape, strict=False)
+        }
+        gates = [
+            cirq.MatrixGate(step.matrix, unitary_check=False).on(
+                *(wire for axis in step.takes for wire in own[axis])
+            )
+            for step in steps
+        ]
+        vector = backend.evolved(pair.astype(np.complex64, copy=False).ravel(), gates, wires)
+        parts = vector.view(np.float32).reshape(-1, 2)
+        self.tensor = parts[:, : rows.shape[1]].reshape(self.tensor.shape)
 
 
 def listed(steps: Sequence[Passage], head: Sequence[cirq.Qid], peak: int) -> np.ndarray:
@@ -125,17 +160,24 @@ def listed(steps: Sequence[Passage], head: Sequence[cirq.Qid], peak: int) -> np.
         head: The qubits that are alive at the start.
         peak: The most entries that one state will have.
     """
-    basis = np.eye(4 ** len(head))
-    batch = max(1, _BATCH_ENTRIES // peak)
+    is_large = peak >= _LARGE_STATE
+    basis = np.eye(4 ** len(head), dtype=np.float32 if is_large else np.float64)
+    batch = 2 if is_large else max(1, _BATCH_ENTRIES // peak)
     parts = []
     for start in range(0, len(basis), batch):
         rows = basis[start : start + batch]
         state = _State(rows, head)
-        for step in steps:
-            state.apply(step)
+        for suits_qsim, group in itertools.groupby(steps, lambda step: step.suits_qsim):
+            stretch = list(group)
+            pays = state.tensor.size >= _LARGE_STATE and len(stretch) >= _MIN_QSIM_STEPS
+            if is_large and suits_qsim and pays and backend.has_qsim():
+                state.apply_on_qsim(stretch)
+            else:
+                for step in stretch:
+                    state.apply(step)
         bits = range(len(state.axes) - 1)
         parts.append(state.as_matrix([_ROWS, *bits]).reshape(len(rows), -1))
-    return np.concatenate(parts)
+    return np.concatenate(parts, dtype=float)
 
 
 def transfer_matrices(steps: Sequence[Passage], head: Sequence[cirq.Qid]) -> TransferMatrices:

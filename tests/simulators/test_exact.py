@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 import qbj
 from qbj.devices.processors import load_processor
-from qbj.simulators import backend
+from qbj.simulators import backend, live
 from qbj.simulators.exact import ExactNoiseSimulator
 from qbj.simulators.trajectories import trajectory_counts
 from tests.reference import assert_counts_follow
@@ -114,6 +114,8 @@ def strings(*columns):
 def test_random_circuits_match_cirqs_density_matrix(with_qsim, seed, noise):
     circuit = random_circuit(seed)
     with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(live, "_LARGE_STATE", 1)
+        patch.setattr(live, "_MIN_QSIM_STEPS", 1)
         if not with_qsim:
             patch.setattr(backend, "qsimcirq", None)
         found = ExactNoiseSimulator(noise).probabilities(circuit.freeze())

@@ -9,7 +9,7 @@ import pytest
 import sympy
 
 import qbj
-from qbj.simulators import density, schedules
+from qbj.simulators import density, live, schedules
 from qbj.simulators.distributions import Histogram, TransferDistribution, every_string, from_records
 from qbj.simulators.reach import is_within_reach
 from qbj.simulators.responses import ideal_response, noisy_response
@@ -88,6 +88,14 @@ def test_transfer_matrices_give_what_the_density_matrix_does(seed, nothing_liste
 
     shots = found.sampled(40_000, [np.random.default_rng(row) for row in range(3)])
     assert (abs(table(shots) - expected) <= 4.5 * np.sqrt(expected / 40_000) + 1e-9).all()
+
+
+def test_qsim_carries_two_states_of_the_head_at_once(monkeypatch):
+    monkeypatch.setattr(live, "_LARGE_STATE", 2**6)
+    monkeypatch.setattr(live, "_MIN_QSIM_STEPS", 1)
+    circuit = random_circuit(0, qubits=4)
+    found = noisy_response(circuit, NOISE, ignores_angles=True).distribution(POINTS)
+    np.testing.assert_allclose(found.shares, plain_chances(circuit, NOISE), atol=1e-6)
 
 
 def test_rows_keep_their_own_matrices_when_noise_follows_the_angles(nothing_listed):

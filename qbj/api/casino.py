@@ -4,27 +4,22 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from qbj.api.casino_result import CasinoResult
-from qbj.blackjack.rule_files import RulesLike, load_rules
-from qbj.casino.counting import BetSpread
+from qbj.blackjack.rule_files import RulesLike, load_rules_for_casino
+from qbj.casino.counting.spreads import BetSpread
+from qbj.casino.host import Host
 from qbj.casino.house import cut_position, read_cards, read_penetration
 from qbj.casino.index_plays import IndexPlay
-from qbj.casino.layout import MOVES
 from qbj.casino.money import Amount, read_money
 from qbj.casino.players import DEFAULT_PLAYERS, Player
-from qbj.casino.seating import Game, Seating, check_table
-from qbj.casino.seats import Host, Seat
+from qbj.casino.seating import MOVE_MATRICES, Game, Seating, check_table, ideal_bits
 from qbj.casino.sessions import play_sessions, rounds_in_stack
 from qbj.casino.statistics import player_result
 from qbj.casino.strategies import Action, PlayingStrategy
 from qbj.support.angles import Angle, parse_angle
-from qbj.support.errors import InputError, whole_number
-from qbj.support.progress import notice
+from qbj.support.errors import InputError, listed, truth, whole_number
+from qbj.support.progress import announce_long_work, notice
 from qbj.support.seeds import resolve_seed
-from qbj.theory.ewl import bit_probabilities
-from qbj.theory.moves import NAMED_MOVES
 
 if TYPE_CHECKING:
     import cirq
@@ -46,7 +41,8 @@ MAX_HANDS = 10**12
 MAX_SESSIONS = 100_000
 MAX_WORKERS = 64
 
-_MOVES = np.array([NAMED_MOVES[name] for name in MOVES])
+# For the notice before a long run: about what one core deals to one counter.
+_SEAT_ROUNDS_A_SECOND = 15e6
 
 
 def play_casino(
@@ -102,7 +98,7 @@ def play_casino(
         >>> qbj.play_casino(players="basic", cards="10,9,10,8").players[0].net == 10
         True
     """
-    rules, seed = load_rules(rules), resolve_seed(seed)
+    rules, seed = load_rules_for_casino(rules), resolve_seed(seed)
     hands = None if hands is None else whole_number("hands", hands, 1, MAX_HANDS)
     sessions = whole_number("sessions", sessions, 1, MAX_SESSIONS)
     workers = whole_number("workers", workers, 1, MAX_WORKERS)
@@ -111,7 +107,9 @@ def play_casino(
         read_money("The table minimum", table_min, "0.01"),
         read_penetration(penetration),
     )
-    host = Host(rules, gamma, theta, read_money("bankroll", bankroll), bool(verbose))
+    fresh_shoe, verbose = truth("fresh_shoe", fresh_shoe), truth("verbose", verbose)
+    cut = cut_position(sum(rules.shoe), None if fresh_shoe else share)
+    host = Host(rules, gamma, theta, read_money("bankroll", bankroll), verbose, cut)
     stacked = () if cards is None else read_cards(cards)
     seated = _seated(players, stacked)
     check_table(rules, len(seated), stacked)
@@ -120,16 +118,20 @@ def play_casino(
 
     seats = host.seat_all(seated)
     if device is None:
-        device_name, bits = None, _ideal_bits(seats, gamma, theta)
+        device_name, bits = None, ideal_bits(seats, gamma, theta)
     else:
         from qbj.devices.processors import load_processor  # Only a device needs Cirq.
         from qbj.runs.device_bits import device_bits
 
         processor = load_processor(device, noise, depolarize)
-        device_name, bits = processor.name, device_bits(processor, gamma, theta, _MOVES)
-    cut = cut_position(sum(rules.shoe), None if fresh_shoe else share)
+        device_name, bits = processor.name, device_bits(processor, gamma, theta, MOVE_MATRICES)
     seating = Seating(Game(rules, seats, minimum, cut, bits, stacked))
     hands = _replay_length(seating, seed, hands) if stacked else hands or DEFAULT_HANDS
+    announce_long_work(
+        f"Playing {hands * sessions:,} rounds",
+        hands * sessions * len(seats) / (workers * _SEAT_ROUNDS_A_SECOND),
+        "Fewer hands or seats, or more workers, are quicker, and qbj count needs no long run.",
+    )
     ledger = play_sessions(seating, seed, hands, sessions, workers)
     return CasinoResult(
         rules=rules,
@@ -151,11 +153,7 @@ def _seated(
     players: Iterable[Player | str] | Player | str | None, stacked: Sequence[int]
 ) -> Sequence[Player | str]:
     if players is not None:
-        return (
-            [players]
-            if isinstance(players, str) or not isinstance(players, Iterable)
-            else [*players]
-        )
+        return listed("players", players, '["basic", "spread=1-6"]')
     if 0 < len(stacked) < 2 * (len(DEFAULT_PLAYERS) + 1):
         notice("The cards are too few to deal to the nine default players, so one basic sits.")
         return [Player()]
@@ -178,11 +176,3 @@ def _replay_length(seating: Seating, seed: int, hands: int | None) -> int:
     if hands is not None and hands > rounds:
         notice(f"The cards to replay end before round {rounds + 1} does; shuffled cards follow.")
     return hands or rounds
-
-
-def _ideal_bits(seats: Sequence[Seat], gamma: float, theta: float) -> np.ndarray | None:
-    """I and X commute with J, so the bits need no measuring unless somebody plays Y or Z."""
-    openings = (choices for seat in seats for choices in seat.strategies[0].openings.values())
-    if any(choices[-1] in ("Y", "Z") for choices in openings):
-        return bit_probabilities(gamma, theta, _MOVES)
-    return None

@@ -8,13 +8,23 @@ from qbj.api.results import Tabular, rules_name
 from qbj.blackjack.rules import Rules
 from qbj.casino.statistics import PlayerResult
 from qbj.support.angles import format_angle
-from qbj.support.documents import as_rows
+from qbj.support.documents import Row, as_rows
 from qbj.support.files import FilePath
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from qbj.plots.figures import AxesLike
+
+
+@dataclasses.dataclass(frozen=True)
+class CountTable(Tabular):
+    """A row for each player and count: his `name`, and the fields of a `CountResult`."""
+
+    counts: tuple[Row, ...]
+
+    def _rows(self) -> list[Row]:
+        return list(self.counts)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -50,6 +60,16 @@ class CasinoResult(Tabular):
     def _write_fraction(value: Fraction) -> float:
         """Whole money stays whole."""
         return int(value) if value.denominator == 1 else float(value)
+
+    def by_count(self) -> "CountTable":
+        """Returns every player's figures by count as one table, with the rare counts pooled."""
+        return CountTable(
+            tuple(
+                {"name": player.name, **row}
+                for player in self.players
+                for row in as_rows(player.pooled_counts)
+            )
+        )
 
     def plot(self, path: FilePath | None = None, *, ax: "AxesLike" = None) -> "Figure":
         """Draws each bankroll over the rounds, and saves the plot if given a path.

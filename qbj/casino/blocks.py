@@ -1,6 +1,7 @@
 """A block: a fixed run of rounds whose cards depend on the seed and its own number alone."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,6 +17,22 @@ UNLIMITED = 2**62
 def block_rounds(seating: Seating) -> int:
     """A block starts with a shuffle, so it is long enough for that to cut few shoes short."""
     return max(2**18, 100 * seating.size)
+
+
+class KernelArrays(NamedTuple):
+    """The arrays that `kernel.play_rounds` takes, in its order."""
+
+    tables: np.ndarray
+    seats: np.ndarray
+    hands: np.ndarray
+    plans: np.ndarray
+    automaton: np.ndarray
+    cards: np.ndarray
+    tags: np.ndarray
+    running: np.ndarray
+    marks: np.ndarray
+    trace: np.ndarray
+    log: np.ndarray
 
 
 class Block:
@@ -53,26 +70,23 @@ class Block:
         self._table["random_state"] = random_state
         self._trace = np.zeros((len(marks), len(funds)), dtype=np.int64)
         self._log = np.empty((layout.MAX_EVENTS if self._table["logs"][0] else 0, 4), np.int64)
-        self._seating = seating
-        self._running = np.zeros(len(seating.tags) * seating.room, dtype=np.int32)
-        self._marks = np.append(np.asarray(marks, dtype=np.int64), -1)
+        self.arrays = KernelArrays(
+            tables=self._table,
+            seats=self.seats,
+            hands=seating.hands,
+            plans=seating.plans,
+            automaton=seating.automaton,
+            cards=self.cards,
+            tags=seating.tags,
+            running=np.zeros(len(seating.tags) * seating.room, dtype=np.int32),
+            marks=np.append(np.asarray(marks, dtype=np.int64), -1),
+            trace=self._trace,
+            log=self._log,
+        )
 
     def play(self, rounds: int) -> bool:
         """Plays on to `rounds` rounds in all. Returns False if every seat is ruined before."""
-        play_rounds(
-            tables=self._table,
-            seats=self.seats,
-            hands=self._seating.hands,
-            plans=self._seating.plans,
-            automaton=self._seating.automaton,
-            cards=self.cards,
-            tags=self._seating.tags,
-            running=self._running,
-            marks=self._marks,
-            trace=self._trace,
-            log=self._log,
-            last=rounds,
-        )
+        play_rounds(*self.arrays, rounds)
         return self.rounds == rounds
 
     def close(self) -> "Block":

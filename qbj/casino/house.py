@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any
 
-from qbj.blackjack.cards import parse_card
-from qbj.blackjack.rules import MAX_TARGET, read_truth
-from qbj.casino.money import exact_number
-from qbj.support.errors import InputError, shown, whole_number
+from qbj.blackjack.card_names import parse_card
+from qbj.blackjack.rules import MAX_TARGET
+from qbj.support.errors import InputError, listed, shown, truth, whole_number
+from qbj.support.numerals import exact_number, number_advice
 
 
 def read_dealer_settings(text: str) -> dict[str, Any]:
@@ -24,7 +24,7 @@ def read_dealer_settings(text: str) -> dict[str, Any]:
     place = f"in the dealer settings {shown(text)}"
     names = ("DAS", "RSA", "Late surrender", "Doubling on soft totals")
     das, rsa, surrender, soft = (
-        read_truth(f"{name} {place}", item) for name, item in zip(names, items[1:], strict=True)
+        truth(f"{name} {place}", item) for name, item in zip(names, items[1:], strict=True)
     )
     return {
         "dealer_stands": whole_number(f"The stand value {place}", items[0], 1, MAX_TARGET),
@@ -36,10 +36,11 @@ def read_dealer_settings(text: str) -> dict[str, Any]:
 
 
 def read_penetration(value: object) -> Fraction:
-    share = exact_number(value)
+    share = exact_number(value, percent=True)
     if share is None or not 0 < share < 1:
         raise InputError(
-            f"penetration must be above 0 and below 1, such as 0.75; not {shown(value)}."
+            f"penetration must be above 0 and below 1, such as 0.75 or 75%; not {shown(value)}."
+            + number_advice(value)
         )
     return share
 
@@ -50,7 +51,7 @@ def cut_position(size: int, penetration: Fraction | None) -> int:
 
 
 def read_cards(cards: str | Iterable[str | int]) -> tuple[int, ...]:
-    items = _items(cards) if isinstance(cards, str) else list(cards)
+    items = _items(cards) if isinstance(cards, str) else listed("cards", cards, "[8, 10, 8]")
     if not items:
         raise InputError(f"The cards to replay, {shown(cards)}, are none. List some, as in 8,10,8.")
     return tuple(map(parse_card, items))

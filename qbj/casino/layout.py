@@ -94,7 +94,9 @@ SEAT = np.dtype(
         # How the seat plays.
         ("system", "i8"),  # where its running counts start
         ("per_deck", "f8"),  # turns a running count for each unseen card into a true count
-        ("tag_scale", "f8"),  # what made its tags whole numbers
+        ("tag_scale", "f8"),  # what made its tags whole numbers; 0 if it plays the running count
+        ("running_scale", "f8"),  # the same if it does, and otherwise 0
+        ("origin", "f8"),  # the place in COUNTS of its count after a shuffle
         ("mistakes", "f8"),
         ("most", "i8"),  # the ticks that it could stake in one round
         ("deviates", "?"),  # whether its plan depends on the count

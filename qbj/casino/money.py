@@ -2,8 +2,6 @@
 
 import dataclasses
 import math
-import numbers
-import re
 from collections.abc import Iterable
 from decimal import Decimal
 from fractions import Fraction
@@ -11,32 +9,27 @@ from typing import TypeAlias
 
 from qbj.blackjack.rules import Rules
 from qbj.support.errors import InputError, shown
+from qbj.support.numerals import exact_number, number_advice
 
 Amount: TypeAlias = int | float | str | Fraction | Decimal
 
 MAX_MONEY = 10**18
 
-_NUMBER = re.compile(
-    r"[+-]?((\d{1,25}\.?\d{0,25}|\.\d{1,25})(e[+-]?\d{1,2})?|\d{1,25}/[1-9]\d{0,9})"
-)
-_GROUPED = re.compile(r"[1-9]\d{0,2}([,_]\d{3})+(\.\d*)?")
 
-
-def exact_number(value: object) -> Fraction | None:
-    """Returns the number as it was written, so that 0.1 is 1/10; None if it is no number."""
-    if not isinstance(value, str | numbers.Real | Decimal) or isinstance(value, bool):
-        return None
-    text = shown(value) if isinstance(value, int) else str(value).strip().lower().replace("−", "-")
-    if _GROUPED.fullmatch(text):
-        text = re.sub("[,_]", "", text)
-    return Fraction(text) if _NUMBER.fullmatch(text) else None
+def hundredths(value: object) -> Fraction | None:
+    """Returns a number that has at most two decimals; None for anything else."""
+    number = exact_number(value)
+    return number if number is not None and (100 * number).denominator == 1 else None
 
 
 def read_money(name: str, value: Amount, least: str = "0") -> Fraction:
     """Reads an amount of at least `least`, such as `2.50`, `$10,000` or `1e9`."""
     amount = exact_number(value.strip().removeprefix("$") if isinstance(value, str) else value)
     if amount is None or not Fraction(least) <= amount <= MAX_MONEY:
-        raise InputError(f"{name} must be an amount from {least} to 1e18, not {shown(value)}.")
+        raise InputError(
+            f"{name} must be an amount from {least} to 1e18, not {shown(value)}."
+            + number_advice(value)
+        )
     return amount
 
 

@@ -73,7 +73,8 @@ class Narrator:
             case layout.BET:
                 bet = f"bets {self._money(first * self._seating.money.chip)}"
                 count = f"{COUNTS[second]:+d}" if COUNTS[second] else "0"
-                return f"  {name} {bet if first else 'sits out'} at a true count of {count}"
+                kind = "true" if self._seats[seat].start is None else "running"
+                return f"  {name} {bet if first else 'sits out'} at a {kind} count of {count}"
             case layout.DEALT:
                 hands[second].append(first)
                 held = f": {self._described(hands[second], len(hands) > 1)}"

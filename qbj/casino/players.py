@@ -4,7 +4,8 @@ import dataclasses
 import re
 from typing import Any
 
-from qbj.casino.counting import SpreadLike, TagsLike
+from qbj.casino.counting.spreads import SpreadLike
+from qbj.casino.counting.tags import TagsLike
 from qbj.casino.index_plays import IndexPlaysLike
 from qbj.casino.money import Amount
 from qbj.casino.strategies import PlayingStrategy
@@ -22,14 +23,16 @@ class Player:
         strategy: `basic`, `quantum`, `casino`, `random`, or a `PlayingStrategy`.
         name: The name in tables and plots; by default, the strategy's.
         bankroll: The money at the start; by default, the table's `bankroll`.
-        spread: `"LOW-HIGH"`, the bets at the true counts ≤0, 1, 2 and so on, or a `BetSpread`,
-            in table minimums. By default every bet is the minimum.
+        spread: `"LOW-HIGH"`, `"optimal:LOW-HIGH"`, the bets at the counts ≤0, 1, 2 and so on, a
+            mapping from count to bet, or a `BetSpread`, in table minimums. By default, flat.
         accuracy: The chance that a decision is the strategy's, and not a random legal action.
         chart: A chart file to play, in place of `strategy`.
-        tags: The count's tag for each card, ace first; by default, Hi-Lo's.
-        index_plays: `all`, `i18`, `fab4`, `IndexPlay`s or their text, or a list of these.
-        insurance: The true count from which to insure, `always` or `never`. By default a
-            `PlayingStrategy` decides, a counter insures from +3, and others never do.
+        tags: `auto`, a count's name, its tag for each card from the ace on, or a mapping from
+            card to tag. By default, Hi-Lo.
+        index_plays: `auto`, `all`, `i18`, `fab4`, `IndexPlay`s or their text, or a list of these.
+        insurance: The count from which to insure, such as 3 or `"-4 or below"`; `auto`, `always`
+            or `never`. By default a `PlayingStrategy` decides, a counter with anything derived
+            has `auto`, any other counter insures from +3, and others never do.
         sit_out_below: The true count below which the player makes no bet.
         verbose: Whether to print this player's rounds; by default, as the table does.
 

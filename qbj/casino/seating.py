@@ -10,13 +10,19 @@ import numpy as np
 from qbj.blackjack.cards import card_name, without
 from qbj.blackjack.rules import MAX_RANKS, Rules
 from qbj.casino import layout
+from qbj.casino.counting.tags import cards_per_deck
 from qbj.casino.hands import hand_tables, payoff_table
 from qbj.casino.heads_up import round_automaton
 from qbj.casino.money import Denominations
 from qbj.casino.seats import Seat
+from qbj.casino.strategies import is_quantum
 from qbj.support.errors import InputError
+from qbj.theory.ewl import bit_probabilities
+from qbj.theory.moves import NAMED_MOVES
 
 MAX_SHOE = 1_000_000
+
+MOVE_MATRICES = np.array([NAMED_MOVES[name] for name in layout.MOVES])
 
 
 @dataclasses.dataclass(frozen=True)
@@ -63,9 +69,15 @@ def check_table(rules: Rules, seats: int, stacked: Sequence[int]) -> None:
             )
 
 
-def cards_per_deck(rules: Rules) -> int:
-    """The deck that a true count is taken over: 52 cards, also for a depleted blackjack shoe."""
-    return 52 if len(rules.deck) == MAX_RANKS else sum(rules.deck)
+def move_bits(gamma: float, theta: float) -> np.ndarray:
+    """Returns the chances of the bits 00, 01, 10 and 11 after each of `layout.MOVES`."""
+    return bit_probabilities(gamma, theta, MOVE_MATRICES)
+
+
+def ideal_bits(seats: Sequence[Seat], gamma: float, theta: float) -> np.ndarray | None:
+    """I and X commute with J, so the bits need no measuring unless somebody plays Y or Z."""
+    distinct = {id(s): s for seat in seats for s in seat.strategies.values()}
+    return move_bits(gamma, theta) if any(map(is_quantum, distinct.values())) else None
 
 
 class Seating:
@@ -151,10 +163,16 @@ class Seating:
         tags = np.zeros((len(systems), MAX_RANKS + 1), dtype=np.int32)
         for row, system, scale in zip(tags, systems, scales, strict=True):
             row[1 : len(system) + 1] = [int(tag * scale) for tag in system]
-        chosen = [systems.index(seat.tags) for seat in self.game.seats]
-        self.seats["system"] = [number * self.room for number in chosen]
-        self.seats["tag_scale"] = [scales[number] for number in chosen]
-        self.seats["per_deck"] = cards_per_deck(self.game.rules)
+        for record, seat in zip(self.seats, self.game.seats, strict=True):
+            number = systems.index(seat.tags)
+            record["system"] = number * self.room
+            record["origin"] = layout.MAX_COUNT + (seat.start or 0)
+            if seat.start is None:
+                record["tag_scale"] = scales[number]
+                record["per_deck"] = cards_per_deck(self.game.rules)
+            else:
+                record["running_scale"] = scales[number]
+                record["per_deck"] = 1
         return tags
 
     def _add_plans(self) -> np.ndarray:

@@ -103,14 +103,14 @@ def more_cards(table: Record, cards: np.ndarray, tags: np.ndarray, running: np.n
 @inlined
 def _count_index(seat: Record, count: int, unseen: int) -> uint64:
     # The quotient of two exact doubles is a whole number only where it should be.
-    divisor = unseen * seat.tag_scale
-    index = (count * seat.per_deck + MAX_COUNT * divisor) / divisor
+    divisor = unseen * seat.tag_scale + seat.running_scale
+    index = (count * seat.per_deck + seat.origin * divisor) / divisor
     return uint64(np.int32(min(max(index, 0.0), 2.0 * MAX_COUNT)))
 
 
 @inlined
 def count_at_bet(table: Record, seat: Record, running: np.ndarray, position: int) -> uint64:
-    """Returns the floored true count between rounds, as an index into `layout.COUNTS`."""
+    """Returns the floored count between rounds, as an index into `layout.COUNTS`."""
     count = running[uint64(seat.system + position)]
     return _count_index(seat, count, table.size - position)
 

@@ -13,6 +13,8 @@ from qbj.support.errors import InputError, shown
 class Action(enum.Enum):
     """What to do with a hand. `DOUBLE` and `SURRENDER` hit where they are not allowed.
 
+    The four quantum moves are for an `IndexPlay` alone.
+
     Example:
         >>> import qbj
         >>> qbj.Action("double or stand")
@@ -26,6 +28,10 @@ class Action(enum.Enum):
     SPLIT = "split"
     SURRENDER = "surrender"
     SURRENDER_OR_STAND = "surrender or stand"
+    MOVE_I = "I"
+    MOVE_X = "X"
+    MOVE_Y = "Y"
+    MOVE_Z = "Z"
 
 
 _TOTAL_CHOICES: Mapping[Action, Choices] = {
@@ -65,7 +71,7 @@ class PlayingStrategy(abc.ABC):
             up: The dealer's up card.
 
         Returns:
-            Any action but `Action.SPLIT`.
+            Any action but `Action.SPLIT` or a move.
         """
 
     @abc.abstractmethod
@@ -77,7 +83,7 @@ class PlayingStrategy(abc.ABC):
             up: The dealer's up card.
 
         Returns:
-            Any action but `Action.SPLIT`.
+            Any action but `Action.SPLIT` or a move.
         """
 
     def split(self, card: int, up: int) -> bool:
@@ -110,7 +116,7 @@ def tabulate(rules: Rules, strategy: PlayingStrategy) -> TotalStrategy:
     def by_total(kind: str, points: int, up: int) -> Choices:
         method = strategy.soft_total if kind == "soft" else strategy.hard_total
         action = method(points, up)
-        if not isinstance(action, Action) or action is Action.SPLIT:
+        if not isinstance(action, Action) or action not in _TOTAL_CHOICES:
             raise InputError(
                 f"{type(strategy).__name__}.{kind}_total({points}, {up}) returned {shown(action)}. "
                 f"Accepted: {', '.join(f'Action.{known.name}' for known in _TOTAL_CHOICES)}."
@@ -121,6 +127,11 @@ def tabulate(rules: Rules, strategy: PlayingStrategy) -> TotalStrategy:
         return ("split", *unsplit) if strategy.split(card, up) else unsplit
 
     return from_rows(rules, by_total, by_pair)
+
+
+def is_quantum(strategy: TotalStrategy) -> bool:
+    """Whether a strategy ever plays Y or Z."""
+    return any(choices[-1] in ("Y", "Z") for choices in strategy.openings.values())
 
 
 def like_the_dealer(rules: Rules) -> TotalStrategy:

@@ -1,49 +1,54 @@
 """`qbj casino`."""
 
 import contextlib
+import re
 import sys
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 import qbj
-from qbj.blackjack.rule_files import load_rules, parse_settings
-from qbj.blackjack.rules import read_truth
+from qbj.blackjack.rule_files import load_rules_for_casino, parse_settings
+from qbj.blackjack.rules import PRESETS, Rules
 from qbj.casino.house import read_dealer_settings
 from qbj.casino.money import format_money
 from qbj.cli import options, output
-from qbj.support.errors import InputError, shown
+from qbj.cli.parsing import real, whole
+from qbj.support.errors import InputError, shown, truth
+from qbj.support.files import prepare_outputs
 from qbj.support.progress import notice
 
 _PLAYER = (
     "A seat; repeatable. basic, quantum, casino, random or chart=FILE, then any of spread=1-6, "
     "accuracy=0.95, name=, bankroll=, verbose=, tags=, index_plays=all, insurance=3 and "
-    "sit_out_below=, joined by commas. By default, nine players."
+    "sit_out_below=, joined by commas. tags=auto, index_plays=auto and spread=optimal:1-12 are "
+    "derived for the table. By default, nine players."
 )
 _DEALER = (
     "The stand value, DAS, RSA, late surrender and doubling on soft totals. In blackjack, "
     "[17,True,True,True,True]."
 )
 
+Penetration = Annotated[
+    float, real("-p", "--penetration", metavar="SHARE", help="Shuffle after this share.")
+]
+
 
 def run(
     players: Annotated[list[str] | None, Option("--player", metavar="SPEC", help=_PLAYER)] = None,
-    decks: Annotated[
-        int | None, Option("-s", "--shoesize", metavar="N", help="Decks; 6 in blackjack.")
-    ] = None,
+    decks: Annotated[int | None, whole("-s", "--shoesize", help="Decks; 6 in blackjack.")] = None,
     bankroll: Annotated[
         str, Option("-b", "--bankroll", metavar="MONEY", help="What each player starts with.")
     ] = "10000",
     hands: Annotated[
         int | None,
-        Option("-h", "--hands", metavar="N", help="Rounds: 1000, or as many as --cards complete."),
+        whole("-h", "--hands", help="Rounds: 1000, or as many as --cards complete."),
     ] = None,
     table_min: Annotated[
         str, Option("-t", "--tablemin", metavar="MONEY", help="The minimum bet.")
     ] = "10",
-    penetration: Annotated[
-        float, Option("-p", "--penetration", metavar="SHARE", help="Shuffle after this share.")
-    ] = 0.84,
+    penetration: Penetration = 0.84,
     dealer: Annotated[
         str | None, Option("-d", "--dealersettings", metavar="LIST", help=_DEALER)
     ] = None,
@@ -56,18 +61,21 @@ def run(
         str | None, Option("--cards", metavar="LIST", help="Replay cards, such as 8,10,8,10,10,10.")
     ] = None,
     sessions: Annotated[
-        int, Option(metavar="N", help="Start afresh this often, for the risk of ruin.")
+        int, whole("--sessions", help="Start afresh this often, for the risk of ruin.")
     ] = 1,
     by_count: Annotated[
-        bool, Option("--by-count", help="Also print the edge at each true count.")
+        bool, Option("--by-count", help="Also print the figures at each count.")
     ] = False,
+    count_csv: Annotated[
+        Path | None, Option(metavar="FILE", help="Save the figures at each count as CSV.")
+    ] = None,
     gamma: options.Gamma = "0",
     theta: options.Theta = "pi/2",
     device: Annotated[
         str | None, Option(metavar="NAME", help="Take the strategy bits from this device's model.")
     ] = None,
     depolarize: options.Depolarize = None,
-    workers: Annotated[int, Option(metavar="N", help="Threads; the result is the same.")] = 1,
+    workers: Annotated[int, whole("--workers", help="Threads; the result is the same.")] = 1,
     rules: options.RulesName = "blackjack",
     settings: options.Settings = None,
     plot: options.Plot = None,
@@ -84,12 +92,13 @@ def run(
     """Bankrolls over many rounds: basic, counting and quantum players."""
     changes = {} if dealer is None else read_dealer_settings(dealer)
     changes |= {} if decks is None else {"decks": decks}
-    game = load_rules(rules, **changes | parse_settings(settings or []))
+    game = load_rules_for_casino(rules, **changes | parse_settings(settings or []))
     if verbose_value is not None:
         if not verbose:
             raise InputError(f"{shown(verbose_value)} follows no flag. Seat players with --player.")
-        verbose = read_truth("The value after -v", verbose_value)
+        verbose = truth("The value after -v", verbose_value)
     output.prepare_files(plot, csv)
+    prepare_outputs(count_csv)
     with contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout):
         result = qbj.play_casino(
             game,
@@ -110,6 +119,7 @@ def run(
             seed=seed,
         )
     output.save_files(result, plot, csv)
+    output.save_files(result.by_count(), None, count_csv)
     if as_json:
         output.print_json(result.to_dict())
     else:
@@ -121,6 +131,21 @@ def run(
 
         if not show_in_window(result.plot()):
             notice("No window can be opened here; --plot FILE saves the plot of the bankrolls.")
+
+
+def print_rules(rules: Rules) -> None:
+    """Prints the rules as the nearest preset and what `--set` would change in it."""
+    ours = rules.to_dict()
+    changes = {
+        name: [key for key, value in preset.to_dict().items() if ours[key] != value]
+        for name, preset in PRESETS.items()
+    }
+    name = min(changes, key=lambda name: ("deck" in changes[name], len(changes[name])))
+    settings = [f"{key}={re.sub(r'[][ ]', '', str(ours[key]).lower())}" for key in changes[name]]
+    print(
+        f"Rules: {name}{' with ' * bool(settings)}{', '.join(settings)}; "
+        f"{sum(rules.shoe):,} cards in {rules.decks:,} deck{'s' * (rules.decks > 1)}"
+    )
 
 
 def _print_players(result: "qbj.CasinoResult") -> None:
@@ -150,6 +175,8 @@ def _print_players(result: "qbj.CasinoResult") -> None:
             for player in result.players
         ),
     )
+    print_rules(result.rules)
+    _print_rounds_dealt(result)
     if result.void_rounds:
         print(f"Void rounds, which ran out of cards: {result.void_rounds:,}")
     if several:
@@ -160,14 +187,44 @@ def _print_players(result: "qbj.CasinoResult") -> None:
         )
 
 
+def _print_rounds_dealt(result: "qbj.CasinoResult") -> None:
+    output.print_table(
+        "For each round dealt, played or sat out",
+        ["player", "dealt", "mean bet", "win per 100", "N0", "SCORE", "stderr"],
+        (
+            [
+                player.name,
+                f"{player.rounds_dealt:,}",
+                _figure(player.mean_bet, ",.2f"),
+                _figure(player.win_per_100, "+,.2f"),
+                _figure(player.n0_dealt, ",.0f"),
+                _figure(player.score_dealt, "+,.1f"),
+                _figure(player.score_dealt_stderr, ",.1f"),
+            ]
+            for player in result.players
+        ),
+    )
+
+
 def _print_counts(result: "qbj.CasinoResult") -> None:
+    from qbj.casino.counting.thresholds import count_label
+
     for player in result.players:
+        kind = "true count" if player.initial_running_count is None else "running count"
         output.print_table(
-            f"{player.name}, by true count",
-            ["true count", "rounds", "edge", "stderr"],
+            f"{player.name}, by {kind}",
+            [kind, "rounds", "frequency", "mean bet", "edge", "stderr", "sd"],
             (
-                [f"{c.true_count:+d}", f"{c.rounds:,}", f"{c.edge:+.3%}", _figure(c.stderr, ".3%")]
-                for c in player.by_true_count
+                [
+                    count_label(row.true_count, row.tail),
+                    f"{row.rounds:,}",
+                    _figure(row.frequency, ".2%"),
+                    _figure(row.mean_bet, ",.2f"),
+                    f"{row.edge:+.3%}",
+                    _figure(row.stderr, ".3%"),
+                    _figure(row.sd, ".3f"),
+                ]
+                for row in player.pooled_counts
             ),
         )
 

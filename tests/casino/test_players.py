@@ -9,16 +9,16 @@ from hypothesis import strategies as st
 
 import qbj
 from qbj import Action
-from qbj.casino.counting import bet_table
+from qbj.casino.counting.spreads import bet_table
+from qbj.casino.host import Host
 from qbj.casino.money import read_money
-from qbj.casino.seats import Host
 from qbj.charts.basic_strategy import total_strategy
 
 BLACKJACK = qbj.load_rules("blackjack")
 
 
 def seat(player, rules=BLACKJACK, gamma=0.0):
-    return Host(rules, gamma, 1.5, Fraction(100), False).seat_all([player])[0]
+    return Host(rules, gamma, 1.5, Fraction(100), False, 234).seat_all([player])[0]
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,1 @@
+"""Counting systems: reading them, and deriving them from the game."""

@@ -1,0 +1,141 @@
+"""`qbj count`."""
+
+from collections import defaultdict
+from typing import Annotated
+
+from typer import Option
+
+import qbj
+from qbj.blackjack.card_names import card_name
+from qbj.blackjack.rule_files import load_rules_for_casino, parse_settings
+from qbj.cli import options, output
+from qbj.cli.casino import Penetration, print_rules
+from qbj.cli.parsing import real
+
+_TAGS = "auto, auto:LEVEL, Hi-Lo, KO, Hi-Opt II, Omega II, Zen, or a tag for each card, ace first."
+_SIGNS = {"above": "≥", "below": "≤"}
+_TABLES = {
+    "play": "Index plays: the action is taken at these counts, and not at others",
+    "opening": "The first decision, where it leaves the quantum chart; an outer index comes first",
+    "stopped": "After a hit, when the dealer's bit is 0",
+}
+
+
+def run(
+    tags: Annotated[str, Option(metavar="T", help=_TAGS)] = "auto",
+    penetration: Penetration = 0.84,
+    spread: Annotated[
+        str, Option(metavar="LOW-HIGH", help="The lowest and highest bet; 0 sits out.")
+    ] = "1-12",
+    risk: Annotated[
+        float, real("--risk", metavar="P", help="The risk of ruin to give a bankroll for.")
+    ] = 0.05,
+    gamma: options.Gamma = "0",
+    theta: options.Theta = "pi/2",
+    rules: options.RulesName = "blackjack",
+    settings: options.Settings = None,
+    plot: options.Plot = None,
+    csv: options.Csv = None,
+    seed: options.Seed = None,
+    as_json: options.Json = False,
+) -> None:
+    """Derive a counting system: tags, indices and the best bet ramp."""
+    output.prepare_files(plot, csv)
+    system = qbj.count(
+        load_rules_for_casino(rules, **parse_settings(settings or [])),
+        gamma=gamma,
+        theta=theta,
+        tags=tags,
+        penetration=penetration,
+        spread=spread,
+        risk=risk,
+    )
+    output.save_files(system, plot, csv)
+    if as_json:
+        output.print_json(system.to_dict())
+        return
+    _print_tags(system)
+    for table, heading in _TABLES.items():
+        _print_indices(system, table, heading)
+    _print_ramp(system)
+    _print_worth(system)
+
+
+def _print_tags(system: "qbj.CountingSystem") -> None:
+    from qbj.api.count import title
+
+    output.print_table(
+        title(system),
+        ["card", *map(card_name, range(1, len(system.tags) + 1))],
+        [
+            ["effect of removal", *(f"{effect:+.3%}" for effect in system.effects)],
+            ["tag", *(f"{tag:+g}" if tag else "0" for tag in system.tags)],
+        ],
+    )
+    print_rules(system.rules)
+    print(f"Betting correlation: {system.betting_correlation:.3f}")
+    if system.initial_running_count is not None:
+        print(f"Unbalanced: play the running count, from {system.initial_running_count:+d}.")
+    if system.insurance is not None:
+        print(f"Insure at {system.insurance:+d} or {system.insurance_direction}.")
+    elif system.rules.insurance:
+        print("Never insure.")
+
+
+def _print_indices(system: "qbj.CountingSystem", table: str, heading: str) -> None:
+    """Prints a row for each action and hand, and a column for each up card."""
+    rows: dict[tuple[str, str], dict[int, str]] = defaultdict(lambda: defaultdict(str))
+    for play in system.indices:
+        if play.table == table:
+            action = f"{play.action} " if table == "opening" else ""
+            row = rows["" if action else play.action, play.hand]
+            row[play.up] += (
+                f"{', ' * bool(row[play.up])}{action}{_SIGNS[play.direction]}{play.index}"
+            )
+    ups = [*range(2, len(system.tags) + 1), 1]
+    if rows:
+        output.print_table(
+            f"\n{heading}",
+            ["hand", *map(card_name, ups)],
+            (
+                [" ".join(key).strip(), *(rows[key][up] for up in ups)]
+                for key in sorted(rows, key=lambda key: key[0])
+            ),
+        )
+
+
+def _print_ramp(system: "qbj.CountingSystem") -> None:
+    from qbj.api.count import count_kind
+    from qbj.casino.counting.thresholds import count_label
+
+    source = {"solved": "solved", "dealt": "measured by dealing"}[system.method]
+    output.print_table(
+        f"\nThe best ramp; the edges are {source}",
+        [count_kind(system), "frequency", "edge", "sd", "bet"],
+        (
+            [
+                count_label(step.true_count, step.tail),
+                f"{step.frequency:.2%}",
+                f"{step.edge:+.2%}",
+                f"{step.sd:.3f}",
+                f"{step.bet:.2f}",
+            ]
+            for step in system.by_true_count
+        ),
+    )
+
+
+def _print_worth(system: "qbj.CountingSystem") -> None:
+    print("\nFor each round dealt, in table minimums:")
+    print(
+        f"  Win per 100 rounds: {system.win_per_100:+,.2f}, with an sd of {system.sd_per_100:,.1f}"
+    )
+    print(f"  Mean bet: {system.mean_bet:,.2f}")
+    print(f"  SCORE: {system.score:+,.1f} ± {system.score_stderr:,.1f}")
+    if system.kelly_bankroll is None:
+        print("  No ramp within this spread wins, so no bankroll is enough.")
+    else:
+        print(f"  N0: {system.n0:,.0f} rounds")
+        print(f"  Kelly bankroll: {system.kelly_bankroll:,.0f}")
+        print(f"  Bankroll for a {100 * system.risk:g}% risk of ruin: {system.bankroll:,.0f}")
+    print(f"In the casino, at the same table: --player {system.player}")

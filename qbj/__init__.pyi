@@ -19,6 +19,10 @@ from .api.coop import Coop as Coop
 from .api.coop import coop as coop
 from .api.coop_search import CoopSearch as CoopSearch
 from .api.coop_search import search_coop as search_coop
+from .api.count import CountingSystem as CountingSystem
+from .api.count import Index as Index
+from .api.count import RampStep as RampStep
+from .api.count import count as count
 from .api.decoherence import Decoherence as Decoherence
 from .api.decoherence import decoherence as decoherence
 from .api.equilibrium import Equilibrium as Equilibrium

@@ -54,6 +54,9 @@ def compare(
     sampler_name: str | None = None,
     project: str | None = None,
     processor: str | None = None,
+    snapshot: str | None = None,
+    config: str | None = None,
+    recalibrated: str | None = None,
 ) -> Comparison:
     """Plays every deal on a device, and ideally.
 
@@ -97,6 +100,10 @@ def compare(
         sampler_name: Tells samplers apart in the records; by default, the sampler's class.
         project: A Google Cloud project, to run on its Quantum Engine. Needs `shots`.
         processor: That engine's processor, whose own device and calibration are used.
+        snapshot: The id of the processor's snapshot to run under; by default, the current one.
+        config: The name of the config within that snapshot; by default, the processor's own.
+        recalibrated: What to do if the shots in `out` are of an earlier calibration: `continue`
+            with its circuits, or `restart` and pay for every shot again.
 
     Returns:
         A `Comparison`, with the ideal, noisy and mitigated expectations at each point. With
@@ -132,6 +139,9 @@ def compare(
         sampler_name=sampler_name,
         project=project,
         processor=processor,
+        snapshot=snapshot,
+        config=config,
+        recalibrated=recalibrated,
     )
     with open_pipeline(options) as pipeline:
         plan = request.plan(pipeline)

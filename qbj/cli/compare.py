@@ -7,6 +7,7 @@ from typer import Option
 
 import qbj
 from qbj.cli import options, output
+from qbj.cli.engine_flags import Config, Recalibrated, Snapshot
 from qbj.cli.parsing import real, whole
 from qbj.support.errors import InputError
 from qbj.support.progress import notice
@@ -49,6 +50,9 @@ def run(
     scheduler: Annotated[str | None, Option(metavar="tcp://HOST:PORT", help="Use Dask.")] = None,
     project: Annotated[str | None, Option(metavar="ID", help="Use Google's engine.")] = None,
     processor: Annotated[str | None, Option(metavar="ID", help="The engine's processor.")] = None,
+    snapshot: Snapshot = None,
+    config: Config = None,
+    recalibrated: Recalibrated = None,
     rules: options.RulesName = "snackjack",
     settings: options.Settings = None,
     plot: options.Plot = None,
@@ -86,6 +90,9 @@ def run(
         scheduler=scheduler,
         project=project,
         processor=processor,
+        snapshot=snapshot,
+        config=config,
+        recalibrated=recalibrated,
     )
     if isinstance(result, qbj.RunCost):
         _print_cost(result, as_json)

@@ -16,6 +16,7 @@ from qbj.cli import (
     compare,
     compile,
     coop,
+    count,
     decoherence,
     equilibrium,
     house_rules,
@@ -60,6 +61,7 @@ _COMMANDS = {
     ],
     "The casino": [
         casino,
+        count,
     ],
 }
 

@@ -34,7 +34,8 @@ def estimate(
     scores = readout._scores_(distribution, estimator.corrections)
     shares = scores.histogram.shares
     payoffs = scores.payoffs
-    counts = scores.legal if estimator.discard_illegal else np.ones(len(payoffs))
+    every = np.ones(len(payoffs)) if scores.weights is None else scores.weights
+    counts = scores.legal if estimator.discard_illegal else every
     if estimator.weigh is not None:
         weights = _weights(estimator, scores)
         payoffs, counts = payoffs * weights, counts * weights
@@ -42,7 +43,7 @@ def estimate(
     total, kept = shares @ payoffs, shares @ counts
     if scores.exact_means is not None:
         total, legal = scores.exact_means
-        kept = legal if estimator.discard_illegal else kept
+        kept = legal if estimator.discard_illegal else np.ones(len(legal))
     # With so few shots that none is kept, the hand is void.
     scale = np.divide(1.0, kept, out=np.zeros(len(kept)), where=kept > _NONE_KEPT)
     value = total * scale

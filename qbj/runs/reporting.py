@@ -134,6 +134,7 @@ def batch_rows(folder: Folder) -> list[Record]:
             | {name: setup.get(name) for name in _SETUP_COLUMNS}
             | {name: batch.get(name) for name in _BATCH_COLUMNS}
             | {name: setup.get(name) for name in ("game", "case")}
+            | {name: batch.get(name) for name in ("job_id", "program_id", "snapshot", "config")}
         )
     return rows
 

@@ -1,6 +1,7 @@
 """Writes a compiled circuit at one point as OpenQASM 2, OpenQASM 3 or Cirq's JSON."""
 
 import dataclasses
+import itertools
 import math
 from collections.abc import Iterable, Iterator, Mapping
 
@@ -50,7 +51,9 @@ _DEFINED_GATES: dict[cirq.Gate | None, tuple[str, str]] = {
 def qubit_numbers(qubits: Iterable[cirq.Qid]) -> dict[cirq.Qid, int]:
     """Numbers a device's qubits: by their own numbers if they have any, and else row by row."""
     ordered = sorted(qubits)
-    own = {q: q.x for q in ordered if isinstance(q, cirq.LineQubit) and q.x >= 0}
+    own: dict[cirq.Qid, int] = {
+        q: q.x for q in ordered if isinstance(q, cirq.LineQubit) and q.x >= 0
+    }
     return own if len(own) == len(ordered) else {q: place for place, q in enumerate(ordered)}
 
 
@@ -85,6 +88,10 @@ def _qasm_lines(
     for moment in circuit:
         layers: list[list[str]] = [[], []]
         for op in moment:
+            if isinstance(op.gate, cirq.MeasurementGate):  # OpenQASM cannot invert a result.
+                inverted = itertools.compress(op.qubits, op.gate.invert_mask)
+                layers[0] += [f"x {names[qubit]};" for qubit in inverted]
+                continue
             operands = ",".join(names[qubit] for qubit in op.qubits)
             for layer, step in zip(layers, _steps(op.gate, resolver), strict=False):
                 layer.append(f"{step} {operands};")
@@ -97,8 +104,6 @@ def _qasm_lines(
 
 def _steps(gate: cirq.Gate | None, resolver: cirq.ParamResolver) -> list[str]:
     """Returns the gates, one or two in a row, that stand for a native gate."""
-    if isinstance(gate, cirq.MeasurementGate):
-        return []
     if not isinstance(gate, cirq.PhasedXZGate):
         return ["cz" if gate == cirq.CZ else _DEFINED_GATES[gate][0]]
     exponents = gate.x_exponent, gate.z_exponent, gate.axis_phase_exponent

@@ -1,0 +1,178 @@
+"""`qbj export`: a game's circuits as files, for any machine."""
+
+import dataclasses
+import inspect
+import json
+import math
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import cirq
+
+from qbj.api.compare import read_comparison
+from qbj.api.pipelines import RunOptions, open_pipeline
+from qbj.api.points import Angles, DefaultAngle, DefaultRange, circuit_points
+from qbj.api.results import Tabular
+from qbj.blackjack.rule_files import RulesLike
+from qbj.bundles.bundle import MANIFEST
+from qbj.bundles.exporting import ExportedCircuit, Exporter, check_manifest_is_ours, name_to_top_up
+from qbj.bundles.formats import SUFFIXES
+from qbj.compilers.transforming import Transformer
+from qbj.devices.processors import DeviceLike
+from qbj.encodings.registry import EncodingLike
+from qbj.games.listed import Game, ListedGame
+from qbj.games.strategies import StrategyLike
+from qbj.mitigation.methods import MitigationLike, read_mitigation
+from qbj.runs.folder import Folder
+from qbj.runs.pipeline import Pipeline
+from qbj.runs.plan import Plan
+from qbj.support.documents import OMITTED
+from qbj.support.errors import InputError, choice
+from qbj.support.files import FilePath, prepare_folder, write_file
+from qbj.support.seeds import check_shots
+from qbj.theory.moves import MoveLike
+
+_GAMMAS, _THETA = DefaultRange("0:pi/2:9"), DefaultAngle(math.pi / 2)
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Bundle(Tabular):
+    """The circuits that a machine has yet to run. Its document is the folder's `manifest.json`.
+
+    Attributes:
+        folder: The folder that holds them.
+        format: `qasm2`, `qasm3` or `cirq`.
+        name: The machine whose missing shots they are, and the default for the next import.
+        total_shots: The sum of the circuits' shots.
+        qubits: The device's qubit for each number in use.
+        export: The file in the folder from which an import learns what the circuits are.
+    """
+
+    _table = "circuits"
+
+    folder: Path = dataclasses.field(metadata=OMITTED)
+    format: str
+    device: str
+    name: str
+    total_shots: int
+    qubits: Mapping[int, str] = dataclasses.field(hash=False)
+    export: str
+    circuits: tuple[ExportedCircuit, ...]
+
+
+def export_circuits(
+    game: RulesLike | Game = "snackjack",
+    *,
+    out: FilePath,
+    shots: int,
+    format: str = "qasm2",
+    name: str | None = None,
+    device: DeviceLike | None = None,
+    gamma: Angles = _GAMMAS,
+    theta: Angles = _THETA,
+    params: cirq.Sweepable = None,
+    strategy: StrategyLike = "best",
+    dealer_move: MoveLike | None = None,
+    witness: bool = False,
+    encoding: EncodingLike = "rank",
+    transformer: Transformer | None = None,
+    noise: cirq.NoiseModel | None = None,
+    depolarize: float | None = None,
+    extrapolate: bool = False,
+    mitigation: MitigationLike | None = None,
+) -> Bundle:
+    """Writes each circuit that a run lacks as a file, with circuits that measure readout error.
+
+    Run them anywhere, give the counts to `import_counts`, and read the results with `report`.
+
+    Args:
+        game: Blackjack's rules, as for `compare`, or a `Game`, as for `play`.
+        out: The folder for the files and, later, for the records.
+        shots: The shots wanted for each circuit, counting those already imported.
+        format: `qasm2`, `qasm3` or `cirq`, which is Cirq's JSON.
+        name: The machine whose counts are already there. Needed only if the folder has several.
+        device: As in `compare`. A file of edges keeps its qubit numbers.
+        gamma: As in `compare`, for blackjack alone.
+        theta: The same.
+        params: Any `cirq.Sweepable` over the symbols.
+        strategy: As in `compare`, for blackjack alone.
+        dealer_move: The same.
+        witness: The same.
+        encoding: The same.
+        transformer: A Cirq transformer, applied to each compiled circuit.
+        noise: A noise model in place of the device's own. A calibration guides the placement.
+        depolarize: As in `compare`. It is recorded, and changes no circuit.
+        extrapolate: Whether to write each circuit with its two-qubit gates tripled as well.
+        mitigation: A list of `Mitigation` methods, whose further circuits are written too.
+
+    Returns:
+        The circuits to run, each with its file and its shots.
+
+    Raises:
+        InputError: If an argument is not understood, the game does not fit the device, or it takes
+            over 20,000 circuits.
+
+    Example:
+        >>> bundle = qbj.export_circuits(
+        ...     out="bundle", shots=500, gamma="pi/2", encoding="strategy", device="line:2"
+        ... )
+        >>> len(bundle.circuits), bundle.circuits[0].case, bundle.circuits[-1].kind
+        (34, 'A,A v 2', 'readout')
+    """
+    form = choice("format", format, SUFFIXES)
+    blackjack: dict[str, Any] = {
+        "gamma": gamma,
+        "theta": theta,
+        "strategy": strategy,
+        "dealer_move": dealer_move,
+        "witness": witness,
+        "encoding": encoding,
+    }
+    if isinstance(game, Game):
+        _refuse_given(blackjack)
+        planner = _listed_planner(ListedGame(game), params)
+    else:
+        planner = read_comparison(game, params=params, **blackjack).plan
+    options = RunOptions(
+        device=device,
+        noise=noise,
+        depolarize=depolarize,
+        shots=check_shots(shots),
+        mitigation=read_mitigation(mitigation, extrapolate=extrapolate),
+        transformer=transformer,
+        measure_readout=True,
+        dry_run=True,
+    )
+    with open_pipeline(options) as pipeline:
+        folder = Folder(prepare_folder(out))
+        check_manifest_is_ours(folder.path)
+        machine = name_to_top_up(name, folder)
+        exporter = Exporter(pipeline, planner)
+    circuits, export = exporter.write(folder, form, machine)
+    bundle = Bundle(
+        folder=folder.path,
+        format=form,
+        device=pipeline.processor.name,
+        name=machine,
+        total_shots=sum(circuit.shots for circuit in circuits),
+        qubits={number: str(qubit) for qubit, number in exporter.numbers.items()},
+        export=export,
+        circuits=tuple(circuits),
+    )
+    write_file(folder.path / MANIFEST, json.dumps(bundle.to_dict(), indent=1) + "\n")
+    return bundle
+
+
+def _listed_planner(game: ListedGame, params: cirq.Sweepable) -> Callable[[Pipeline], Plan]:
+    points, _ = circuit_points(params, game.symbols).distinct()
+    return lambda pipeline: pipeline.plan(game, points)
+
+
+def _refuse_given(arguments: Mapping[str, object]) -> None:
+    """Refuses arguments that the game would ignore."""
+    defaults = inspect.signature(export_circuits).parameters
+    for name, value in arguments.items():
+        default = defaults[name].default
+        if not (type(value) is type(default) and value == default):
+            raise InputError(f"{name} is for blackjack; this game would ignore it. Leave it out.")

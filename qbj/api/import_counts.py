@@ -1,0 +1,118 @@
+"""`qbj import`: counts taken elsewhere, as records."""
+
+import dataclasses
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from qbj.api.results import Tabular
+from qbj.bundles.bundle import machine_name, read_exports
+from qbj.bundles.count_files import file_rows, mapping_rows
+from qbj.bundles.counts import BIT_ORDERS, read_counts
+from qbj.bundles.importing import Importer, Source
+from qbj.runs.folder import Folder
+from qbj.support.documents import OMITTED, Row
+from qbj.support.errors import InputError, choice, file_path, listed, truth
+from qbj.support.files import FilePath
+
+CountsLike: TypeAlias = FilePath | Mapping[Any, Any]
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class ImportedCounts(Tabular):
+    """What an import added, and what the latest export still lacks.
+
+    Attributes:
+        name: The machine, which a report gives as `sampler`.
+        imported: How many results of circuits were recorded.
+        shots: Their shots in all.
+        repeated: How many were left out because the folder already had them.
+        missing: How many circuits have no counts yet.
+        short: How many have some, but fewer shots than were asked for.
+        missing_files: The files of those with no counts.
+        records: The new file of records, or None. Deleting it undoes the import.
+    """
+
+    name: str
+    imported: int
+    shots: int
+    repeated: int
+    missing: int
+    short: int
+    missing_files: tuple[str, ...]
+    records: Path | None = dataclasses.field(metadata=OMITTED)
+
+    def _rows(self) -> list[Row]:
+        return [{name: value for name, value in self.to_dict().items() if name != "missing_files"}]
+
+
+def import_counts(
+    folder: FilePath,
+    counts: CountsLike | Iterable[CountsLike],
+    *,
+    bit_order: str,
+    name: str | None = None,
+    force: bool = False,
+) -> ImportedCounts:
+    """Records the counts of exported circuits, for `report`. Counts that come twice count once.
+
+    Args:
+        folder: The folder that `export_circuits` wrote.
+        counts: A JSON or CSV file, a mapping {file: {outcome: count}}, or a list of these. In a
+            mapping, a `cirq.Result` may stand for a circuit's counts.
+        bit_order: `cirq` if the first measured bit is the leftmost or highest, and `qiskit` if it
+            is the rightmost or lowest, as in `get_counts`.
+        name: The machine. Counts under different names are never pooled. By default it is the one
+            that the latest export was for, at first `another machine`.
+        force: Whether to record counts that seem to be in the wrong order or of other circuits.
+
+    Returns:
+        How many results were recorded, and how many circuits are still missing.
+
+    Raises:
+        InputError: If the counts cannot be read, or seem to be in the other bit order or of
+            another bundle. Nothing is then changed.
+
+    Example:
+        >>> options = {"gamma": "pi/2", "encoding": "strategy", "device": "line:2"}
+        >>> bundle = qbj.export_circuits(out="run", shots=100, format="cirq", **options)
+        >>> results = {
+        ...     each.file: cirq.sample(cirq.read_json(f"run/{each.file}"), repetitions=each.shots)
+        ...     for each in bundle.circuits
+        ... }
+        >>> qbj.import_counts("run", results, bit_order="cirq", name="cirq.sample").missing
+        0
+        >>> [(run.sampler, round(run.points[0].noisy, 4)) for run in qbj.report("run").runs]
+        [('cirq.sample', 0.1024)]
+    """
+    order, is_forced = choice("bit order", bit_order, BIT_ORDERS), truth("force", force)
+    exports = read_exports(Path(file_path("folder", folder)))
+    records = Folder(file_path("folder", folder))
+    machine = machine_name(exports[-1].name if name is None else name, records)
+    importer = Importer(records, exports, machine)
+    given = [counts] if isinstance(counts, Mapping) else listed("counts", counts, "['counts.json']")
+    sources = [_source(each, importer.widths, order) for each in given]
+    if not any(source.counts for source in sources):
+        labels = " or ".join(source.label for source in sources[:3]) or "an empty list"
+        raise InputError(f"There are no shots in {labels}.")
+    if not is_forced:
+        importer.check(sources, order)
+    batches, path = importer.add(sources)
+    missing, short = importer.unfinished()
+    return ImportedCounts(
+        name=machine,
+        imported=len(batches),
+        shots=sum(batch["shots"] for batch in batches),
+        repeated=sum(len(source.counts) for source in sources) - len(batches),
+        missing=len(missing),
+        short=len(short),
+        missing_files=tuple(task.file for task in missing),
+        records=path,
+    )
+
+
+def _source(counts: CountsLike, widths: Mapping[str, int], bit_order: str) -> Source:
+    if isinstance(counts, Mapping):
+        return Source("the counts", read_counts(mapping_rows(counts), widths, bit_order))
+    path = file_path("Each file of counts", counts)
+    return Source(repr(path), read_counts(file_rows(path), widths, bit_order))

@@ -1,0 +1,185 @@
+"""Reads files of counts, as JSON or CSV, into rows. What a row's outcome means is left open."""
+
+import ast
+import csv
+import io
+import json
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from qbj.encodings.shots import count_shots
+from qbj.support.errors import InputError, shown
+from qbj.support.files import read_text
+
+MAX_BYTES = 200_000_000
+# Python's parser needs some hundred times the text's size in memory.
+_MAX_PRINTED_BYTES = 2_000_000
+
+_ACCEPTED = (
+    'Accepted: JSON such as {"circuits/task-….qasm": {"01": 480, "11": 520}}, or CSV with the '
+    "columns file, bits and count."
+)
+# What the columns of the circuit, the outcome and the count may be called, likeliest first.
+_HEADINGS = (
+    ("file", "filename", "circuit", "circuitfile", "circuitname", "path", "task", "name"),
+    ("bits", "bitstring", "bitstrings", "outcome", "state", "result", "key", "measurement"),
+    ("count", "counts", "frequency", "occurrences", "n", "shots"),
+)
+_ASIDE = re.compile(r"|#(?![A-Z/0]+[!?]?$).*|(?i:(grand |sub)?totals?|sum):?")
+_OUTCOME = re.compile(r"""[\s'"=(\[|]*\d.*""")
+_CIRCUIT = re.compile(r"(?i)(.*[/\\])?(task|readout)-[\w.]+")
+_SEPARATORS = "\t;,| "
+# A title and a header come first, so the separator is looked for in this many lines.
+_LINES_TO_TRY = 50
+
+
+class CountRow(NamedTuple):
+    """How often a circuit gave an outcome, as the user wrote it. `where` starts a message."""
+
+    circuit: str
+    outcome: object
+    shots: object
+    where: str
+
+
+class _Columns(NamedTuple):
+    """Where a table has each field, and its number of columns."""
+
+    circuit: int | None
+    outcome: int
+    shots: int
+    size: int
+
+
+class _Pairs(list):
+    """A JSON object that keeps a repeated key, where a dict would lose its first counts."""
+
+
+def file_rows(path: str) -> Iterator[CountRow]:
+    """Yields a file's rows. One that names no circuit is taken to be named after its own."""
+    text = read_text(path, "file of counts", MAX_BYTES)
+    if re.match(r"\s*(Counter\()?[{\[]", text):
+        return _nested_rows(_document(text.strip(), path), repr(path), Path(path).stem)
+    return _table_rows(text, path)
+
+
+def mapping_rows(counts: Mapping[Any, Any]) -> Iterator[CountRow]:
+    """Yields the rows of {file: counts}, where counts may be any shots that a readout takes."""
+    return _nested_rows(counts, "the counts", None)
+
+
+def _document(text: str, path: str) -> object:
+    try:
+        return json.loads(text, object_pairs_hook=_Pairs)
+    except (ValueError, RecursionError) as error:
+        cause = str(error)
+    try:  # What `print(counts)` leaves has single quotes, or bare integers as keys.
+        if len(text) <= _MAX_PRINTED_BYTES:
+            return ast.literal_eval(re.sub(r"\bCounter\(", "(", text))
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        pass
+    raise InputError(f"{path!r} is not whole JSON: {cause}. {_ACCEPTED}")
+
+
+def _pairs(value: object) -> list[tuple[Any, Any]] | None:
+    if isinstance(value, Mapping):
+        return list(value.items())
+    return value if isinstance(value, _Pairs) else None
+
+
+def _nested_rows(document: object, source: str, own_name: str | None) -> Iterator[CountRow]:
+    circuits = _pairs(document)
+    if circuits is None:
+        raise InputError(
+            f"{source} does not say which circuit gave which counts. Key them by the manifest's "
+            f"`file`, as dict(zip(files, counts)) does. {_ACCEPTED}"
+        )
+    if own_name and all(_OUTCOME.fullmatch(str(key)) and not _pairs(v) for key, v in circuits):
+        circuits = [(own_name, document)]
+    for name, counts in circuits:
+        where = f"In {source}, {shown(str(name))}"
+        for outcome, count in _outcomes(counts, where):
+            yield CountRow(str(name), outcome, count, where)
+
+
+def _outcomes(counts: Any, where: str) -> list[tuple[Any, Any]]:
+    if counts is None:  # A job that failed.
+        return []
+    if (pairs := _pairs(counts)) is not None:
+        inner = next((_pairs(value) for key, value in pairs if key == "counts"), None)
+        return pairs if inner is None else inner
+    try:
+        return list(count_shots(counts, None).items())
+    except InputError:
+        raise InputError(f"{where} has {shown(counts)} in place of counts. {_ACCEPTED}") from None
+
+
+def _table_rows(text: str, path: str) -> Iterator[CountRow]:
+    separator, first, columns = _layout(text, path)
+    for number, cells in _cells(text, separator, path):
+        if number < first or _is_aside(cells):
+            continue
+        if not any(cell.isdigit() for cell in cells) and (header := _header(cells)):
+            columns = header  # Joined files have one each.
+            continue
+        where = f"Line {number} of {path!r}"
+        cells += [""] * (columns.size - len(cells))
+        name = Path(path).stem if columns.circuit is None else cells[columns.circuit]
+        row = CountRow(name, cells[columns.outcome], cells[columns.shots], where)
+        if not all(row) or len(cells) > columns.size:
+            fault = "more cells than the first row" if all(row) else "an empty cell"
+            raise InputError(f"{where}, {shown(separator.join(cells))}, has {fault}. {_ACCEPTED}")
+        yield row
+
+
+def _layout(text: str, path: str) -> tuple[str, int, _Columns]:
+    """Returns a table's separator, the number of its first line, and its columns."""
+    top = "\n".join(text.split("\n", _LINES_TO_TRY)[:_LINES_TO_TRY])
+    for recognise in (_header, _headless):
+        for separator in _SEPARATORS:
+            for number, cells in _cells(top, separator, path):
+                if not _is_aside(cells) and (columns := recognise(cells)):
+                    return separator, number, columns
+    raise InputError(f"{path!r} holds no table of counts. {_ACCEPTED}")
+
+
+def _cells(text: str, separator: str, path: str) -> Iterator[tuple[int, list[str]]]:
+    """Yields each line's number and its cells, up to the last that is filled."""
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    try:
+        for row in reader:
+            cells = [cell.strip() for cell in row]
+            while cells and not cells[-1]:
+                cells.pop()
+            yield reader.line_num, cells
+    except csv.Error as error:
+        raise InputError(f"Line {reader.line_num} of {path!r} is not CSV: {error}.") from None
+
+
+def _is_aside(cells: list[str]) -> bool:
+    """Whether a row is empty, a comment or a spreadsheet's sum."""
+    return bool(_ASIDE.fullmatch(next(filter(None, cells), "")))
+
+
+def _header(cells: list[str]) -> _Columns | None:
+    words = [re.sub(r"\(.*\)|[^a-z]", "", cell.lower()) for cell in cells]
+    circuit, outcome, count = (
+        next((words.index(name) for name in names if name in words), None) for names in _HEADINGS
+    )
+    if outcome is None or count is None:
+        return None
+    if circuit is None and outcome > 0 and words[0]:
+        circuit = 0
+    return _Columns(circuit, outcome, count, len(cells))
+
+
+def _headless(cells: list[str]) -> _Columns | None:
+    """With no header, the columns are the circuit, if any, the outcome and the count."""
+    size = len(cells)
+    # A damaged first row must not pass for a title.
+    is_named = size == 3 and _CIRCUIT.fullmatch(cells[0])
+    if is_named or (size in (2, 3) and all(_OUTCOME.fullmatch(cell) for cell in cells[-2:])):
+        return _Columns(0 if size == 3 else None, size - 2, size - 1, size)
+    return None

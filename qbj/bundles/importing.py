@@ -1,0 +1,172 @@
+"""Turns a machine's counts into batches of its own run."""
+
+import datetime
+import functools
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from scipy.stats import multinomial
+
+from qbj.bundles.bundle import Export, ExportedTask, append_records, held_shots, signed, signed_id
+from qbj.bundles.counts import circuit_name
+from qbj.bundles.guard import Observed, check_counts, foreign_files, order_lead
+from qbj.encodings.stored import read_readout
+from qbj.runs.folder import Folder
+from qbj.runs.lines import Record
+from qbj.runs.records import versions
+from qbj.support.hashing import content_id
+from qbj.support.progress import notice
+
+# A file with fewer circuits says too little to be judged apart from the others.
+_JUDGED_ALONE = 8
+# Counts at least this likely, such as {"01": 1000}, can come out the same in two runs.
+_COULD_RECUR = 1e-4
+
+
+class Source(NamedTuple):
+    """One file's counts, by `circuit_name`. `label` names it in messages."""
+
+    label: str
+    counts: Mapping[str, Mapping[str, int]]
+
+
+class Importer:
+    """Adds counts to a folder under one machine's name.
+
+    Attributes:
+        widths: The number of measured bits of each exported circuit, by `circuit_name`.
+    """
+
+    def __init__(self, folder: Folder, exports: Sequence[Export], name: str) -> None:
+        self._folder, self._exports, self._name = folder, exports, name
+        self._tasks = {circuit_name(task.file): task for each in exports for task in each.tasks}
+        self._setups = {
+            record["id"]: record
+            for export in exports
+            for record in export.records
+            if record["kind"] == "setup"
+        }
+        self._readout = functools.cache(lambda setup: read_readout(self._setups[setup]))
+        self._added: dict[str, list[Record]] = defaultdict(list)
+        self.widths = {n: len(self._setups[t.case]["qubits"]) for n, t in self._tasks.items()}
+
+    def check(self, sources: Sequence[Source], bit_order: str) -> None:
+        """Refuses counts that seem misread or mixed up, and tells of lesser doubts."""
+        by_source = [[self._observed(*entry) for entry in s.counts.items()] for s in sources]
+        for source, observed in zip(sources, by_source, strict=True):
+            if len(observed) >= _JUDGED_ALONE:
+                check_counts(observed, source.label, bit_order)
+        whole = [each for observed in by_source for each in observed]
+        check_counts(whole, sources[0].label if len(sources) == 1 else "these files", bit_order)
+        if foreign := foreign_files(whole):
+            notice(
+                f"Warning: {len(foreign):,} of the circuits, such as {foreign[0]}, keep giving "
+                "outcomes that they should not. Check that their counts are not swapped."
+            )
+        if not order_lead(whole) and not all(each.is_calibration for each in whole):
+            notice("These counts fit both bit orders about equally, so yours is taken on trust.")
+
+    def add(self, sources: Sequence[Source]) -> tuple[list[Record], Path | None]:
+        """Records what is new. Returns those batches, and the file that holds them, if any."""
+        for source in sources:
+            for batch in list(self._new_batches(source)):
+                self._added[batch["task"]].append(batch)
+        batches = [batch for own in self._added.values() for batch in own]
+        if not batches:
+            return [], None
+        # Each file holds its own runs and points, so deleting it undoes this import and no other.
+        headings = {content_id(r): r for export in self._answered() for r in export.records}
+        path = append_records(self._folder.path, signed([*headings.values(), *batches], self._name))
+        self._folder.scan(path)
+        return batches, path
+
+    def unfinished(self) -> tuple[list[ExportedTask], list[ExportedTask]]:
+        """Returns the latest export's circuits with no counts, and those with too few shots."""
+        latest = self._exports[-1]
+        missing: list[ExportedTask] = []
+        short: list[ExportedTask] = []
+        for task in latest.tasks:
+            held = held_shots(self._folder, task.id, self._name)
+            before = task.held if latest.name == self._name else 0
+            if held < latest.shots:
+                (short if held > before else missing).append(task)
+        return missing, short
+
+    def _observed(self, name: str, counts: Mapping[str, int]) -> Observed:
+        task = self._tasks[name]
+        readout = self._readout(task.case)
+        return Observed(
+            file=task.file,
+            setup=task.case,
+            counts=counts,
+            readout=readout,
+            ideal=readout.ideal(np.array([task.bit_chances]))[0],
+            qubits=self._setups[task.case]["qubits"],
+            is_calibration=task.kind == "readout",
+        )
+
+    def _new_batches(self, source: Source) -> Iterator[Record]:
+        """Yields a file's unsigned batches, but for those that the machine already has.
+
+        Counts are known by what they say, so a copy in another format or in a longer file is a
+        repeat too. Equal counts are new shots only if chance can explain them, and they answer a
+        later export or stand among counts that mostly differ from the earlier ones.
+        """
+        earlier = {name: self._batches(self._tasks[name]) for name in source.counts}
+        answers = {
+            name: [batch["counts"] for batch in batches if circuit_name(batch["file"]) == name]
+            for name, batches in earlier.items()
+        }
+        answered = [(counts, answers[n]) for n, counts in source.counts.items() if answers[n]]
+        differing = sum(counts not in known for counts, known in answered)
+        # Counts of a single outcome would agree in any run, so they say nothing either way.
+        agreeing = sum(counts in known and len(counts) > 1 for counts, known in answered)
+        source_id = content_id(source.counts)
+        for name, counts in source.counts.items():
+            if all(batch["counts"] != counts for batch in earlier[name]):
+                yield self._batch(self._tasks[name], counts)
+            elif (counts not in answers[name] or differing > agreeing) and _could_recur(counts):
+                yield self._batch(self._tasks[name], counts, name, source_id)
+
+    def _batches(self, task: ExportedTask) -> list[Record]:
+        places = self._folder.batches(signed_id(task.id, self._name), exact=False)
+        return [*self._folder.read(places), *self._added.get(task.id, ())]
+
+    def _batch(self, task: ExportedTask, counts: Mapping[str, int], *occasion: str) -> Record:
+        return {
+            "kind": "batch",
+            # As the id comes from the counts, two folders that both imported them can be merged.
+            "id": content_id([task.id, counts, *occasion]),
+            **task.heading,
+            "shots": sum(counts.values()),
+            "seed": None,
+            "date": datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
+            "versions": versions(),
+            "file": task.file,
+            "counts": counts,
+        }
+
+    def _answered(self) -> list[Export]:
+        """Returns the exports that the new batches belong to.
+
+        Many share their calibration circuits, so those alone do not revive an abandoned one.
+        """
+        answered = [
+            export
+            for export in self._exports
+            if any(task.kind == "task" and task.id in self._added for task in export.tasks)
+        ]
+        rest = self._added.keys() - {task.id for export in answered for task in export.tasks}
+        for export in reversed(self._exports):
+            if own := rest.intersection(task.id for task in export.tasks):
+                answered.append(export)
+                rest -= own
+        return answered
+
+
+def _could_recur(counts: Mapping[str, int]) -> bool:
+    values = np.array(list(counts.values()))
+    return bool(multinomial.pmf(values, values.sum(), values / values.sum()) >= _COULD_RECUR)

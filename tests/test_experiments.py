@@ -55,13 +55,8 @@ FIGURES = {
         "at_full_entanglement": (f"{WILLOW} and encoding == 'rank'", "noisy", near(0.0784, 2e-3)),
     },
     "noise_threshold": {
-        # Three CZs leave the state alone with chance (1 − 16p/15)³, and the gain shrinks with that.
-        "curves": ("rate == 0.5", "gain", near((43 / 420 + 1 / 60) * (1 - 8 / 15) ** 3)),
-        "thresholds": (
-            "value == 'noisy'",
-            "gain_halved_at",
-            near(15 / 16 * (1 - 0.5 ** (1 / 3)), 5e-3),
-        ),
+        "curves": ("scale == 0", "gain", near(43 / 420 + 1 / 60)),
+        "thresholds": ("value == 'noisy'", "edge_gone_at", near(5.5, 0.5)),
     },
     "noisy_landscape": {
         "winning_region": (f"{WILLOW} and value == 'mitigated'", "best", near(0.0962, 2e-3)),

@@ -49,7 +49,7 @@ def _expectation(
             Reference(
                 "classical, same noise, mitigated", column("control"), column("control_stderr")
             ),
-            Reference("dead chip, noisy", column("dead_chip")),
+            Reference("dead chip, noisy", column("dead_chip"), color="C3"),
         ],
         ax=ax,
     )

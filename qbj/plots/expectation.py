@@ -33,6 +33,7 @@ class Reference:
     name: str
     values: np.ndarray
     errors: np.ndarray | None = None
+    color: str = "0.4"
 
 
 def points_figure(
@@ -53,7 +54,7 @@ def points_figure(
         series: Values at each point. The first is the reference.
         title: The figure's title.
         errors: Standard errors for some of the series; curves only.
-        references: Up to three grey lines to judge the series by; curves only.
+        references: Up to three lines to judge the series by; curves only.
         ax: Where to draw. Maps take one Axes for each series, or one for the last series alone.
     """
     varying = [name for name, values in params.items() if np.ptp(values)]
@@ -142,7 +143,7 @@ def _draw_reference(axes: Axes, places: np.ndarray, reference: Reference, style:
     order = np.argsort(places, kind="stable")
     values = reference.values[order]
     errors = 0 * values if reference.errors is None else np.nan_to_num(reference.errors[order])
-    line: dict[str, Any] = {"color": "0.4", "linestyle": style, "linewidth": 1}
+    line: dict[str, Any] = {"color": reference.color, "linestyle": style, "linewidth": 1}
     band: dict[str, Any] = {"color": "0.4", "alpha": 0.18, "linewidth": 0}
     if np.ptp(values) < _LEVEL:
         axes.axhline(values[0], label=plain(f"{reference.name} ({values[0]:+.2%})"), **line)

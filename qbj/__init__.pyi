@@ -28,8 +28,12 @@ from .api.decoherence import decoherence as decoherence
 from .api.equilibrium import Equilibrium as Equilibrium
 from .api.equilibrium import equilibrium as equilibrium
 from .api.ewl_game import EwlGame as EwlGame
+from .api.export import Bundle as Bundle
+from .api.export import export_circuits as export_circuits
 from .api.house_rules import HouseRules as HouseRules
 from .api.house_rules import house_rules as house_rules
+from .api.import_counts import ImportedCounts as ImportedCounts
+from .api.import_counts import import_counts as import_counts
 from .api.nonlocal_game import NonlocalPlace as NonlocalPlace
 from .api.nonlocal_game import NonlocalResult as NonlocalResult
 from .api.nonlocal_game import nonlocal_game as nonlocal_game
@@ -52,6 +56,7 @@ from .api.table import table as table
 from .blackjack.deals import Deal as Deal
 from .blackjack.rule_files import load_rules as load_rules
 from .blackjack.rules import Rules as Rules
+from .bundles.exporting import ExportedCircuit as ExportedCircuit
 from .casino.statistics import CountResult as CountResult
 from .casino.statistics import PlayerResult as PlayerResult
 from .charts.layout import ChartCell as ChartCell

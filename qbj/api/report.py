@@ -153,7 +153,8 @@ def _open(path: FilePath) -> Folder:
     folder = Folder(path)
     if not folder.runs and not folder.every_batch():
         raise InputError(
-            f"{str(path)!r} holds no records (*.jsonl). Write some with `qbj compare --out`."
+            f"{str(path)!r} holds no records (*.jsonl). Write some with `qbj compare --out`, "
+            "or with `qbj import` after an export."
         )
     return folder
 

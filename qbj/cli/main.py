@@ -19,7 +19,9 @@ from qbj.cli import (
     count,
     decoherence,
     equilibrium,
+    export,
     house_rules,
+    import_,
     nonlocal_,
     removal,
     report,
@@ -48,6 +50,8 @@ _COMMANDS = {
     "Devices and noise": [
         compile,
         compare,
+        export,
+        import_,
         report,
     ],
     "Beyond the paper": [

@@ -10,6 +10,8 @@ from qbj.games.readout_calibration import READOUT_CALIBRATION
 from qbj.mitigation.base import Mitigation
 from qbj.mitigation.extrapolation import Extrapolation
 from qbj.mitigation.methods import variants_of
+from qbj.mitigation.readout_correction import ReadoutCorrection
+from qbj.runs.bell_test import is_nonlocal
 from qbj.runs.by_deal import deal_detail
 from qbj.runs.folder import Folder
 from qbj.runs.gains import compare_points
@@ -98,7 +100,9 @@ def finished_runs(
         folder: The records.
         mitigation: The methods to apply. A run that lacks their circuits is left out.
         as_recorded: Whether blackjack is also extrapolated through whatever folded circuits it
-            has, and other games are not mitigated, as `compare` and `play` do by default.
+            has, and other games are not mitigated, as `compare` and `play` do by default. Imported
+            counts are still corrected with the readout errors measured beside them, unless the
+            game is nonlocal: a corrected chance of winning would prove nothing.
     """
     for run_id, summary in sorted(folder.runs.items()):
         if summary.get("game") == READOUT_CALIBRATION or "budget_of" in summary:
@@ -106,7 +110,10 @@ def finished_runs(
         methods, recorded = list(mitigation), variant_names(summary)
         if as_recorded:
             extrapolation = Extrapolation.of_variants(recorded)
-            methods = methods if is_blackjack(summary) else []
+            if not is_blackjack(summary):
+                corrections = [each for each in methods if isinstance(each, ReadoutCorrection)]
+                is_corrected = summary.get("imported") and not is_nonlocal(summary)
+                methods = [*corrections] if is_corrected else []
             methods += [extrapolation] if extrapolation else []
         if lacking := [name for name in variants_of(methods) if name not in recorded]:
             notice(f"Left out a run on {summary['device']} with no circuits for {lacking[0]!r}.")
@@ -142,15 +149,25 @@ def batch_rows(folder: Folder) -> list[Record]:
 def _finished(folder: Folder, run_id: str, mitigation: Sequence[Mitigation]) -> Iterator[Finished]:
     asked = folder.asked[run_id]
     unfinished = set(asked)
+    is_imported = folder.runs[run_id].get("imported", False)
     for exact in (True, False):
         run = RecordedRun(folder, run_id, exact)
         by_shots: dict[int | None, list[PointKey]] = defaultdict(list)
         for key in _with_controls(run, sorted(asked & run.shots.keys(), key=_by_angles)):
             by_shots[run.shots[key]].append(key)
             unfinished.discard(key)
+        if is_imported and len(by_shots) > 1:  # Their shots may differ at every point.
+            together = sorted((key for keys in by_shots.values() for key in keys), key=_by_angles)
+            by_shots = {min(shots or 0 for shots in by_shots): together}
         for shots, keys in by_shots.items():
             yield Finished(run, run.points(keys), shots, mitigation)
-    if unfinished:
+    if unfinished and is_imported:
+        notice(
+            f"Left out {len(unfinished):,} unfinished points from {run.summary['sampler']}. Each "
+            "needs the counts of all its circuits, its control's and the readout circuits'. "
+            "The same `qbj export` writes those that are missing."
+        )
+    elif unfinished:
         notice(
             f"Left out {len(unfinished):,} unfinished points of a run on "
             f"{folder.runs[run_id]['device']}. Run its command again to finish them."

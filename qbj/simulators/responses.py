@@ -12,6 +12,7 @@ import cirq
 import numpy as np
 
 from qbj.gates.symbolic import exponents_of
+from qbj.simulators.batched import BatchedCircuit, can_batch
 from qbj.simulators.channels import Channel, fuse, noisy_operations, other_qubits
 from qbj.simulators.density import OutcomeMap, fits, noisy_outcomes, outcome_map
 from qbj.simulators.distributions import (
@@ -81,6 +82,8 @@ def noisy_response(
         operations, measured = noisy_operations(circuit.unfreeze(), noise)
         if split := split_head(operations):
             return _MixedResponse(split, measured)
+        if can_batch(operations):
+            return _BatchedResponse(operations, measured)
     return _PointByPointResponse(circuit.unfreeze(), noise)
 
 
@@ -114,6 +117,16 @@ class _MixedResponse(Response):
         if isinstance(self._map, TransferMatrices):
             return TransferDistribution(weights, self._map)
         return _histogram(weights @ self._map)
+
+
+class _BatchedResponse(Response):
+    """For a circuit whose symbols are not all in a head. Its noise is still added only once."""
+
+    def __init__(self, operations: list[cirq.Operation], measured: tuple[cirq.Qid, ...]) -> None:
+        self._circuit = BatchedCircuit(operations, measured)
+
+    def distribution(self, parameters: Parameters) -> Distribution:
+        return self._circuit.distribution(parameters)
 
 
 class _PointByPointResponse(Response):

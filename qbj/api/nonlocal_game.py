@@ -131,6 +131,9 @@ def nonlocal_game(
     sampler_name: str | None = None,
     project: str | None = None,
     processor: str | None = None,
+    snapshot: str | None = None,
+    config: str | None = None,
+    recalibrated: str | None = None,
 ) -> NonlocalResult:
     """Plays a nonlocal game on the qubits with the best calibration, against its classical bound.
 
@@ -154,6 +157,10 @@ def nonlocal_game(
         sampler_name: Tells samplers apart in the records; by default, the sampler's class.
         project: A Google Cloud project, to run on its Quantum Engine. Needs `shots`.
         processor: That engine's processor.
+        snapshot: The id of the processor's snapshot to run under; by default, the current one.
+        config: The name of the config within that snapshot; by default, the processor's own.
+        recalibrated: What to do if the shots in `out` are of an earlier calibration: `continue`
+            with its circuits, or `restart` and pay for every shot again.
 
     Returns:
         The classical, quantum and noisy chances of winning.
@@ -181,6 +188,9 @@ def nonlocal_game(
         sampler_name=sampler_name,
         project=project,
         processor=processor,
+        snapshot=snapshot,
+        config=config,
+        recalibrated=recalibrated,
     )
     with open_pipeline(options) as pipeline:
         chip = pipeline.processor.graph

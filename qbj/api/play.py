@@ -16,8 +16,9 @@ from qbj.devices.processors import DeviceLike
 from qbj.games.listed import Game, ListedGame
 from qbj.mitigation.base import Mitigation
 from qbj.mitigation.methods import MitigationLike, read_mitigation
-from qbj.runs.bell_test import is_nonlocal, judge, sampled_error
-from qbj.runs.totals import Figures
+from qbj.runs.bell_test import is_nonlocal, judge, sampled_error, scores
+from qbj.runs.ewl_payoffs import by_player
+from qbj.runs.totals import Detail, Figures
 from qbj.support.documents import OMITTED, OPTIONAL, from_columns
 from qbj.support.errors import InputError, shown
 from qbj.support.files import FilePath
@@ -44,6 +45,7 @@ class GamePoint:
         params: The value of each symbol.
         classical: For a nonlocal game, its classical value.
         p_value: With shots of such a game, that of `noisy` against `classical`.
+        by_player: For an EWL game, each player's `noisy`. The other figures are the players' mean.
     """
 
     ideal: float
@@ -56,6 +58,7 @@ class GamePoint:
     params: Mapping[str, float] = dataclasses.field(hash=False)
     classical: float | None = dataclasses.field(default=None, metadata=OPTIONAL)
     p_value: float | None = dataclasses.field(default=None, metadata=OPTIONAL)
+    by_player: tuple[float, ...] | None = dataclasses.field(default=None, metadata=OPTIONAL)
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -116,6 +119,9 @@ def play(
     sampler_name: str | None = None,
     project: str | None = None,
     processor: str | None = None,
+    snapshot: str | None = None,
+    config: str | None = None,
+    recalibrated: str | None = None,
 ) -> GameResult:
     """Compiles a game's circuits for a device, runs them, and weighs their payoffs.
 
@@ -136,6 +142,10 @@ def play(
         sampler_name: Tells samplers apart in the records; by default, the sampler's class.
         project: A Google Cloud project, to run on its Quantum Engine. Needs `shots`.
         processor: That engine's processor.
+        snapshot: The id of the processor's snapshot to run under; by default, the current one.
+        config: The name of the config within that snapshot; by default, the processor's own.
+        recalibrated: What to do if the shots in `out` are of an earlier calibration: `continue`
+            with its circuits, or `restart` and pay for every shot again.
 
     Returns:
         The ideal, noisy and mitigated values at each point.
@@ -171,6 +181,9 @@ def play(
         sampler_name=sampler_name,
         project=project,
         processor=processor,
+        snapshot=snapshot,
+        config=config,
+        recalibrated=recalibrated,
     )
     with open_pipeline(options) as pipeline:
         plan = pipeline.plan(listed, points)
@@ -184,6 +197,13 @@ def play(
         seed=pipeline.runner.used_seed,
         computed=pipeline.computed,
     )
+
+
+def detail_for(summary: Mapping[str, Any]) -> Detail | None:
+    """Returns what `game_result` needs of each case of a run."""
+    if is_nonlocal(summary):
+        return scores
+    return by_player if "players" in summary else None
 
 
 def game_result(
@@ -204,4 +224,6 @@ def game_result(
         columns |= {"classical": [summary["classical"]], "p_value": [verdict.p_value]}
         if summary["sampled"]:
             columns["stderr"] = [sampled_error(figures, "mitigated")]
+    elif "players" in summary:
+        columns["by_player"] = list(map(tuple, figures.cases["noisy"].tolist()))
     return GameResult(**known, points=from_columns(GamePoint, **columns, params=points.values()))

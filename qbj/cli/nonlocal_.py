@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 import qbj
 from qbj.cli import options, output
+from qbj.cli.engine_flags import Config, Recalibrated, Snapshot
 from qbj.cli.parsing import whole
 from qbj.support.progress import notice
 
@@ -31,6 +32,9 @@ def run(
     scheduler: Annotated[str | None, Option(metavar="tcp://HOST:PORT", help="Use Dask.")] = None,
     project: Annotated[str | None, Option(metavar="ID", help="Use Google's engine.")] = None,
     processor: Annotated[str | None, Option(metavar="ID", help="The engine's processor.")] = None,
+    snapshot: Snapshot = None,
+    config: Config = None,
+    recalibrated: Recalibrated = None,
     plot: options.Plot = None,
     csv: options.Csv = None,
     seed: options.Seed = None,
@@ -51,6 +55,9 @@ def run(
         scheduler=scheduler,
         project=project,
         processor=processor,
+        snapshot=snapshot,
+        config=config,
+        recalibrated=recalibrated,
     )
     if out is not None:
         notice(f"Computed {result.computed:,} tasks; the records are in {out}")

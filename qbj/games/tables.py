@@ -45,6 +45,10 @@ def read_fields(
     return {"name": Path(path).stem} | fields
 
 
+def read_keys(path: FilePath) -> set[str]:
+    return {key.strip().lower() for key in _parse(read_text(path, "game"))}
+
+
 def _parse(text: str) -> dict[str, Any]:
     # Both formats write booleans in lower case, but Python users write True.
     text = re.sub(r"(?i)(?<=[\[,\s])(true|false)(?=\s*[\],])", lambda word: word[0].lower(), text)

@@ -1,0 +1,112 @@
+"""`qbj ewl`."""
+
+import math
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import qbj
+from qbj.cli import options, output
+from qbj.cli.engine_flags import Config, Recalibrated, Snapshot
+from qbj.cli.parsing import whole
+from qbj.support.angles import format_angle
+from qbj.support.progress import notice
+
+_GAMES = "prisoners-dilemma, chicken, battle-of-the-sexes, minority:N, or a JSON or TOML file."
+# Six players can have thousands of equilibria.
+_MAX_SHOWN = 16
+
+
+def run(
+    game: Annotated[str, Argument(metavar="GAME", help=_GAMES)],
+    gamma: options.GammaRange = "0:pi/2:9",
+    moves: Annotated[
+        str | None, Option(metavar="LIST", help="From I, X, Y, Z, H, C, D, Q.  [default: I,X,Y,Z]")
+    ] = None,
+    device: Annotated[
+        str | None, Option(metavar="NAME", help="Also play each equilibrium on this device.")
+    ] = None,
+    shots: Annotated[
+        int | None, whole("--shots", help="Shots for each choice of moves; by default, exact.")
+    ] = None,
+    depolarize: options.Depolarize = None,
+    out: Annotated[Path | None, Option(metavar="DIR", help="Keep and reuse records here.")] = None,
+    workers: Annotated[int, whole("--workers", help="Local processes.")] = 1,
+    scheduler: Annotated[str | None, Option(metavar="tcp://HOST:PORT", help="Use Dask.")] = None,
+    project: Annotated[str | None, Option(metavar="ID", help="Use Google's engine.")] = None,
+    processor: Annotated[str | None, Option(metavar="ID", help="The engine's processor.")] = None,
+    snapshot: Snapshot = None,
+    config: Config = None,
+    recalibrated: Recalibrated = None,
+    plot: options.Plot = None,
+    csv: options.Csv = None,
+    seed: options.Seed = None,
+    as_json: options.Json = False,
+) -> None:
+    """The equilibria of the prisoner's dilemma and its like, with entanglement."""
+    output.prepare_files(plot, csv)
+    result = qbj.ewl(
+        game,
+        gamma=gamma,
+        moves=moves,
+        device=device,
+        shots=shots,
+        seed=seed,
+        depolarize=depolarize,
+        out=out,
+        workers=workers,
+        scheduler=scheduler,
+        project=project,
+        processor=processor,
+        snapshot=snapshot,
+        config=config,
+        recalibrated=recalibrated,
+    )
+    if out is not None:
+        notice(f"Computed {result.computed:,} tasks; the records are in {out}")
+    if result.seed is not None and seed is None:
+        notice(f"The seed was {result.seed}")
+    output.save_files(result, plot, csv)
+    if as_json:
+        output.print_json(result.to_dict())
+        return
+    print(result.title)
+    if result.players == 2:
+        _print_payoffs(result.points[-1], result.moves)
+    header = ["γ", "moves", "payoffs", "su2_gain"]
+    header += ["noisy"] * (result.device is not None) + ["stderr"] * (result.shots is not None)
+    rows = (row[: len(header)] for point in result.points for row in _rows(point))
+    kind = "Extreme" if result.players == 2 else "Pure"
+    output.print_table(f"\n{kind} equilibria", header, rows)
+    for threshold in result.thresholds:
+        print(f"They change at γ = {threshold:.6f}, where sin²γ = {math.sin(threshold) ** 2:.6f}.")
+
+
+def _print_payoffs(point: "qbj.EwlPoint", moves: Sequence[str]) -> None:
+    output.print_table(
+        f"\nPayoffs at γ = {format_angle(point.gamma)}; the first player chooses the row",
+        ["", *moves],
+        (
+            [move, *map(_numbers, zip(first, second, strict=True))]
+            for move, first, second in zip(moves, *point.table, strict=True)
+        ),
+    )
+
+
+def _rows(point: "qbj.EwlPoint") -> Iterator[list[str]]:
+    from qbj.api.ewl import mix_name
+
+    gamma = format_angle(point.gamma)
+    for each in point.equilibria[:_MAX_SHOWN]:
+        figures = each.payoffs, [each.su2_gain], each.noisy or (), each.stderr or ()
+        yield [gamma, " | ".join(map(mix_name, each.mixes)), *map(_numbers, figures)]
+    if not point.equilibria:
+        yield [gamma, "none"]
+    elif (more := len(point.equilibria) - _MAX_SHOWN) > 0:
+        yield [gamma, f"and {more:,} more, in --json or --csv"]
+
+
+def _numbers(values: Sequence[float | None]) -> str:
+    return ", ".join("-" if value is None else f"{value:.4g}" for value in values)

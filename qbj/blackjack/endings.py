@@ -44,7 +44,7 @@ def require_paper_round(rules: Rules, encoding: str) -> None:
     if fixes:
         raise InputError(
             f"The {encoding} encoding plays the paper's round, with one hit-or-stand decision, "
-            f"and needs {', '.join(fixes)}. Use --encoding strategy, which plays any rules."
+            f"and needs {', '.join(fixes)}. Use --encoding strategy or shoe, for any rules."
         )
     require_enough_cards(rules)
 
@@ -55,7 +55,7 @@ def endings(rules: Rules, deal: Deal) -> list[Ending]:
     if len(found) > MAX_ENDINGS:
         raise InputError(
             f'The shoe is too large for the rank encoding: "{deal}" can end in more than '
-            f"{MAX_ENDINGS:,} ways. Use --encoding strategy, which plays any shoe."
+            f"{MAX_ENDINGS:,} ways. Use --encoding strategy or shoe, for any shoe."
         )
     length = max(len(ending.draws) for ending in found)
     return [

@@ -92,7 +92,7 @@ def player_hands(rules: Rules) -> HandGraph:
         fits = hard_totals(counts)[:, None] + cards <= rules.target
         return (fits & hits_left(rules, counts)[:, None]) | (counts.sum(axis=1) < 2)[:, None]
 
-    return _grow(rules, (), takes)
+    return grow_hands(rules, (), takes)
 
 
 @functools.lru_cache(maxsize=4)
@@ -108,7 +108,7 @@ def dealer_hands(rules: Rules, bit: int) -> dict[int, HandGraph]:
 
     graphs, room = {}, MAX_PAIRINGS // len(player_hands(rules))
     for up, _ in available(rules.shoe):
-        graphs[up] = _grow(rules, (up,), takes)
+        graphs[up] = grow_hands(rules, (up,), takes)
         room -= len(graphs[up])
         if room < 0:
             raise InputError(
@@ -124,7 +124,7 @@ def pairings(rules: Rules) -> int:
     return len(player_hands(rules)) * sum(map(len, dealer_hands(rules, 1).values()))
 
 
-def _grow(rules: Rules, first: Hand, takes: Callable[[np.ndarray], np.ndarray]) -> HandGraph:
+def grow_hands(rules: Rules, first: Hand, takes: Callable[[np.ndarray], np.ndarray]) -> HandGraph:
     """Adds cards to `first`, one size at a time, wherever `takes(counts)` admits a rank."""
     shoe = np.array(rules.shoe)
     one_card = np.eye(len(shoe), dtype=np.int8)

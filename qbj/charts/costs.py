@@ -1,6 +1,8 @@
 """What each cell of a chart costs, where it differs from the best chart."""
 
 import dataclasses
+import functools
+import itertools
 from collections.abc import Sequence
 
 from qbj.charts.cells import TotalStrategy
@@ -40,19 +42,26 @@ def cell_costs(
     cells: Sequence[ChartCell],
 ) -> tuple[CellCost, ...]:
     """Values the best strategy anew for each cell that differs. The dearest comes first."""
-    codes = {(cell.table, cell.kind, cell.number, cell.up): cell.code for cell in best_cells}
-    differing = [
-        (cell, code)
-        for cell in cells
-        if (code := codes.get((cell.table, cell.kind, cell.number, cell.up), cell.code))
-        != cell.code
-    ]
-    value, costs = game.value(best), []
-    for cell, code in track(differing, "Valuing cells"):
-        cost = value - game.value(_changed(best, cell))
-        if cost > TIE:
-            costs.append(CellCost(cell.table, cell.kind, cell.hand, cell.up, cell.code, code, cost))
+    best_codes = {_place(cell): cell.code for cell in best_cells}
+    columns: dict[int, list[ChartCell]] = {}
+    for cell in cells:
+        if best_codes.get(_place(cell), cell.code) != cell.code:
+            columns.setdefault(cell.up, []).append(cell)
+    # Columns do not affect each other, so one valuation serves a cell from each.
+    batches = [list(filter(None, batch)) for batch in itertools.zip_longest(*columns.values())]
+    returned, costs = game.returned(best), []
+    for batch in track(batches, "Valuing cells"):
+        losses = (returned - game.returned(functools.reduce(_changed, batch, best))).tolist()
+        costs += [
+            CellCost(c.table, c.kind, c.hand, c.up, c.code, best_codes[_place(c)], losses[c.up - 1])
+            for c in batch
+            if losses[c.up - 1] > TIE
+        ]
     return tuple(sorted(costs, key=lambda each: -round(each.cost, 12)))
+
+
+def _place(cell: ChartCell) -> tuple[str, str, int, int]:
+    return cell.table, cell.kind, cell.number, cell.up
 
 
 def _changed(strategy: TotalStrategy, cell: ChartCell) -> TotalStrategy:

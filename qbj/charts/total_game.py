@@ -48,18 +48,22 @@ class TotalGame:
         return list(itertools.compress(self._cells, self._holds(whole)))
 
     def value(self, strategy: TotalStrategy) -> float:
-        rules, values = self._rules, self._values
-        returns, _ = self._returns(strategy)
-        returned = np.zeros(len(rules.deck))
-        for up, index, choice in self._openings(strategy):
-            returned[up - 1] += values.hands.orders[index] * returns[choice][up - 1, index]
+        rules = self._rules
         # A peek that finds a natural returns the stake to a player who has one too.
         tied = sum(
             weight * natural_chance(rules, deal.player, deal.up)
             for deal, weight in deal_weights(rules).items()
             if rules.peek and is_natural(rules, deal.player)
         )
-        return float(returned @ rules.shoe) / sum(rules.shoe) + float(tied) - 1
+        return float(self.returned(strategy).sum()) + float(tied) - 1
+
+    def returned(self, strategy: TotalStrategy) -> np.ndarray:
+        """What each up card adds to the value. It depends only on that card's column of cells."""
+        returns, _ = self._returns(strategy)
+        returned = np.zeros(len(self._rules.deck))
+        for up, index, choice in self._openings(strategy):
+            returned[up - 1] += self._values.hands.orders[index] * returns[choice][up - 1, index]
+        return returned * self._rules.shoe / sum(self._rules.shoe)
 
     def improved(self, strategy: TotalStrategy) -> TotalStrategy:
         """Gives each cell its best choices, if the other cells are played by `strategy`."""

@@ -31,7 +31,9 @@ Strategy = Annotated[
         "--strategy", metavar="MOVE", help="I, X, Y, Z, H, best, or su2 for the best of all moves."
     ),
 ]
-Encoding = Annotated[str, Option("--encoding", metavar="NAME", help="strategy, rank or paper.")]
+Encoding = Annotated[
+    str, Option("--encoding", metavar="NAME", help="strategy, rank, shoe or paper.")
+]
 Ewl = Annotated[
     bool, Option("--ewl/--no-ewl", help="--no-ewl leaves out J and J†: the paper's Figure 2.")
 ]

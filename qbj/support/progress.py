@@ -4,6 +4,7 @@ import contextlib
 import contextvars
 import functools
 import logging
+import time
 from collections.abc import Callable, Collection, Iterator
 from typing import TypeVar
 
@@ -15,6 +16,7 @@ T = TypeVar("T")
 LONG_SECONDS = 20
 
 _bars_allowed = contextvars.ContextVar("bars_allowed", default=False)
+_announced_until = contextvars.ContextVar("announced_until", default=0.0)
 
 
 @contextlib.contextmanager
@@ -52,12 +54,35 @@ def progress_bar(description: str, total: float) -> Iterator[Callable[[float], N
     from rich.progress import Progress
 
     console = Console(stderr=True)
-    bar = Progress(
-        console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal
-    )
+    if not console.is_terminal:
+        with show_progress(False):
+            yield _Forecast(description, total).advance
+        return
+    bar = Progress(console=console, transient=True, redirect_stdout=False)
     with bar, show_progress(False):
         task = bar.add_task(description, total=total)
         yield lambda amount: bar.advance(task, amount)
+
+
+class _Forecast:
+    """Stands in for a bar where none can be drawn. It speaks if work is longer than was said."""
+
+    def __init__(self, description: str, total: float) -> None:
+        self._description = description
+        self._total = total
+        self._done = 0.0
+        self._start = time.monotonic()
+
+    def advance(self, amount: float) -> None:
+        self._done += amount
+        now = time.monotonic()
+        if now - self._start < LONG_SECONDS or not self._done or _announced_until.get() > now:
+            return
+        left = (now - self._start) * (self._total / self._done - 1)
+        if left >= 2 * LONG_SECONDS:
+            share = self._done / self._total
+            notice(f"{self._description}: {share:.0%} done, with {_rough_time(left)} to go.")
+            _announced_until.set(now + left)
 
 
 def track(items: Collection[T], description: str) -> Iterator[T]:
@@ -88,6 +113,7 @@ def announce_long_work(work: str, seconds: float, cheaper: str) -> None:
     """
     if seconds >= LONG_SECONDS:
         notice(f"{work} may take {_rough_time(seconds)}. {cheaper}")
+        _announced_until.set(time.monotonic() + seconds)
 
 
 def _rough_time(seconds: float) -> str:

@@ -3,6 +3,8 @@
 import importlib
 import sys
 
+import pytest
+
 from qbj.support import kernels
 
 SOURCES = {
@@ -56,3 +58,21 @@ def test_the_cache_is_used_until_a_helper_or_a_constant_in_another_file_changes(
     (package / "constants.py").write_text("FACTOR = 3\n")
     assert run_afresh() == (31, False)
     assert run_afresh() == (31, True)
+
+
+def double(x):
+    return 2 * x
+
+
+@pytest.mark.parametrize(
+    "step", ["_CacheLocator.ensure_cache_path", "IndexDataCacheFile.save"], ids=["folder", "file"]
+)
+def test_a_kernel_runs_where_its_cache_cannot_be_written(step, tmp_path, monkeypatch, caplog):
+    def refuse(*arguments):
+        raise PermissionError
+
+    monkeypatch.setattr("numba.core.config.CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr(f"numba.core.caching.{step}", refuse)
+    kernels.notice_once.cache_clear()
+    assert kernels.kernel(double)(21) == 42
+    assert "NUMBA_CACHE_DIR" in caplog.text

@@ -12,9 +12,9 @@ from qbj.blackjack.deals import Deal
 from qbj.blackjack.exhaustion import require_enough_cards
 from qbj.blackjack.hand_graphs import (
     HandGraph,
-    _grow,
     dealer_hands,
     dealer_needs_card,
+    grow_hands,
     hits_left,
     naturals,
     totals,
@@ -70,7 +70,7 @@ def his_hands(rules: Rules, up: int, dealer_bit: int) -> Hands:
         return draws[:, None]
 
     decided: list[np.ndarray] = []
-    graph = _grow(rules, (), takes)
+    graph = grow_hands(rules, (), takes)
     return Hands(graph, np.concatenate(decided), _scores(rules, graph))
 
 

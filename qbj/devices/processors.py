@@ -66,6 +66,12 @@ class Processor:
             return f"depolarize {self.noise.p:.15g}"
         return describe_noise(self.noise)
 
+    @property
+    def has_users_noise(self) -> bool:
+        """Whether the noise model was handed to qbj, and so may not do what was meant."""
+        is_ours = self.noise is cirq.NO_NOISE or isinstance(self.noise, GateDepolarizing)
+        return not is_ours and self.noise_label is None
+
     @functools.cached_property
     def graph(self) -> nx.Graph:
         """The largest connected part of the coupling graph."""
@@ -126,8 +132,9 @@ def load_processor(
         depolarize: The error rate of each two-qubit gate, for a device with no noise of its own.
     """
     load = functools.partial(_load_processor, device, noise, depolarize)
-    # A file or a model may have changed since the last call. Google's is built from fixed figures.
-    is_fixed = noise is None or noise is cirq.NO_NOISE or type(noise) is _GOOGLE_MODEL
+    # A file or a model may have changed since the last call. These are built from fixed figures.
+    fixed = _GOOGLE_MODEL, cirq.ConstantQubitNoiseModel
+    is_fixed = noise is None or noise is cirq.NO_NOISE or type(noise) in fixed
     if not (is_fixed and isinstance(device, str)) or os.path.exists(device):
         return load()
     # The entry holds on to the model, so no other object can come to have its id.

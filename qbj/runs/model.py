@@ -4,13 +4,12 @@ import functools
 from collections.abc import Sequence
 
 import cirq
-import cirq_google
 import numpy as np
 
 from qbj.devices import calibration
 from qbj.devices.processors import GateDepolarizing, Processor
 from qbj.gates.measurement import bit_names
-from qbj.runs.noise_effects import added_id, plain_point, rounded
+from qbj.runs.noise_effects import added_id, plain_point, rounded, what_is_spared
 from qbj.simulators.channels import fuse, noisy_operations
 from qbj.simulators.distributions import Distribution, Histogram
 from qbj.simulators.reach import is_within_reach
@@ -21,8 +20,14 @@ from qbj.support.points import Parameters, resolvers
 
 DEFAULT_TRAJECTORIES = 1_000
 
-# Models whose noise depends on a gate's type and place alone, never on its angle.
-_IGNORE_ANGLES = (cirq_google.NoiseModelFromGoogleNoiseProperties, GateDepolarizing)
+# As with Google's, their noise depends on a gate's type and place alone, never on its angle.
+_IGNORE_ANGLES = (GateDepolarizing, cirq.ConstantQubitNoiseModel, cirq.devices.ThermalNoiseModel)
+
+# Rough times for one point: from a known map, by trajectories, and for each moment that a model of
+# the user's own is applied to.
+_MAP_SECONDS = 4e-5
+_TRAJECTORY_SECONDS = 5.0
+_MOMENT_SECONDS = 2e-3
 
 
 class DeviceModel:
@@ -92,6 +97,18 @@ class DeviceModel:
         return [[] if each == self._usual_added_id else [each] for each in ids]
 
     @functools.cached_property
+    def spared(self) -> str | None:
+        """What a notice should say of a model that adds suspiciously little, or None."""
+        return what_is_spared(self.circuit, self._noise)
+
+    @property
+    def seconds_a_point(self) -> float:
+        """A rough guess of the time that one more point takes."""
+        if not self.is_exact:
+            return _TRAJECTORY_SECONDS
+        return _MAP_SECONDS if ignores_angles(self._noise) else len(self.circuit) * _MOMENT_SECONDS
+
+    @functools.cached_property
     def _usual_added_id(self) -> str:
         return added_id(self.circuit, self._noise, plain_point(self.circuit))
 
@@ -136,7 +153,8 @@ class DeviceModel:
 
 def ignores_angles(noise: cirq.NoiseModel) -> bool:
     """Whether a model is known to treat a gate alike at every angle, and never to change."""
-    return noise is cirq.NO_NOISE or type(noise) in _IGNORE_ANGLES
+    is_googles = calibration.properties_of(noise) is not None
+    return is_googles or noise is cirq.NO_NOISE or type(noise) in _IGNORE_ANGLES
 
 
 def readout_errors(circuit: cirq.Circuit, noise: cirq.NoiseModel) -> np.ndarray:

@@ -6,9 +6,10 @@ import cirq
 import numpy as np
 
 from qbj.devices.native import is_two_qubit_gate
+from qbj.devices.noise_names import short_hash
+from qbj.devices.processors import Processor
 from qbj.simulators.channels import fuse, noisy_operations
 from qbj.support.hashing import content_id
-from qbj.support.progress import notice
 
 
 def plain_point(circuit: cirq.Circuit) -> dict[str, float]:
@@ -40,23 +41,31 @@ def added_id(circuit: cirq.Circuit, noise: cirq.NoiseModel, point: Mapping[str, 
     )
 
 
-def warn_if_idle(circuit: cirq.Circuit, noise: cirq.NoiseModel, name: str) -> None:
-    """Says so if a model leaves a circuit, or its two-qubit gates, as good as it found them."""
+def name_by_effect(processor: Processor, circuit: cirq.Circuit) -> str:
+    """Returns the noise's name. If that shows no settings, a hash of what it does is added."""
+    name, noise = processor.noise_name, processor.noise
+    if name != type(noise).__name__:
+        return name
+    points = plain_point(circuit), special_point(circuit)
+    return f"{name} {short_hash([added_id(circuit, noise, point) for point in points])}"
+
+
+def what_is_spared(circuit: cirq.Circuit, noise: cirq.NoiseModel) -> str | None:
+    """Says if a model leaves a circuit, or its two-qubit gates, as good as it found them."""
     measurement = [moment for moment in circuit if cirq.is_measurement(moment)]
     pairs = [cirq.Moment(op for op in moment if is_two_qubit_gate(op)) for moment in circuit]
     gates = cirq.Circuit.from_moments(*filter(None, pairs), *measurement)
     readout = cirq.Circuit.from_moments(*measurement)
     if any(pairs) and _count_added(gates, noise) > _count_added(readout, noise):
-        return
+        return None
     points = plain_point(circuit), special_point(circuit)
     if not any(_count_added(cirq.resolve_parameters(circuit, each), noise) for each in points):
-        notice(
-            f"The noise model {name} adds nothing to the circuit at the angles tried, so these may "
-            "be the figures of the ideal game. Cirq's ThermalNoiseModel and InsertionNoiseModel "
-            "need require_physical_tag=False."
+        return (
+            "adds nothing to the circuit at the angles tried, so these may be the figures of the "
+            "ideal game. Cirq's ThermalNoiseModel and InsertionNoiseModel need "
+            "require_physical_tag=False."
         )
-    elif any(pairs):
-        notice(f"The noise model {name} adds nothing to two-qubit gates.")
+    return "adds nothing to two-qubit gates." if any(pairs) else None
 
 
 def _count_added(circuit: cirq.Circuit, noise: cirq.NoiseModel) -> int:

@@ -8,32 +8,38 @@ import dataclasses
 from collections.abc import Callable, Generator, Iterator, Sequence
 from typing import Any
 
-import cirq
 import numpy as np
 
 from qbj.compilers.transforming import Transformer, transformer_name
-from qbj.devices.noise_names import short_hash
-from qbj.devices.processors import GateDepolarizing, Processor
+from qbj.devices.processors import Processor
 from qbj.games.base import Playable
 from qbj.games.readout_calibration import ReadoutCalibration
 from qbj.mitigation.base import Mitigation
 from qbj.mitigation.methods import variants_of
 from qbj.runs.analysis import Analysis
 from qbj.runs.collector import collect, missing_tasks
+from qbj.runs.disk_store import DiskStore
 from qbj.runs.measured_readout import MeasuredReadout
-from qbj.runs.noise_effects import added_id, plain_point, special_point, warn_if_idle
+from qbj.runs.noise_effects import name_by_effect
 from qbj.runs.plan import Plan, PlannedSheet
 from qbj.runs.records import run_record
 from qbj.runs.runners import Runner
 from qbj.runs.setups import Setup, build_setups, under_other_noise
+from qbj.runs.sheets import PLAIN
 from qbj.runs.store import Store
 from qbj.runs.tasks import Tasks
 from qbj.runs.totals import Detail, Figures, weigh
 from qbj.support.points import Points
-from qbj.support.progress import progress_bar
+from qbj.support.progress import announce_long_work, notice, progress_bar
 
 # The variants that a run's `extrapolated` stands for, if it lists none.
 TRIPLED = ["fold 3"]
+
+# Rough times, to tell long work: to draw a task's shots, to record it, and to score a case on
+# shared shots.
+_SHOTS_SECONDS = 1e-4
+_RECORD_SECONDS = 3e-4
+_SHARED_CASE_SECONDS = 5e-4
 
 
 @dataclasses.dataclass(eq=False)
@@ -83,7 +89,7 @@ class Pipeline:
         summary = game.summary([setup.two_qubit_gates for setup in setups]) | notes
         summary |= {
             "device": self.processor.name,
-            "noise": self._noise_name(setups),
+            "noise": name_by_effect(self.processor, setups[0].compiled.circuit),
             "sampler": self.runner.name,
             "extrapolated": any(name.startswith("fold ") for name in variants),
         }
@@ -92,18 +98,12 @@ class Pipeline:
             summary["variants"] = list(variants)
         if self.transformer is not None:
             summary["transformer"] = transformer_name(self.transformer)
-        if game.is_scored and self.runner.name is None and self._has_users_noise:
+        if game.is_scored and self.runner.name is None and self.processor.has_users_noise:
             busiest = max(setups, key=lambda setup: setup.two_qubit_gates)
-            warn_if_idle(busiest.compiled.circuit, self.processor.noise, summary["noise"])
-        calibration = None
-        if self.measure_readout:
-            bare = dataclasses.replace(self, mitigation=(), transformer=None, measure_readout=False)
-            models = dict.fromkeys(
-                setup.programs[name].model for setup in setups for name in setup.programs
-            )
-            calibration = bare.plan(
-                ReadoutCalibration(model.circuit for model in models), Points.of({})
-            )
+            if spared := busiest.programs[PLAIN].model.spared:
+                notice(f"The noise model {summary['noise']} {spared}")
+        calibration = self._calibration_for(setups) if self.measure_readout else None
+        if calibration is not None:
             summary["readout_calibration"] = run_record(calibration)["id"]
         asked = np.ones(len(points), dtype=bool) if asked is None else asked
         return Plan(game, setups, summary, points, asked, self.shots, calibration)
@@ -135,20 +135,24 @@ class Pipeline:
             if len(new):
                 yield tasks.part(new, tasks.shots)
 
-    @property
-    def _has_users_noise(self) -> bool:
-        noise = self.processor.noise
-        is_ours = noise is cirq.NO_NOISE or isinstance(noise, GateDepolarizing)
-        return not is_ours and self.processor.noise_label is None
+    def _calibration_for(self, setups: Sequence[Setup]) -> Plan:
+        models = dict.fromkeys(each.model for setup in setups for each in setup.programs.values())
+        game = ReadoutCalibration(model.circuit for model in models)
+        bare = dataclasses.replace(self, mitigation=(), transformer=None, measure_readout=False)
+        return bare.plan(game, Points.of({}))
 
-    def _noise_name(self, setups: Sequence[Setup]) -> str:
-        name, noise = self.processor.noise_name, self.processor.noise
-        if name != type(noise).__name__:
-            return name
-        # It shows no settings, so two strengths of it are told apart by what they do.
-        circuit = setups[0].compiled.circuit
-        points = plain_point(circuit), special_point(circuit)
-        return f"{name} {short_hash([added_id(circuit, noise, point) for point in points])}"
+    def _announce(self, plan: Plan) -> None:
+        """Says so before a simulation that will be long."""
+        overhead = _SHOTS_SECONDS * bool(plan.shots) + _RECORD_SECONDS * isinstance(
+            self.store, DiskStore
+        )
+        each_point = sum(program.model.seconds_a_point + overhead for program in plan.programs)
+        each_point += _SHARED_CASE_SECONDS * len(plan.setups) * plan.game.shares_shots
+        announce_long_work(
+            f"Simulating {len(plan.setups):,} cases at {len(plan.points):,} points",
+            seconds=each_point * len(plan.points),
+            cheaper="Fewer points, more --workers or --encoding strategy are quicker.",
+        )
 
     def _begun(self, plan: Plan) -> Iterator[PlannedSheet]:
         with contextlib.closing(self.store):
@@ -163,6 +167,8 @@ class Pipeline:
             advance = None
             for sheet in self._begun(plan):
                 missing, size = missing_tasks(sheet, self.store), len(sheet.points)
+                if missing and advance is None and self.runner.name is None:
+                    self._announce(plan)
                 self.runner.prepare(missing)
                 # Preparing has a bar of its own, and a bar inside another would be hidden.
                 advance = advance or stack.enter_context(progress_bar("Playing", len(plan.points)))

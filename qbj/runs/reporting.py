@@ -52,9 +52,6 @@ class Finished:
     shots: int | None
     mitigation: Sequence[Mitigation]
 
-    def figures(self, points: Points) -> Figures:
-        return self.run.figures(points.keys(), self.mitigation)
-
     def compare_points(self, by_deal: bool, rows: Rows = slice(None)) -> tuple[ComparePoint, ...]:
         """Returns some of blackjack's rows, with a witness and a budget if all of them have one."""
         asked, summary = self.points[rows], self.run.summary

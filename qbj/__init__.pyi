@@ -27,6 +27,10 @@ from .api.decoherence import Decoherence as Decoherence
 from .api.decoherence import decoherence as decoherence
 from .api.equilibrium import Equilibrium as Equilibrium
 from .api.equilibrium import equilibrium as equilibrium
+from .api.ewl import EwlEquilibrium as EwlEquilibrium
+from .api.ewl import EwlPoint as EwlPoint
+from .api.ewl import EwlResult as EwlResult
+from .api.ewl import ewl as ewl
 from .api.ewl_game import EwlGame as EwlGame
 from .api.export import Bundle as Bundle
 from .api.export import export_circuits as export_circuits
@@ -59,6 +63,7 @@ from .blackjack.rules import Rules as Rules
 from .bundles.exporting import ExportedCircuit as ExportedCircuit
 from .casino.statistics import CountResult as CountResult
 from .casino.statistics import PlayerResult as PlayerResult
+from .charts.costs import CellCost as CellCost
 from .charts.layout import ChartCell as ChartCell
 from .compilers.folding import fold_gates as fold_gates
 from .compilers.scheduling import schedule_late as schedule_late

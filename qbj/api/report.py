@@ -7,13 +7,12 @@ from pathlib import Path
 import pandas as pd
 
 from qbj.api.comparison import Comparison, from_summary
-from qbj.api.play import GameResult, game_result
+from qbj.api.play import GameResult, detail_for, game_result
 from qbj.api.report_page import Background, background_of, describe_rules, page, section
 from qbj.api.results import Tabular
 from qbj.mitigation.methods import MitigationLike, read_mitigation, variants_of
 from qbj.mitigation.postselection import Postselection
 from qbj.mitigation.readout_correction import ReadoutCorrection
-from qbj.runs.bell_test import is_nonlocal, scores
 from qbj.runs.folder import Folder
 from qbj.runs.reporting import Finished, batch_rows, finished_runs, is_blackjack
 from qbj.support.documents import OMITTED, Row
@@ -167,7 +166,7 @@ def _comparison(finished: Finished, by_deal: bool) -> Comparison:
 
 def _game(finished: Finished) -> GameResult:
     summary = finished.run.summary
-    detail = scores if is_nonlocal(summary) else None
+    detail = detail_for(summary)
     figures = finished.run.figures(finished.points.keys(), finished.mitigation, detail)
     return game_result(summary, finished.mitigation, finished.points, figures, shots=finished.shots)
 

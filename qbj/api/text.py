@@ -16,6 +16,7 @@ _COLUMNS = (
     *_SIGNED[:5],
     *("stderr", "tvd", "tvd_floor", "discarded", "deal_error", "deal_error_floor"),
     *("gain", "gain_stderr", "on_chip", "witness", "witness_stderr", "classical", "p_value"),
+    "by_player",
 )
 # These are shown only where some point differs from the value given.
 _UNLESS = {
@@ -26,6 +27,7 @@ _UNLESS = {
     "witness": None,
     "classical": None,
     "p_value": None,
+    "by_player": None,
 }
 _SYMBOLS = {"gamma": "γ", "theta": "θ"}
 _WITNESS_BOUND = 0.5
@@ -107,7 +109,9 @@ def _cells(row: object, names: Sequence[str]) -> list[str]:
     return [_number(getattr(row, name), styles.get(name, ".4f")) for name in names]
 
 
-def _number(value: float | None, style: str) -> str:
+def _number(value: float | tuple[float, ...] | None, style: str) -> str:
+    if isinstance(value, tuple):
+        return " ".join(format(each, style) for each in value)
     return "?" if value is None else format(value, style)
 
 

@@ -19,6 +19,7 @@ from qbj.cli import (
     count,
     decoherence,
     equilibrium,
+    ewl,
     export,
     house_rules,
     import_,
@@ -62,6 +63,7 @@ _COMMANDS = {
     ],
     "Other quantum games": [
         nonlocal_,
+        ewl,
     ],
     "The casino": [
         casino,

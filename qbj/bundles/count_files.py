@@ -27,6 +27,7 @@ _HEADINGS = (
     ("bits", "bitstring", "bitstrings", "outcome", "state", "result", "key", "measurement"),
     ("count", "counts", "frequency", "occurrences", "n", "shots"),
 )
+_JSON_START = re.compile(r"(\s*+(#|//).*+)*+\s*+(?=(Counter\()?[{\[])")
 _ASIDE = re.compile(r"|#(?![A-Z/0]+[!?]?$).*|(?i:(grand |sub)?totals?|sum):?")
 _OUTCOME = re.compile(r"""[\s'"=(\[|]*\d.*""")
 _CIRCUIT = re.compile(r"(?i)(.*[/\\])?(task|readout)-[\w.]+")
@@ -60,8 +61,8 @@ class _Pairs(list):
 def file_rows(path: str) -> Iterator[CountRow]:
     """Yields a file's rows. One that names no circuit is taken to be named after its own."""
     text = read_text(path, "file of counts", MAX_BYTES)
-    if re.match(r"\s*(Counter\()?[{\[]", text):
-        return _nested_rows(_document(text.strip(), path), repr(path), Path(path).stem)
+    if start := _JSON_START.match(text):
+        return _nested_rows(_document(text[start.end() :].strip(), path), repr(path), Path(path).stem)
     return _table_rows(text, path)
 
 
@@ -159,8 +160,8 @@ def _cells(text: str, separator: str, path: str) -> Iterator[tuple[int, list[str
 
 
 def _is_aside(cells: list[str]) -> bool:
-    """Whether a row is empty, a comment or a spreadsheet's sum."""
-    return bool(_ASIDE.fullmatch(next(filter(None, cells), "")))
+    """Whether a row is empty, a rule, a comment or a spreadsheet's sum."""
+    return bool(_ASIDE.fullmatch(next((cell for cell in cells if cell.strip("-:=_ ")), "")))
 
 
 def _header(cells: list[str]) -> _Columns | None:

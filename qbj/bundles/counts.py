@@ -2,6 +2,7 @@
 
 import numbers
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -106,10 +107,13 @@ def _bits(row: CountRow, width: int, base: int) -> str:
 def _shots(row: CountRow) -> int:
     if type(row.shots) is int and 0 <= row.shots <= MAX_SHOTS:
         return row.shots
-    share = exact_number(row.shots, percent=True)
+    shots = row.shots
+    if isinstance(shots, str):  # A spreadsheet may set thousands apart with spaces.
+        shots = re.sub(r"(?<=\d) (?=\d{3}\b)", ",", unicodedata.normalize("NFKC", shots))
+    share = exact_number(shots, percent=True)
     if share is not None and 0 < share < 1:
         raise InputError(
             f"{row.where}: {shown(row.shots)} is a probability. Give the raw counts, which the "
             "standard errors need."
         )
-    return whole_number(f"{row.where}: the count of {shown(row.outcome)}", row.shots, 0, MAX_SHOTS)
+    return whole_number(f"{row.where}: the count of {shown(row.outcome)}", shots, 0, MAX_SHOTS)

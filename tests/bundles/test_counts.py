@@ -39,7 +39,10 @@ def read(tmp_path):
         ("cirq", "{'task-a': Counter({3: 1200, 8: 7}), 'task-b': {(0, 1): 5}}"),
         ("cirq", '{"task-a": {"0011": 1200}, "task-b": ["01"], "task-a": {"1000": 7},\n'
                  ' "task-b": {"0b1": 4}, "task-b": null}'),
+        ("cirq", "// From the lab\n" + json.dumps(COUNTS, indent=1)),
         ("cirq", ROWS),
+        ("cirq", "| file | bits | count |\n|---|---|--:|\n|task-a|0011|1 200|\n|task-a|1000|7|\n"
+                 "|task-b|01|5|"),
         ("cirq", "file,bits,count\n" + ROWS.replace("1200", '"1,200"') + "Total,,1212\n"),
         ("cirq", "Run of 3 May\n\nFile Name;Bit string;Counts;\n;;\n" + ROWS.replace(",", ";")),
         ("cirq", ROWS.replace(",", "\t").replace("\n", "\r\n")),

@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -88,7 +89,10 @@ def section(run: Comparison | GameResult, background: Background | None, plot: P
     }
     run.plot(plot)
     return Section(
-        run.title, facts | (background.facts if background else {}), plot.read_bytes(), tables
+        run.title.replace("\n", "; "),
+        facts | (background.facts if background else {}),
+        plot.read_bytes(),
+        tables,
     )
 
 
@@ -108,7 +112,7 @@ def _qubit_facts(setups: Iterable[Record]) -> dict[str, str]:
         names.update(name.removeprefix("!") for name in setup["qubits"] or ())
         errors.update(map(tuple, setup["misreads"]))
     zero, one = np.array(sorted(errors)).T
-    ordered = sorted(names, key=lambda name: (len(name), name))
+    ordered = sorted(names, key=lambda name: ([*map(int, re.findall(r"\d+", name))], name))
     return {
         "Qubits used": f"{len(names)}: {' '.join(ordered)}" if names else "see the circuit files",
         "The model's readout errors": f"0 read as 1: {zero.min():.2%} to {zero.max():.2%}; "

@@ -56,7 +56,8 @@ def budget_table(point: ComparePoint) -> list[list[str]]:
     return [
         ["source", *names],
         *([entry.source, *_cells(entry, names)] for entry in point.budget or ()),
-        ["all together", *whole, f"{point.tvd:.4f}"],
+        # From shots, the whole is too uncertain to stand beside exact parts.
+        *([["all together", *whole, f"{point.tvd:.4f}"]] if point.stderr == 0 else []),
     ]
 
 
@@ -105,7 +106,7 @@ def _is_shown(name: str, points: Sequence[Any]) -> bool:
 
 
 def _cells(row: object, names: Sequence[str]) -> list[str]:
-    styles = dict.fromkeys(_SIGNED, "+.4f") | {"p_value": ".3g"}
+    styles = dict.fromkeys(_SIGNED, "+z.4f") | {"p_value": ".3g"}
     return [_number(getattr(row, name), styles.get(name, ".4f")) for name in names]
 
 

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
 from qbj.blackjack.deals import Deal
-from qbj.runs.rows import ComparePoint, DealFigures
+from qbj.runs.rows import BudgetEntry, ComparePoint, DealFigures
 from qbj.support.points import describe_point
 
 MAX_DEALS_DRAWN = 24
@@ -16,13 +16,13 @@ _BAR = 0.4
 
 
 def draw_budget(axes: Axes, point: ComparePoint) -> None:
-    entries = point.budget or ()
-    names = [*(entry.source.replace("_", "-") for entry in entries), "all together"]
-    changes = {
-        name: [*(getattr(entry, name) for entry in entries), getattr(point, name) - point.ideal]
-        for name in ("noisy", "mitigated")
-    }
-    _draw_bars(axes, names, changes, errors=[*(0.0 for _ in entries), point.stderr])
+    entries = list(point.budget or ())
+    if point.stderr == 0:  # From shots, the whole is too uncertain to stand beside exact parts.
+        changes = point.noisy - point.ideal, point.mitigated - point.ideal
+        entries.append(BudgetEntry("all together", *changes, point.tvd))
+    names = [entry.source.replace("_", "-") for entry in entries]
+    bars = {name: [getattr(entry, name) for entry in entries] for name in ("noisy", "mitigated")}
+    _draw_bars(axes, names, bars, errors=[0.0] * len(entries))
     axes.set_xlabel("change in the expectation, with each error alone")
     axes.set_title(f"Error budget at {describe_point(point.params)}", parse_math=False)
 

@@ -11,15 +11,15 @@ MAX_ROWS = 2_000
 
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1c1c1c; background: white;
-       max-width: 68rem; margin: 2rem auto; padding: 0 1rem; }
+       max-width: 92rem; margin: 2rem auto; padding: 0 1rem; }
 section { border-top: 1px solid #ccc; margin-top: 2rem; }
-h2 { white-space: pre-line; font-size: 1.2rem; }
+h2 { font-size: 1.2rem; }
 h2, dd { overflow-wrap: anywhere; }
-img { max-width: 100%; }
+img { max-width: 100%; max-height: 30rem; }
 dl { display: grid; grid-template-columns: max-content 1fr; gap: 0.1rem 1rem; }
 dt { color: #555; } dd { margin: 0; }
 .table { overflow: auto; max-height: 32rem; }
-table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
+table { border-collapse: collapse; font-size: 13px; font-variant-numeric: tabular-nums; }
 th, td { padding: 0.15rem 0.5rem; text-align: right; white-space: nowrap; }
 th { position: sticky; top: 0; background: white; box-shadow: 0 1px #888; }
 tbody tr:nth-child(even) { background: #f4f4f4; }

@@ -6,11 +6,12 @@ import json
 import math
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import cirq
 
 from qbj.api.compare import read_comparison
+from qbj.api.named_games import NamedGame, is_named_game, named_planner
 from qbj.api.pipelines import RunOptions, open_pipeline
 from qbj.api.points import Angles, DefaultAngle, DefaultRange, circuit_points
 from qbj.api.results import Tabular
@@ -21,6 +22,7 @@ from qbj.bundles.formats import SUFFIXES
 from qbj.compilers.transforming import Transformer
 from qbj.devices.processors import DeviceLike
 from qbj.encodings.registry import EncodingLike
+from qbj.games.ewl.registry import MovesLike
 from qbj.games.listed import Game, ListedGame
 from qbj.games.strategies import StrategyLike
 from qbj.mitigation.methods import MitigationLike, read_mitigation
@@ -62,12 +64,13 @@ class Bundle(Tabular):
 
 
 def export_circuits(
-    game: RulesLike | Game = "snackjack",
+    rules: RulesLike | Game = "snackjack",
     *,
     out: FilePath,
     shots: int,
     format: str = "qasm2",
     name: str | None = None,
+    game: Game | NamedGame | None = None,
     device: DeviceLike | None = None,
     gamma: Angles = _GAMMAS,
     theta: Angles = _THETA,
@@ -76,6 +79,8 @@ def export_circuits(
     dealer_move: MoveLike | None = None,
     witness: bool = False,
     encoding: EncodingLike = "rank",
+    moves: MovesLike | None = None,
+    questions: int | None = None,
     transformer: Transformer | None = None,
     noise: cirq.NoiseModel | None = None,
     depolarize: float | None = None,
@@ -87,19 +92,22 @@ def export_circuits(
     Run them anywhere, give the counts to `import_counts`, and read the results with `report`.
 
     Args:
-        game: Blackjack's rules, as for `compare`, or a `Game`, as for `play`.
+        rules: Blackjack's rules, as in `compare`. Another game may stand in their place.
         out: The folder for the files and, later, for the records.
         shots: The shots wanted for each circuit, counting those already imported.
         format: `qasm2`, `qasm3` or `cirq`, which is Cirq's JSON.
         name: The machine whose counts are already there. Needed only if the folder has several.
+        game: Another game: a `Game`, or whatever `nonlocal_game` or `ewl` takes, such as `chsh`.
         device: As in `compare`. A file of edges keeps its qubit numbers.
-        gamma: As in `compare`, for blackjack alone.
-        theta: The same.
-        params: Any `cirq.Sweepable` over the symbols.
-        strategy: As in `compare`, for blackjack alone.
+        gamma: As in `compare`, or in `ewl`.
+        theta: As in `compare`.
+        params: Any `cirq.Sweepable` over the symbols of blackjack or of a `Game`.
+        strategy: As in `compare`.
         dealer_move: The same.
         witness: The same.
         encoding: The same.
+        moves: As in `ewl`.
+        questions: As in `nonlocal_game`.
         transformer: A Cirq transformer, applied to each compiled circuit.
         noise: A noise model in place of the device's own. A calibration guides the placement.
         depolarize: As in `compare`. It is recorded, and changes no circuit.
@@ -121,19 +129,21 @@ def export_circuits(
         (34, 'A,A v 2', 'readout')
     """
     form = choice("format", format, SUFFIXES)
-    blackjack: dict[str, Any] = {
+    if game is None and (isinstance(rules, Game) or is_named_game(rules)):
+        game, rules = cast("Game | NamedGame", rules), "snackjack"
+    arguments = {
+        "rules": rules,
         "gamma": gamma,
         "theta": theta,
+        "params": params,
         "strategy": strategy,
         "dealer_move": dealer_move,
         "witness": witness,
         "encoding": encoding,
+        "moves": moves,
+        "questions": questions,
     }
-    if isinstance(game, Game):
-        _refuse_given(blackjack)
-        planner = _listed_planner(ListedGame(game), params)
-    else:
-        planner = read_comparison(game, params=params, **blackjack).plan
+    planner = _planner(game, arguments)
     options = RunOptions(
         device=device,
         noise=noise,
@@ -164,15 +174,29 @@ def export_circuits(
     return bundle
 
 
-def _listed_planner(game: ListedGame, params: cirq.Sweepable) -> Callable[[Pipeline], Plan]:
-    points, _ = circuit_points(params, game.symbols).distinct()
-    return lambda pipeline: pipeline.plan(game, points)
-
-
-def _refuse_given(arguments: Mapping[str, object]) -> None:
-    """Refuses arguments that the game would ignore."""
+def _planner(
+    game: Game | NamedGame | None, arguments: Mapping[str, Any]
+) -> Callable[[Pipeline], Plan]:
+    """Returns what plans the run of `compare`, `play`, `nonlocal_game` or `ewl`."""
     defaults = inspect.signature(export_circuits).parameters
-    for name, value in arguments.items():
-        default = defaults[name].default
-        if not (type(value) is type(default) and value == default):
-            raise InputError(f"{name} is for blackjack; this game would ignore it. Leave it out.")
+    given = {
+        name: value
+        for name, value in arguments.items()
+        if type(value) is not type(defaults[name].default) or value != defaults[name].default
+    }
+
+    def check_only(*accepted: str) -> None:
+        if ignored := [name for name in given if name not in accepted]:
+            raise InputError(f"This game would ignore {' and '.join(ignored)}. Leave that out.")
+
+    if game is None:
+        own = {n: value for n, value in arguments.items() if n not in ("moves", "questions")}
+        check_only(*own)
+        return read_comparison(**own).plan
+    if not isinstance(game, Game):
+        check_only("gamma", "moves", "questions")
+        return named_planner(game, **given)
+    check_only("params")
+    listed = ListedGame(game)
+    points, _ = circuit_points(arguments["params"], listed.symbols).distinct()
+    return lambda pipeline: pipeline.plan(listed, points)

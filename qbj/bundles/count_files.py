@@ -62,7 +62,9 @@ def file_rows(path: str) -> Iterator[CountRow]:
     """Yields a file's rows. One that names no circuit is taken to be named after its own."""
     text = read_text(path, "file of counts", MAX_BYTES)
     if start := _JSON_START.match(text):
-        return _nested_rows(_document(text[start.end() :].strip(), path), repr(path), Path(path).stem)
+        return _nested_rows(
+            _document(text[start.end() :].strip(), path), repr(path), Path(path).stem
+        )
     return _table_rows(text, path)
 
 

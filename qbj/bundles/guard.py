@@ -205,5 +205,5 @@ def _leanings(observed: Sequence[Observed]) -> dict[str, float]:
 
 def _illegal_share(observed: Sequence[Observed]) -> float:
     played = [each for each in observed if not each.is_calibration]
-    illegal = sum(each.tally.illegal[0] * each.shots for each in played)
+    illegal = sum(max(each.tally.illegal[0], 0.0) * each.shots for each in played)
     return illegal / max(sum(each.shots for each in played), 1)

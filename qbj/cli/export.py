@@ -1,7 +1,7 @@
 """`qbj export`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -19,15 +19,25 @@ def run(
     name: Annotated[
         str | None, Option(metavar="TEXT", help="The machine to top up, if DIR has several.")
     ] = None,
+    game: Annotated[
+        str | None,
+        Option(metavar="NAME|FILE", help="A game of `qbj nonlocal` or `qbj ewl`, not blackjack."),
+    ] = None,
     device: options.Device = "willow_pink",
-    gamma: options.GammaRange = "0:pi/2:9",
-    theta: options.ThetaRange = "pi/2",
+    gamma: Annotated[
+        str | None, Option(metavar="RANGE", help="γ as START:STOP:POINTS.  [default: 0:pi/2:9]")
+    ] = None,
+    theta: Annotated[
+        str | None, Option(metavar="RANGE", help="θ as START:STOP:POINTS.  [default: pi/2]")
+    ] = None,
     strategy: options.Strategy = "best",
     dealer_move: Annotated[
         str | None, Option(metavar="MOVE", help="The dealer's move between J and J†.")
     ] = None,
     witness: Annotated[bool, Option("--witness", help="Add the test of entanglement.")] = False,
     encoding: options.Encoding = "rank",
+    moves: Annotated[str | None, Option(metavar="LIST", help="As in `qbj ewl`.")] = None,
+    questions: Annotated[int | None, whole("--questions", help="As in `qbj nonlocal`.")] = None,
     depolarize: options.Depolarize = None,
     extrapolate: Annotated[
         bool, Option("--extrapolate", help="Also write each circuit with its gates tripled.")
@@ -38,19 +48,24 @@ def run(
     as_json: options.Json = False,
 ) -> None:
     """Write the circuits as files, to run on any machine."""
+    # Another game refuses blackjack's options, so only those that were given are passed on.
+    given: dict[str, Any] = {"gamma": gamma, "theta": theta}
+    if game is None or settings or rules != "snackjack":
+        given["rules"] = options.rules_from(rules, settings, encoding)
     bundle = qbj.export_circuits(
-        options.rules_from(rules, settings, encoding),
+        **{key: value for key, value in given.items() if value is not None},
         out=out,
         shots=shots,
         format=form,
         name=name,
+        game=game,
         device=device,
-        gamma=gamma,
-        theta=theta,
         strategy=strategy,
         dealer_move=dealer_move,
         witness=witness,
         encoding=encoding,
+        moves=moves,
+        questions=questions,
         depolarize=depolarize,
         extrapolate=extrapolate,
     )

@@ -219,8 +219,38 @@ def test_any_game_with_symbols_folding_and_an_inverted_bit(tmp_path):
     (result,) = qbj.report(tmp_path).games
     for point, t in zip(result.points, (0.6, 2.0), strict=True):
         assert point.mitigated == pytest.approx(4 * np.sin(t / 2) ** 2 - 1, abs=3 * point.stderr)
-    with pytest.raises(qbj.InputError, match="gamma is for blackjack"):
+    with pytest.raises(qbj.InputError, match="would ignore gamma"):
         qbj.export_circuits(game, out=tmp_path, shots=1, gamma=np.array([0, 1]), **options)
+
+
+@pytest.mark.slow
+def test_a_named_game(cli, tmp_path):
+    bundle = qbj.export_circuits(
+        game="chsh", out=tmp_path, shots=900, format="cirq", device="line:2"
+    )
+    record(tmp_path, chip(bundle))
+    (point,) = qbj.report(tmp_path).games[0].points
+    assert point.noisy == pytest.approx(np.cos(np.pi / 8) ** 2, abs=3 * point.stderr)
+    command = "export", "--out", tmp_path, "--shots", 1000, "--device", "line:2", "--game"
+    assert cli.json(*command, "chsh")["total_shots"] == 6 * 100
+    assert "would ignore rules" in cli.error(*command, "chsh", "--rules", "blackjack")
+    gammas = {
+        each["params"].get("gamma")
+        for each in cli.json(*command, "chicken", "--gamma", "1")["circuits"]
+    }
+    assert gammas == {1, None}
+
+
+@pytest.mark.slow
+def test_deals_that_share_a_shoe_share_their_files(tmp_path):
+    bundle = export(tmp_path, encoding="shoe", device="willow_pink", gamma="pi/2")
+    assert len(bundle.circuits) <= 2 * 4 + 2  # At most four moves at the point and its control.
+    counts = chip(bundle, misreads=(0.01, 0.04))
+    with pytest.raises(qbj.InputError, match="bit order"):
+        record(tmp_path, reversed_bits(counts))
+    record(tmp_path, counts)
+    (point,) = qbj.report(tmp_path).runs[0].points
+    assert point.mitigated == pytest.approx(point.ideal, abs=3 * point.stderr)
 
 
 def test_bad_input(tmp_path, monkeypatch):

@@ -111,6 +111,7 @@ def stopping_score(rules: Rules) -> int:
     return rules.target + (3 if rules.max_hits == 1 else 1)
 
 
+@functools.lru_cache(maxsize=1024)
 def peek_weight(rules: Rules, deal: Deal) -> float:
     """Makes up for the strings to which a peek gives no weight."""
     passes = 1 - natural_chance(rules, deal.player, deal.up) if rules.peek else 1

@@ -108,7 +108,7 @@ def walk(
     weights: np.ndarray,
     factors: np.ndarray,
     tails: np.ndarray,
-    rank: int,
+    bonds: np.ndarray,
 ) -> np.ndarray:
     """Sums a product of matrices over every way in which registers lead to each final hand.
 
@@ -119,12 +119,12 @@ def walk(
         weights: A factor for each card that each hand takes.
         factors: For each register, a square matrix for a skip and then one for each card.
         tails: The sum over all values of the registers from each one on, and then over none.
-        rank: How many rows of the first matrices are in use.
+        bonds: How many rows of each register's matrices are in use, and then 1.
 
     Returns:
-        An array of shape (starts, hands, rank).
+        An array of shape (starts, hands, first bond).
     """
-    hands, bond = len(children), tails.shape[1]
+    hands, rank, bond = len(children), bonds[0], tails.shape[1]
     ends = np.zeros((len(starts), hands, rank))
     now, later = np.zeros((hands, rank, bond)), np.zeros((hands, rank, bond))
     is_now, is_later = np.zeros(hands, np.bool_), np.zeros(hands, np.bool_)
@@ -142,22 +142,18 @@ def walk(
                         child = children[hand, value - 1] if value else hand
                         if child >= 0:
                             weight = weights[hand, value - 1] if value else 1.0
-                            _add_product(later[child], weight, now[hand], factors[register, value])
+                            for row in range(rank):
+                                for inner in range(bonds[register]):
+                                    scale = weight * now[hand, row, inner]
+                                    for column in range(bonds[register + 1]):
+                                        entry = factors[register, value, inner, column]
+                                        later[child, row, column] += scale * entry
                             is_later[child] = True
                 now[hand] = 0.0
                 is_now[hand] = False
             now, later = later, now
             is_now, is_later = is_later, is_now
     return ends
-
-
-@inline_helper
-def _add_product(total: np.ndarray, weight: float, left: np.ndarray, right: np.ndarray) -> None:
-    for row in range(left.shape[0]):
-        for inner in range(left.shape[1]):
-            scale = weight * left[row, inner]
-            for column in range(right.shape[1]):
-                total[row, column] += scale * right[inner, column]
 
 
 @kernel

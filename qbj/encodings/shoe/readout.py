@@ -23,6 +23,7 @@ from qbj.encodings.shoe.hands import (
     run_out_chance,
     total_index,
 )
+from qbj.encodings.shoe.stand_in import stand_in_for
 from qbj.encodings.shoe.strings import Strings, strings_of
 from qbj.encodings.shoe.sums import DealSums, deal_rounds, deal_sums, ideal_sides, sides_of
 from qbj.encodings.shoe.wiring import Wiring
@@ -30,10 +31,7 @@ from qbj.encodings.shots import ShotsLike, count_shots
 from qbj.simulators.distributions import Distribution, Histogram, TransferDistribution
 from qbj.simulators.transfer import TransferMatrices
 from qbj.support.errors import InputError
-from qbj.support.memo import Memo
 
-# Exact figures need shots only for one shot's variance, which these give to a few percent.
-_STAND_IN_SHOTS = 2_000
 # Below this weight, rounding decides a ratio.
 _NO_WEIGHT = 1e-9
 
@@ -156,16 +154,17 @@ class ShoeReadout(ScoringReadout):
         return Tally(shares * scale[:, None], illegal * scale, payoff * scale)
 
     def _scores_(self, distribution: Distribution, corrections: np.ndarray | None) -> Scores:
-        exact_means = None
-        if isinstance(distribution, TransferDistribution):
-            sums, illegal = self._exact_sums(_corrected(distribution.matrices, corrections))
-            shares = distribution.weights @ sums.by_payoff
-            shares = _ratio(shares.T, shares.sum(axis=1) + distribution.weights @ illegal).T
-            exact_means = shares @ payoff_values(self.rules), shares.sum(axis=1)
-            distribution = _stand_in(distribution)
-        strings = self._strings(distribution)
-        histogram, (payoffs, legal, every) = strings.corrected(self.rules, self.deal, corrections)
-        return Scores(histogram, payoffs, legal, exact_means, every)
+        if not isinstance(distribution, TransferDistribution):
+            strings = self._strings(distribution)
+            sums = strings.corrected(self.rules, self.deal, corrections)
+            return Scores(strings.columns(corrections), sums[0], sums[1], weights=sums[2])
+        stand_in = stand_in_for(distribution.matrices, self.wiring, corrections)
+        exact, illegal = self._exact_sums(stand_in.corrected)
+        shares = distribution.weights @ exact.by_payoff
+        shares = _ratio(shares.T, shares.sum(axis=1) + distribution.weights @ illegal).T
+        means = shares @ payoff_values(self.rules), shares.sum(axis=1)
+        sums = stand_in.sums(self.rules, self.deal)
+        return Scores(stand_in.histogram(distribution.weights), sums[0], sums[1], means, sums[2])
 
     def _random_payoff_(self) -> float:
         return self._random_payoff
@@ -199,7 +198,7 @@ class ShoeReadout(ScoringReadout):
     ) -> Counter[Outcome]:
         """Takes shots from one row, and keeps each by its weight, until there are enough."""
         rules = self.rules
-        if not self._peek_weight:
+        if not peek_weight(rules, self.deal):
             raise InputError(f'After "{self.deal}" the peek always finds a natural: nobody moves.')
         if isinstance(exact, TransferDistribution):
             sides = sides_of(exact.matrices, self.wiring, len(rules.deck))
@@ -233,7 +232,9 @@ class ShoeReadout(ScoringReadout):
             return None, 1.0
 
         left = without(rules.shoe, (*self.deal.player, up))
-        weight = 0.0 if rules.peek and is_natural(rules, (up, hole)) else self._peek_weight
+        weight = (
+            0.0 if rules.peek and is_natural(rules, (up, hole)) else peek_weight(rules, self.deal)
+        )
 
         def draw(hand: Hand, cards: list[int], wants: Callable[[Hand], bool]) -> Hand:
             nonlocal left, weight
@@ -279,10 +280,6 @@ class ShoeReadout(ScoringReadout):
     def _outcomes(self) -> int:
         return int(total_index(self.rules).max()) + 1
 
-    @functools.cached_property
-    def _peek_weight(self) -> float:
-        return peek_weight(self.rules, self.deal)
-
     @property
     def _ideal_sums(self) -> DealSums:
         return deal_sums(ideal_sides(self.rules, self.wiring.registers), self.rules, self.deal)
@@ -295,26 +292,6 @@ class ShoeReadout(ScoringReadout):
 def _ratio(numerator: Any, denominator: np.ndarray) -> np.ndarray:
     """Divides by a weight, and gives 0 where there is none."""
     return numerator / np.where(denominator > _NO_WEIGHT, denominator, np.inf)
-
-
-_corrected_matrices: Memo[TransferMatrices] = Memo(8)
-_stand_ins: Memo[Histogram] = Memo(8)
-
-
-def _corrected(matrices: TransferMatrices, corrections: np.ndarray | None) -> TransferMatrices:
-    if corrections is None:
-        return matrices
-    key = matrices, corrections.tobytes()
-    return _corrected_matrices.get(key, lambda: matrices.corrected(corrections))
-
-
-def _stand_in(exact: TransferDistribution) -> Histogram:
-    """Returns the same shots for every deal that asks, as a real run would."""
-
-    def sample() -> Histogram:
-        return exact.sampled(_STAND_IN_SHOTS, [np.random.default_rng(0)] * len(exact.weights))
-
-    return _stand_ins.get((exact.matrices, exact.weights.tobytes()), sample)
 
 
 @functools.lru_cache(maxsize=8)

@@ -2,7 +2,7 @@
 
 import dataclasses
 import functools
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard
 
 import numpy as np
 
@@ -87,17 +87,14 @@ def _steps_by_up(rules: Rules, up: int) -> tuple[kernels.Steps, kernels.Steps]:
 
 
 class _Redrawn(NamedTuple):
-    """Shots, one by one, and what each may have been before it was read.
+    """What single shots may have been before they were read.
 
     Attributes:
-        strings: The string that each shot read.
         shots: The shot of each draw. Draws that change no field are left out.
         values: Their fields' values.
         factors: For each owner, the product of the signed norms of the fields before each one.
     """
 
-    histogram: Histogram
-    strings: np.ndarray
     shots: np.ndarray
     values: np.ndarray
     factors: np.ndarray
@@ -130,24 +127,40 @@ class Strings:
     def played(self, rules: Rules, deal: Deal) -> Played:
         return _last_played(self, rules, deal)
 
-    def corrected(
-        self, rules: Rules, deal: Deal, corrections: np.ndarray | None
-    ) -> tuple[Histogram, np.ndarray]:
-        """Returns the strings, or single shots, and their `Played.sums` after correction."""
-        if corrections is None or (corrections == np.eye(2)).all():
-            return self.histogram, self.played(rules, deal).sums
+    def columns(self, corrections: np.ndarray | None) -> Histogram:
+        """Returns what `corrected` scores: the strings or, if it has to draw, single shots."""
+        is_drawn = _does_something(corrections) and self.wiring.width > _MAX_TABLE_BITS
+        return self._one_by_one[0] if is_drawn else self.histogram
+
+    def corrected(self, rules: Rules, deal: Deal, corrections: np.ndarray | None) -> np.ndarray:
+        """Returns `Played.sums` for each of `columns`, after readout correction."""
+        if not _does_something(corrections):
+            return self.played(rules, deal).sums
         if self.wiring.width <= _MAX_TABLE_BITS:
-            return self.histogram, self._by_table(rules, deal, corrections)
+            return self._by_table(rules, deal, corrections)
 
         # A correction is a mixture of flips with some negative chances. A draw from their sizes,
         # times its sign and their norm, has the right mean. Only fields that were looked at need
         # that factor, and only the change from the shot as read, since the factor's mean is 1.
         drawn = self._redrawn.get(corrections.tobytes(), lambda: self._redraw(corrections))
-        sums = self.played(rules, deal).sums[:, drawn.strings]
+        sums = self.played(rules, deal).sums[:, self._one_by_one[1]]
         other = play(rules, deal, self.wiring, drawn.values)
         factors = np.take_along_axis(drawn.factors, other.ends - 1, axis=1).prod(axis=1)
         changes = (other.sums - sums[:, drawn.shots]) * (factors / _DRAWS)
-        return drawn.histogram, sums + [np.bincount(drawn.shots, c, sums.shape[1]) for c in changes]
+        return sums + [np.bincount(drawn.shots, c, sums.shape[1]) for c in changes]
+
+    @functools.cached_property
+    def _one_by_one(self) -> tuple[Histogram, np.ndarray]:
+        """Gives each shot a column, so that the scatter of its own draws counts in the error."""
+        histogram = self.histogram
+        rows, columns = np.nonzero(histogram.shares)
+        shares = histogram.shares[rows, columns]
+        shots = np.where(np.isfinite(histogram.shots), histogram.shots, _STAND_IN_SHOTS)
+        copies = np.maximum(np.rint(shares * shots[rows]), 1).astype(int)
+        strings = columns.repeat(copies)
+        table = np.zeros((len(shots), len(strings)))
+        table[rows.repeat(copies), np.arange(len(strings))] = (shares / copies).repeat(copies)
+        return Histogram(histogram.bits[strings], table, histogram.shots), strings
 
     def _by_table(self, rules: Rules, deal: Deal, corrections: np.ndarray) -> np.ndarray:
         width = self.wiring.width
@@ -157,7 +170,7 @@ class Strings:
         return sums.reshape(3, -1)[:, self.histogram.bits @ (1 << np.arange(width)[::-1])]
 
     def _redraw(self, corrections: np.ndarray) -> _Redrawn:
-        histogram, strings = _one_by_one(self.histogram)
+        histogram, strings = self._one_by_one
         # The same shots always get the same draws, so that a report repeats its run's figures.
         rng = generator(0, content_id(np.packbits(histogram.bits).tobytes().hex()))
         shots = np.arange(len(strings)).repeat(_DRAWS)
@@ -176,7 +189,7 @@ class Strings:
         changed = (values != self.values[strings[shots]]).any(axis=1)
         owners = np.split(factors[changed], [self.wiring.hole_place], axis=1)
         products = np.hstack([own.cumprod(axis=1) for own in owners])
-        return _Redrawn(histogram, strings, shots[changed], values[changed], products)
+        return _Redrawn(shots[changed], values[changed], products)
 
 
 # One for each of four moves, in a circuit and in a variant of it.
@@ -206,13 +219,5 @@ def _every_value(wiring: Wiring) -> np.ndarray:
     return wiring.read(every_string(wiring.width))
 
 
-def _one_by_one(histogram: Histogram) -> tuple[Histogram, np.ndarray]:
-    """Gives each shot a column, so that the scatter of its own draws counts in the error."""
-    rows, columns = np.nonzero(histogram.shares)
-    shares = histogram.shares[rows, columns]
-    shots = np.where(np.isfinite(histogram.shots), histogram.shots, _STAND_IN_SHOTS)
-    copies = np.maximum(np.rint(shares * shots[rows]), 1).astype(int)
-    strings = columns.repeat(copies)
-    table = np.zeros((len(shots), len(strings)))
-    table[rows.repeat(copies), np.arange(len(strings))] = (shares / copies).repeat(copies)
-    return Histogram(histogram.bits[strings], table, histogram.shots), strings
+def _does_something(corrections: np.ndarray | None) -> TypeGuard[np.ndarray]:
+    return corrections is not None and bool((corrections != np.eye(2)).any())

@@ -28,7 +28,6 @@ from qbj.encodings.shoe.hands import (
     payoff_values,
     peek_weight,
     stopping_score,
-    total_index,
 )
 from qbj.encodings.shoe.wiring import Wiring
 from qbj.simulators.transfer import TransferMatrices, factored
@@ -51,11 +50,13 @@ class _Side:
     Attributes:
         factors: For each register, a matrix f for a skip and one for each card, padded with zeros.
         tails: The sums of the products from each register on.
+        bonds: How many rows of each register's matrices are in use, and then 1.
     """
 
     basis: np.ndarray
     factors: np.ndarray
     tails: np.ndarray
+    bonds: np.ndarray
 
     @classmethod
     def of(cls, registers: Sequence[np.ndarray]) -> "_Side":
@@ -67,14 +68,15 @@ class _Side:
             coefficients, rows = factored(products.reshape(-1, products[0, 0].size), _TOLERANCE)
             small.append(coefficients.reshape(len(matrices), len(basis), -1).swapaxes(1, 2))
             basis = rows.reshape(-1, *products.shape[2:])
-        bond = max(each.shape[1] for each in small)
+        bonds = np.array([*(each.shape[1] for each in reversed(small)), 1])
+        bond = bonds.max()
         factors = np.zeros((len(small), len(small[0]), bond, bond))
         tails = np.zeros((len(small) + 1, bond))
         tails[-1, 0] = 1.0
         for place, each in zip(reversed(range(len(small))), small, strict=True):
             factors[place, :, : each.shape[1], : each.shape[2]] = each
             tails[place] = factors[place].sum(axis=0) @ tails[place + 1]
-        return cls(basis, factors, tails)
+        return cls(basis, factors, tails, bonds)
 
     @property
     def total(self) -> np.ndarray:
@@ -84,9 +86,8 @@ class _Side:
         self, hands: Hands, starts: np.ndarray, weights: np.ndarray, takes: bool
     ) -> np.ndarray:
         """Returns the vector of each final hand from each start, shape (starts, hands, basis)."""
-        draws, rank = hands.draws & takes, len(self.basis)
-        children = hands.graph.children
-        return kernels.walk(starts, children, draws, weights, self.factors, self.tails, rank)
+        children, draws = hands.graph.children, hands.draws & takes
+        return kernels.walk(starts, children, draws, weights, self.factors, self.tails, self.bonds)
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -178,16 +179,16 @@ def _sums_by_hand(sides: Sides, rules: Rules, up: int) -> dict[Hand, DealSums]:
             sums = np.tensordot(both, block.core, ((1, 3), (1, 2))).swapaxes(1, 2)
             table[:, :, block.bits, score][:, :, her_scores] += sums
 
-    outcomes = total_index(rules).ravel()
     pays = np.tile(payoffs.ravel(), 4)[:, None] == payoff_values(rules)
+    by_payoff = table.reshape(*table.shape[:2], -1) @ pays.astype(float)
+    # As a total, a natural is the target.
+    table[..., rules.target, :] += table[..., -1, :]
+    table[..., rules.target] += table[..., -1]
     found: dict[Hand, DealSums] = {}
-    for hand, own in zip(dealt, table.reshape(*table.shape[:2], -1), strict=True):
-        present = np.flatnonzero(own.any(axis=0))
-        own = own[:, present] * peek_weight(rules, Deal(hand, up))
-        distinct, places = np.unique(outcomes[present], return_inverse=True)
-        shares = np.zeros((len(distinct), len(own)))
-        np.add.at(shares, places, own.T)
-        found[hand] = DealSums(distinct, shares.T, own @ pays[present])
+    for hand, by_total, own in zip(dealt, table[..., :-1, :-1], by_payoff, strict=True):
+        shares, weight = by_total.reshape(len(own), -1), peek_weight(rules, Deal(hand, up))
+        outcomes = np.flatnonzero(shares.any(axis=0))
+        found[hand] = DealSums(outcomes, weight * shares[:, outcomes], weight * own)
     return found
 
 

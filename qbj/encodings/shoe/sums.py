@@ -33,7 +33,8 @@ from qbj.encodings.shoe.wiring import Wiring
 from qbj.simulators.transfer import TransferMatrices, factored
 
 # Far below what any figure shows, and it keeps rounding error out of the bonds.
-_TOLERANCE = 1e-10
+_TOLERANCE = 1e-9
+# A chance this small is rounding error on hands that cannot come.
 _ROUNDING = 1e-15
 # The pairs of hands whose weights are held at once: 32 MB.
 _PAIRS_AT_ONCE = 2**22
@@ -112,7 +113,7 @@ def sides_of(matrices: TransferMatrices, wiring: Wiring, ranks: int) -> Sides:
     groups = [list(field.bits) for field in fields]
     groups[0][:0] = his_bit.bits
     groups[hole + 1][:0] = her_bit.bits
-    grouped = matrices.grouped(groups, _TOLERANCE)
+    grouped = matrices.grouped(groups)
 
     def register(place: int, bit: int) -> np.ndarray:
         """Adds up the codes of each value, and leaves out those that make a string illegal."""
@@ -208,7 +209,6 @@ def deal_rounds(
     def chances() -> Iterator[tuple[_Block, np.ndarray]]:
         for block in _blocks(sides, rules, deal.up, [deal.player]):
             pairs = block.her_ends @ (block.his_ends[0] @ np.tensordot(weights, block.core, 1)).T
-            # What cannot come is left with rounding error, which must never be drawn.
             yield block, np.where(pairs > _ROUNDING, pairs * block.weights, 0.0)
 
     totals = np.array([table.sum() for _, table in chances()])

@@ -10,7 +10,7 @@ from qbj.blackjack.exhaustion import solvable
 from qbj.blackjack.rule_files import RulesLike, load_rules_for_casino
 from qbj.blackjack.rules import Rules
 from qbj.casino.counting.best_tags import betting_correlation
-from qbj.casino.counting.derivation import Counter, Table, insured_counts
+from qbj.casino.counting.derivation import SURVEY_ROUNDS, Counter, Table, insured_counts
 from qbj.casino.counting.indices import Index
 from qbj.casino.counting.ramp import RampStep, score
 from qbj.casino.counting.spreads import optimal_limits, read_limits
@@ -20,7 +20,7 @@ from qbj.casino.money import Amount
 from qbj.casino.seating import check_table
 from qbj.charts.basic_strategy import total_strategy
 from qbj.support.angles import Angle, format_angle, parse_angle
-from qbj.support.errors import InputError, probability
+from qbj.support.errors import InputError, probability, whole_number
 from qbj.support.files import FilePath
 
 if TYPE_CHECKING:
@@ -29,6 +29,9 @@ if TYPE_CHECKING:
     from qbj.plots.figures import AxesLike
 
 __all__ = ["CountingSystem", "Index", "RampStep", "count"]
+
+MIN_ROUNDS = 100_000
+MAX_ROUNDS = 10**11
 
 
 @dataclasses.dataclass(frozen=True)
@@ -107,6 +110,7 @@ def count(
     penetration: float = 0.84,
     spread: str | Sequence[Amount] = "1-12",
     risk: float = 0.05,
+    rounds: int = SURVEY_ROUNDS,
 ) -> CountingSystem:
     """Derives the tags, the index plays and the bet ramp for a table. The result is cached.
 
@@ -120,6 +124,7 @@ def count(
         spread: The lowest and the highest bet in table minimums, as `"1-12"` or a pair. With a
             lowest bet of 0 the player sits out where he has no edge.
         risk: The risk of ruin for which `bankroll` is given.
+        rounds: How many rounds are dealt to find the counts' frequencies.
 
     Returns:
         The system, and what it wins.
@@ -128,9 +133,9 @@ def count(
         InputError: If an argument is not understood, or the game is too large to solve.
 
     Example:
-        >>> system = qbj.count(tags="hi-lo", penetration=0.75)  # doctest: +SKIP
-        >>> system.insurance, round(system.betting_correlation, 2)  # doctest: +SKIP
-        (3, 0.96)
+        >>> rules = qbj.load_rules("snackjack", decks=20)
+        >>> qbj.count(rules, spread="1-4", rounds=100_000).tags
+        (-1, 1, 0)
     """
     rules = load_rules_for_casino(rules)
     gamma, theta = parse_angle(gamma, "gamma"), parse_angle(theta, "theta")
@@ -139,8 +144,9 @@ def count(
     risk = probability("risk", risk)
     if not 0 < risk < 1:
         raise InputError(f"risk must be above 0 and below 1, such as 0.05; not {risk:g}.")
+    rounds = whole_number("rounds", rounds, MIN_ROUNDS, MAX_ROUNDS)
     check_table(rules, 1, ())
-    table = Table(rules, gamma, theta, cut_position(sum(rules.shoe), share))
+    table = Table(rules, gamma, theta, cut_position(sum(rules.shoe), share), rounds)
     system = Count.as_usual(rules, table.tags(tags))
 
     counter = Counter(table, system, total_strategy(solvable(rules), gamma, theta))

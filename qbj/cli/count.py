@@ -10,7 +10,7 @@ from qbj.blackjack.card_names import card_name
 from qbj.blackjack.rule_files import load_rules_for_casino, parse_settings
 from qbj.cli import options, output
 from qbj.cli.casino import Penetration, print_rules
-from qbj.cli.parsing import real
+from qbj.cli.parsing import real, whole
 
 _TAGS = "auto, auto:LEVEL, Hi-Lo, KO, Hi-Opt II, Omega II, Zen, or a tag for each card, ace first."
 _SIGNS = {"above": "≥", "below": "≤"}
@@ -30,6 +30,9 @@ def run(
     risk: Annotated[
         float, real("--risk", metavar="P", help="The risk of ruin to give a bankroll for.")
     ] = 0.05,
+    rounds: Annotated[
+        int, whole("--rounds", help="Rounds dealt to find how often each count arises.")
+    ] = 32_000_000,
     gamma: options.Gamma = "0",
     theta: options.Theta = "pi/2",
     rules: options.RulesName = "blackjack",
@@ -49,6 +52,7 @@ def run(
         penetration=penetration,
         spread=spread,
         risk=risk,
+        rounds=rounds,
     )
     output.save_files(system, plot, csv)
     if as_json:

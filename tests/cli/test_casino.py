@@ -80,6 +80,21 @@ def test_files_and_tables(cli, tmp_path):
     assert pd.read_csv(csv)[["name", "rounds"]].values.tolist() == [[f"'{name}", 5000]]
 
 
+def test_the_text_names_the_rules_and_the_counts_are_saved(cli, tmp_path):
+    flags = ("-h", "1e3", "-p", "75%", "-s", 2, "--set", "peek=false")
+    text = cli.text(*BASIC, *flags, "--count-csv", tmp_path / "counts.csv")
+    assert "Rules: blackjack with decks=2, peek=false; 104 cards" in text
+    counts = pd.read_csv(tmp_path / "counts.csv")
+    assert (counts["rounds"].sum(), counts["frequency"].sum()) == (1000, pytest.approx(1))
+
+
+def test_a_rules_file_that_sets_no_deck_is_named(cli, tmp_path, caplog):
+    (tmp_path / "rules.toml").write_text("decks = 6")
+    cli.text(*BASIC, "--rules", tmp_path / "rules.toml", "-h", "1,000")
+    qbj.play_casino(tmp_path / "rules.toml", players="basic", hands=1)
+    assert ["snackjack's deck" in message for message in caplog.messages] == [True, True]
+
+
 def test_the_plot_has_each_bankroll():
     result = qbj.play_casino(players=["basic", "name=_low", "basic"], hands=50, seed=1)
     figure = result.plot()

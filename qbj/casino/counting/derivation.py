@@ -9,7 +9,6 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import chdtrc
 
 from qbj.blackjack.exhaustion import solvable
 from qbj.blackjack.hand_graphs import pairings
@@ -35,7 +34,7 @@ from qbj.support.progress import announce_long_work
 from qbj.theory.removal import effects_of_removal
 
 SURVEY_ROUNDS = 32_000_000
-"""The rounds dealt for the counts' frequencies. At six decks they leave SCORE within about 0.5%."""
+"""The rounds dealt for the counts' frequencies. At six decks they leave SCORE within about 0.3%."""
 
 _INDEX_SHARE = 16
 """Indices hardly depend on the frequencies, and need only this fraction of those rounds."""
@@ -53,7 +52,10 @@ _IMPLAUSIBLE = 1e-4
 """The solved edges are given up if the rounds dealt fit them as badly as this, by a χ² test."""
 
 _FEWEST_TESTED_ROUNDS = 1_000
+
+# For the notices before long work.
 _PAIRINGS_A_SECOND = 2e8
+_ROUNDS_A_SECOND = 8e6
 
 
 @dataclasses.dataclass(frozen=True)
@@ -63,12 +65,14 @@ class Table:
     Attributes:
         gamma: The entanglement that he makes use of; 0 for a player of I and X alone.
         cut: A round that would start with this many cards dealt starts a new shoe.
+        rounds: How many rounds are dealt to find the counts' frequencies.
     """
 
     rules: Rules
     gamma: float
     theta: float
     cut: int
+    rounds: int = SURVEY_ROUNDS
 
     @functools.cached_property
     def solved_rules(self) -> Rules:
@@ -152,7 +156,7 @@ class Counter:
             return ramp
 
         def deal_again() -> np.ndarray:
-            return self._survey(strategies, insures, SURVEY_ROUNDS, bets).rounds
+            return self._survey(strategies, insures, self._table.rounds, bets).rounds
 
         # A round that is sat out takes fewer cards, so those counts last for more rounds.
         rounds = np.array(_kept(["sitting out", *key, bets], deal_again))
@@ -172,7 +176,7 @@ class Counter:
     def _derive_departures(self) -> Departures:
         table, basic = self._table, self.strategies([])
         uninsured = insured_counts(None)
-        dealt = self._survey(basic, uninsured, SURVEY_ROUNDS // _INDEX_SHARE)
+        dealt = self._survey(basic, uninsured, table.rounds // _INDEX_SHARE)
         starts = [start for start in dealt.starts if start.frequency >= _RAREST_START]
         strategies = basic
         for _ in range(_PASSES):
@@ -182,7 +186,7 @@ class Counter:
             strategies = self.strategies(indices)
         if table.is_short:  # The solved shoes are a rough guide, so the plays must prove good.
             nets = [
-                self._survey(each, uninsured, SURVEY_ROUNDS // 4).nets.sum()
+                self._survey(each, uninsured, table.rounds // 4).nets.sum()
                 for each in (basic, strategies)
             ]
             indices = indices if nets[1] > nets[0] else []
@@ -192,7 +196,7 @@ class Counter:
     def _outlook(
         self, strategies: Mapping[int, TotalStrategy], insures: Mapping[int, bool]
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray, str]:
-        dealt = self._survey(strategies, insures, SURVEY_ROUNDS)
+        dealt = self._survey(strategies, insures, self._table.rounds)
         if not self._table.is_short:
             nets = dealt.rounds * self._solved_edges(dealt, strategies, insures)
             if _fits(dealt, nets):
@@ -218,6 +222,9 @@ class Counter:
         rounds: int,
         bets: Mapping[int, Fraction] | None = None,
     ) -> Survey:
+        announce_long_work(
+            f"Dealing {rounds:,} rounds", rounds / _ROUNDS_A_SECOND, "Fewer rounds are quicker."
+        )
         table = self._table
         seat = Seat(
             name="",
@@ -234,7 +241,7 @@ class Counter:
         return survey(Game(table.rules, (seat,), Fraction(1), table.cut, bits), rounds)
 
     def _key(self) -> list[Any]:
-        return [self._table, self._count, _written(self._table, self._basic), SURVEY_ROUNDS]
+        return [self._table, self._count, _written(self._table, self._basic)]
 
 
 def insured_counts(insurance: Threshold | None) -> dict[int, bool]:
@@ -243,6 +250,8 @@ def insured_counts(insurance: Threshold | None) -> dict[int, bool]:
 
 def _fits(dealt: Survey, nets: np.ndarray) -> bool:
     """Whether what was won at each count is as near to the solved `nets` as chance allows."""
+    from scipy.special import chdtrc  # The casino need not wait for SciPy.
+
     tested = (dealt.rounds.sum(axis=0) >= _FEWEST_TESTED_ROUNDS) & dealt.squares.any(axis=0)
     misses = (dealt.nets - nets).sum(axis=0)[tested]
     variances = dealt.squares.sum(axis=0)[tested]

@@ -12,9 +12,9 @@ from qbj.blackjack.rules import Rules
 from qbj.casino.counting.rounds import STAGES, Allowed, Options, codes
 from qbj.casino.counting.thresholds import Threshold
 from qbj.casino.index_plays import CellPlay, IndexPlay, covered_cells
-from qbj.casino.layout import ACTIONS, COUNTS, MOVES
+from qbj.casino.layout import COUNTS, MOVES
 from qbj.casino.strategies import Action
-from qbj.charts.cells import Cell, TotalStrategy, cells
+from qbj.charts.cells import Cell, TotalStrategy, cells, first_allowed
 from qbj.charts.rows import read_rows
 from qbj.support.errors import InputError
 
@@ -147,11 +147,11 @@ class _Search:
 
     def _would_be_taken(self, cell: Cell, table: str, action: str) -> bool:
         """Whether a double, split or surrender is legal, and not always behind another one."""
-        allowed = self._allowed[self._numbers[cell]]
-        return any(
-            ACTIONS[action] in codes(play.changed(table, action, True, False), allowed)
-            for play in set(self._plays[cell])
-        )
+        legal = self._allowed[self._numbers[cell]].dealt
+        if table == "opening":
+            return action in legal
+        changed = (play.changed(table, action, True, False) for play in set(self._plays[cell]))
+        return any(first_allowed(play.actions, legal) == action for play in changed)
 
     def _earns(self, cell: Cell, plays: Sequence[CellPlay]) -> np.ndarray:
         """What a cell earns at each count, if it makes one of `plays` there."""

@@ -50,6 +50,15 @@ def of_fixed_lists(table: Table, count: Count) -> Iterator[str]:
         )
 
 
+def of_insurance(rules: Rules, count: Count) -> Iterator[str]:
+    """For a counter who insures at high counts without having said so."""
+    if rules.insurance and count.tags[-1] * sum(rules.shoe) >= imbalance(rules, count.tags):
+        yield (
+            f"With the tags {tags_text(count.tags)} a high count does not make a natural likelier, "
+            "yet a counter insures from +3. Give insurance=auto or insurance=never."
+        )
+
+
 def of_direction(table: Table, count: Count, bets: Mapping[int, Fraction]) -> Iterator[str]:
     """Finds a player who raises his bet as the count rises while his edge falls, or the reverse."""
     rise = bets[COUNTS[-1]] - bets[COUNTS[0]]

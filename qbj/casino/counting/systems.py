@@ -71,6 +71,8 @@ def counting_play(table: Table, player: Player, basic: TotalStrategy) -> Countin
     notices = []
     if counts:
         notices += misfits.of_balance(rules, count)
+    if counts and not derives and player.insurance is None and isinstance(player.strategy, str):
+        notices += misfits.of_insurance(rules, count)
     if index_plays.uses_fixed_lists(items):
         notices += misfits.of_fixed_lists(table, count)
     if not limits and not auto_levels(player.tags):

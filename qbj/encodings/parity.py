@@ -11,9 +11,6 @@ from qbj.encodings.scoring import Scores, ScoringReadout, Tally
 from qbj.simulators.distributions import Distribution, Histogram, TransferDistribution
 from qbj.support.errors import InputError
 
-# The spread of corrected scores comes from this many shots, which tell it to a few per cent.
-_SHOTS_FOR_SPREAD = 1_000
-
 
 @dataclasses.dataclass(frozen=True)
 class ParityReadout(ScoringReadout):
@@ -55,10 +52,14 @@ class ParityReadout(ScoringReadout):
         if isinstance(distribution, Histogram):
             payoffs = self._payoffs(distribution, signs)
             return Scores(distribution, payoffs, np.ones(len(payoffs)))
+        # The strings are too many to list. Two scores with their mean and spread stand in for them.
         means = self._mean(distribution, signs)
-        streams = [np.random.default_rng(0) for _ in means]
-        sample = self._scores_(distribution.sampled(_SHOTS_FOR_SPREAD, streams), corrections)
-        return dataclasses.replace(sample, exact_means=(means, np.ones(len(means))))
+        squares = 2 * self._mean(distribution, signs**2) - 1
+        spreads = np.sqrt(np.maximum(squares - (2 * means - 1) ** 2, 0.0)) / 2
+        payoffs = np.concatenate([means - spreads, means + spreads])
+        bits = np.zeros((len(payoffs), self.width), dtype=np.uint8)
+        halves = Histogram.exact(bits, np.tile(np.eye(len(means)), 2) / 2)
+        return Scores(halves, payoffs, np.ones(len(payoffs)), (means, np.ones(len(means))))
 
     def _signs(self, corrections: np.ndarray | None) -> np.ndarray:
         """Returns a factor for each bit and value. A winning string's factors multiply to 1."""

@@ -71,10 +71,11 @@ def _name_curves(
 ) -> None:
     names = defaultdict(list)
     for profile, spots in curves.items():
-        names[spots[len(spots) // 2]].append(f"({', '.join(move_names[move] for move in profile)})")
+        names[spots[len(spots) * 3 // 4]].append(f"({', '.join(move_names[move] for move in profile)})")
     for spot, own in names.items():
         text = plain(" ".join(own))
-        axes.annotate(text, spot, (0, 8), textcoords="offset points", ha="center", color="C0")
+        box = {"boxstyle": "round,pad=0.15", "facecolor": "white", "edgecolor": "C0"}
+        axes.text(*spot, text, bbox=box, ha="center", va="center", fontsize=8)
 
 
 def _mark(axes: Axes, gamma: float) -> None:

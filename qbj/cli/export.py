@@ -51,7 +51,7 @@ def run(
     # Another game refuses blackjack's options, so only those that were given are passed on.
     given: dict[str, Any] = {"gamma": gamma, "theta": theta}
     if game is None or settings or rules != "snackjack":
-        given["rules"] = options.rules_from(rules, settings, encoding)
+        given["rules"] = options.rules_from(rules, settings, None if game else encoding)
     bundle = qbj.export_circuits(
         **{key: value for key, value in given.items() if value is not None},
         out=out,

@@ -11,7 +11,7 @@ import numpy as np
 
 from qbj.gates.measurement import as_bits, as_strings
 from qbj.simulators import backend
-from qbj.simulators.transfer import TransferMatrices
+from qbj.simulators.transfer import AnyMatrices, StackedMatrices, TransferMatrices
 
 # Records keep a row's weights to this many places.
 _WEIGHT_DECIMALS = 14
@@ -104,7 +104,7 @@ class TransferDistribution(Distribution):
     """
 
     weights: np.ndarray
-    matrices: TransferMatrices
+    matrices: AnyMatrices
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "shots", np.full(len(self.weights), np.inf))
@@ -117,7 +117,7 @@ class TransferDistribution(Distribution):
         table = np.zeros((len(rows), sum(sizes.values())))
         for line, (weights, matrices) in zip(table, rows, strict=True):
             line[starts[matrices] : starts[matrices] + len(weights)] = weights
-        return cls(table, rows[0][1] if len(sizes) == 1 else TransferMatrices.stacked(list(sizes)))
+        return cls(table, rows[0][1] if len(sizes) == 1 else StackedMatrices(tuple(sizes)))
 
     @property
     def width(self) -> int:
@@ -153,16 +153,15 @@ class TransferDistribution(Distribution):
             f"Too many shots for memory: drawing {rows * shots:,} of {self.width} bits",
             "Ask for fewer shots or fewer points.",
         )
-        pairs = zip(self.weights, streams, strict=True)
-        drawn = [draw(self.matrices, weights, shots, stream) for weights, stream in pairs]
+        pairs = zip(map(self.matrices.of_row, self.weights), streams, strict=True)
+        drawn = [draw(matrices, weights, shots, stream) for (weights, matrices), stream in pairs]
         bits, columns = _distinct(np.concatenate(drawn))
         counts = [np.bincount(own, minlength=len(bits)) for own in columns.reshape(rows, shots)]
         return Histogram(bits, np.array(counts) / shots, np.full(rows, float(shots)))
 
     def to_records(self) -> Iterator[dict[str, Any]]:
-        shared = self.matrices.to_record()
-        for weights in self.weights.round(_WEIGHT_DECIMALS):
-            yield {"transfer": {"weights": weights.tolist(), **shared}}
+        for weights, matrices in map(self.matrices.of_row, self.weights.round(_WEIGHT_DECIMALS)):
+            yield {"transfer": {"weights": weights.tolist(), **matrices.to_record()}}
 
 
 def _distinct(bits: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -23,8 +23,10 @@ from qbj.simulators.distributions import (
     every_string,
 )
 from qbj.simulators.head import Head, Split, split_at_contact, split_head, symbolic_qubits
+from qbj.simulators.measurements import Confusion
 from qbj.simulators.pure import Amplitudes, dense_amplitudes, sparse_amplitudes
 from qbj.simulators.schedules import MAX_LISTED_BITS
+from qbj.simulators.sparse.simulator import MAX_AMPLITUDES
 from qbj.simulators.transfer import TransferMatrices
 from qbj.support.points import Parameters, resolvers
 
@@ -53,12 +55,14 @@ def ideal_response(circuit: cirq.AbstractCircuit) -> Response:
     if split is None or not all(map(_is_unitary, operations)):
         return noisy_response(circuit, cirq.NO_NOISE, ignores_angles=True)
     qubits = (*measured, *other_qubits(operations, measured))
-    limit = min(max(2 ** len(qubits) // _SPARSE_COST, _FEW_AMPLITUDES), _MANY_AMPLITUDES)
-    amplitudes = sparse_amplitudes(split, qubits, limit)
-    if amplitudes is None:
-        if len(qubits) > MAX_LISTED_BITS and fits(fuse(split.rest), split.qubits, measured):
+    limit = min(max(2 ** len(qubits) // _SPARSE_COST, _FEW_AMPLITUDES), MAX_AMPLITUDES)
+    amplitudes = sparse_amplitudes(split, qubits, min(limit, _MANY_AMPLITUDES))
+    if amplitudes is None and len(qubits) > MAX_LISTED_BITS:
+        if fits(fuse(split.rest), split.qubits, measured):
             return _MixedResponse(split, measured)
-        amplitudes = dense_amplitudes(split, qubits)
+        if limit > _MANY_AMPLITUDES:
+            amplitudes = sparse_amplitudes(split, qubits, limit)
+    amplitudes = amplitudes or dense_amplitudes(split, qubits)
     return _PureResponse(Head(split, mixed=False), amplitudes, len(measured))
 
 
@@ -80,7 +84,9 @@ def noisy_response(
     """
     if ignores_angles:
         operations, measured = noisy_operations(circuit.unfreeze(), noise)
-        if split := split_head(operations):
+        # A confusion matrix on many bits is far too large as a channel.
+        is_confused = any(isinstance(op.gate, Confusion) and op.qubits[2:] for op in operations)
+        if not is_confused and (split := split_head(operations)):
             return _MixedResponse(split, measured)
         if can_batch(operations):
             return _BatchedResponse(operations, measured)

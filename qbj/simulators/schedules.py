@@ -44,7 +44,8 @@ def find_schedule(
         measured: The measured qubits. Every qubit must have a channel.
     """
     graph = _Graph(supports, head, measured)
-    walks = (_Walk(graph).follow(rule) for rule in (_first_measured, _nearest, _newest))
+    rules = _first_measured, _nearest, _newest, _shortest_branch
+    walks = (_Walk(graph).follow(rule) for rule in rules)
     return min(filter(None, walks), key=lambda schedule: sum(schedule.sizes), default=None)
 
 
@@ -55,6 +56,7 @@ class _Graph:
         chains: Each qubit's channels.
         earlier: For each channel, the one before it on each of its qubits.
         cones: For each channel, the qubits that must be brought in for it, as a bit mask.
+        futures: For each channel, the qubits that it bears on, in the same form.
     """
 
     def __init__(
@@ -78,6 +80,10 @@ class _Graph:
             self.cones.append(cone)
             for qubit in qubits:
                 self.chains[qubit].append(index)
+        self.futures = [sum(1 << qubit for qubit in qubits) for qubits in self.supports]
+        for index in reversed(range(len(supports))):
+            for before in self.earlier[index]:
+                self.futures[before] |= self.futures[index]
 
 
 class _TooWideError(Exception):
@@ -115,6 +121,10 @@ class _Walk:
     def newcomers(self, qubit: int) -> int:
         """Counts the qubits that must still be brought in to finish one."""
         return (self._graph.cones[self.waiting[qubit][-1]] & ~self._brought_in).bit_count()
+
+    def dependents(self, qubit: int) -> int:
+        """Counts the qubits that one's remaining channels bear on."""
+        return self._graph.futures[self.waiting[qubit][0]].bit_count()
 
     def _finish(self, qubit: int) -> None:
         stack = [self.waiting[qubit][-1]]
@@ -179,3 +189,8 @@ def _nearest(walk: _Walk) -> int:
 
 def _newest(walk: _Walk) -> int:
     return walk.alive[-1] if walk.alive else _nearest(walk)
+
+
+def _shortest_branch(walk: _Walk) -> int:
+    # In a tree, leaving the largest branch until last keeps only a logarithm of its qubits alive.
+    return min(walk.alive, key=walk.dependents) if walk.alive else _nearest(walk)

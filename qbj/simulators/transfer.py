@@ -7,7 +7,7 @@ import hashlib
 import itertools
 import zlib
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import scipy.linalg
@@ -42,21 +42,13 @@ class TransferMatrices:
         """Drops from each bond whatever the later bits cannot tell."""
         return cls(tuple(order), tuple(_trimmed_backwards(factors, TOLERANCE)))
 
-    @classmethod
-    def stacked(cls, parts: Sequence["TransferMatrices"]) -> "TransferMatrices":
-        """Returns the map that takes the weights of several, one after another."""
-        order = parts[0].order
-        aligned = [part.grouped([[bit] for bit in order]) for part in parts]
-        factors = [
-            np.array([scipy.linalg.block_diag(*(each[value] for each in own)) for value in (0, 1)])
-            for own in zip(*aligned, strict=True)
-        ]
-        factors[-1] = factors[-1].sum(axis=2, keepdims=True)
-        return cls.smallest(order, factors)
-
     @property
     def width(self) -> int:
         return len(self.order)
+
+    def of_row(self, weights: np.ndarray) -> tuple[np.ndarray, "TransferMatrices"]:
+        """Returns the weights and the matrices that one row of a distribution needs."""
+        return weights, self
 
     def corrected(self, corrections: np.ndarray) -> "TransferMatrices":
         """Counts each bit's value x as `corrections[bit, y, x]` of the value y."""
@@ -167,6 +159,48 @@ class TransferMatrices:
         return hashlib.sha256(layout.encode() + self._rounded()).digest()
 
 
+@dataclasses.dataclass(frozen=True)
+class StackedMatrices:
+    """Several maps side by side, for rows that do not share one. It does what each of them does.
+
+    It takes the weights of all, one after another. A row's weights are 0 for all but its own map.
+    """
+
+    parts: tuple[TransferMatrices, ...]
+
+    @property
+    def width(self) -> int:
+        return self.parts[0].width
+
+    def of_row(self, weights: np.ndarray) -> tuple[np.ndarray, TransferMatrices]:
+        ends = np.cumsum([part.factors[0].shape[1] for part in self.parts])
+        shares = zip(np.split(weights, ends[:-1]), self.parts, strict=True)
+        return next((own, part) for own, part in shares if own.any())
+
+    def corrected(self, corrections: np.ndarray) -> "StackedMatrices":
+        return StackedMatrices(tuple(part.corrected(corrections) for part in self.parts))
+
+    def mean_product(self, values: np.ndarray) -> np.ndarray:
+        return np.concatenate([part.mean_product(values) for part in self.parts], axis=-1)
+
+    def marginal(self, bits: Sequence[int]) -> np.ndarray:
+        return np.concatenate([part.marginal(bits) for part in self.parts])
+
+    def chances(self, strings: np.ndarray) -> np.ndarray:
+        return np.concatenate([part.chances(strings) for part in self.parts])
+
+    def grouped(
+        self, groups: Sequence[Sequence[int]], tolerance: float = TOLERANCE
+    ) -> list[np.ndarray]:
+        by_group = zip(*(part.grouped(groups, tolerance) for part in self.parts), strict=True)
+        factors = [np.array(list(map(scipy.linalg.block_diag, *own))) for own in by_group]
+        factors[-1] = factors[-1].sum(axis=2, keepdims=True)
+        return _trimmed(factors, tolerance)
+
+
+AnyMatrices: TypeAlias = TransferMatrices | StackedMatrices
+
+
 @functools.lru_cache(maxsize=8)
 def _decoded(order: tuple[int, ...], bonds: tuple[int, ...], text: str) -> TransferMatrices:
     entries = np.frombuffer(zlib.decompress(base64.b64decode(text)), dtype="<i8") * _UNIT
@@ -187,15 +221,12 @@ def factored(matrix: np.ndarray, tolerance: float = TOLERANCE) -> tuple[np.ndarr
     """Returns a matrix as coefficients times as few orthonormal rows as will do.
 
     Callers pass on the rows, and leave the coefficients behind. Each cut is then judged on states
-    of like size. The usual way, which passes on the singular values, judges by squared chances, and
+    of like size. The usual way, which passes on singular values, judges by squared chances, and
     would drop a likely branch that is spread over very many strings.
     """
-    # LAPACK is quicker on a tall matrix, and its faster driver sometimes fails to converge.
-    try:
-        columns, values, _ = scipy.linalg.svd(matrix.T, full_matrices=False, check_finite=False)
-    except np.linalg.LinAlgError:
-        columns, values, _ = scipy.linalg.svd(matrix.T, full_matrices=False, lapack_driver="gesvd")
-    basis = columns[:, : max(1, np.count_nonzero(values > tolerance * values[0]))]
+    columns, triangle, _ = scipy.linalg.qr(matrix.T, mode="economic", pivoting=True)
+    sizes = abs(triangle.diagonal())
+    basis = columns[:, : max(1, np.count_nonzero(sizes > tolerance * sizes[0]))]
     return matrix @ basis, basis.T
 
 

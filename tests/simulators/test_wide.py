@@ -107,7 +107,14 @@ def test_rows_keep_their_own_matrices_when_noise_follows_the_angles(nothing_list
 
     circuit, noise = random_circuit(4), FollowsAngles()
     found = noisy_response(circuit, noise, ignores_angles=False).distribution(POINTS)
-    np.testing.assert_allclose(found.marginal(range(5)), plain_chances(circuit, noise), atol=1e-10)
+    expected = plain_chances(circuit, noise)
+    read = from_records([[row] for row in found.to_records()], exact=True)
+    np.testing.assert_allclose(read.marginal(range(5)), expected, atol=1e-10)
+    first, second = found.matrices.grouped([[0, 1], [2, 3, 4]])
+    product = np.einsum("rh,xhb,yb->rxy", found.weights, first, second[:, :, 0])
+    np.testing.assert_allclose(product.reshape(3, -1), expected, atol=1e-10)
+    shots = found.take(np.array([2])).sampled(40_000, [np.random.default_rng(0)])
+    assert (abs(table(shots) - expected[2]) <= 4.5 * np.sqrt(expected[2] / 40_000) + 1e-9).all()
 
 
 def test_records_and_pickles_read_back_equal(nothing_listed):

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import TypeAlias
 
 import cirq
+import numpy as np
 
 from qbj.simulators.sparse.states import Unitary
 from qbj.support.errors import InputError, shown
@@ -114,6 +115,10 @@ class Assembler:
             ]
         if isinstance(op.gate, cirq.IdentityGate | cirq.WaitGate):
             return []
+        # Cirq takes far longer to build a Hit's thousands of rotations than they take to run.
+        if rotations := getattr(op.gate, "_rotations_", None):
+            positions = self._of(op)
+            return [_controlled_ry(*rotation, positions, controls) for rotation in rotations()]
         is_small = len(op.qubits) <= _SMALL_GATE or isinstance(op.gate, cirq.MatrixGate)
         matrix = cirq.unitary(op, None) if is_small else None
         parts = cirq.decompose_once(op, None) if matrix is None else None
@@ -133,3 +138,13 @@ class Assembler:
 
     def _of(self, op: cirq.Operation) -> tuple[int, ...]:
         return tuple(self.positions[qubit] for qubit in op.qubits)
+
+
+def _controlled_ry(
+    pattern: str, angle: float, positions: tuple[int, ...], controls: Mapping[int, int]
+) -> Unitary:
+    """Turns the first qubit that a pattern does not cover, where the others hold that pattern."""
+    cos, sin = np.cos(angle / 2), np.sin(angle / 2)
+    held = dict(zip(positions, map(int, pattern), strict=False))
+    matrix = np.array([[cos, -sin], [sin, cos]], dtype=complex)
+    return Unitary(matrix, [positions[len(pattern)]], {**controls, **held})

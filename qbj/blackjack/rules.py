@@ -162,9 +162,6 @@ def rule_key(text: str) -> str:
     return choice("rule key", re.sub(r"[- ]", "_", str(text).strip()), RULE_KEYS)
 
 
-read_truth = truth
-
-
 def _read_value(key: str, value: Any) -> Any:
     match key:
         case "deck":

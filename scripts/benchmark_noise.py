@@ -1,4 +1,4 @@
-"""Times the exact noise simulator and the grid shortcuts against plain ways, in one run.
+"""Times the exact noise simulator and the grid shortcuts against plain ways, in CPU time.
 
     .venv/bin/python scripts/benchmark_noise.py [--skip-gates] [--skip-speed]
 
@@ -20,7 +20,9 @@ import qbj
 from qbj.devices.processors import load_processor
 from qbj.runs import setups
 from qbj.simulators import backend
+from qbj.simulators.channels import fuse, noisy_operations
 from qbj.simulators.density import noisy_distribution
+from qbj.simulators.responses import noisy_response
 
 T = TypeVar("T")
 
@@ -31,9 +33,9 @@ DEALS = [qbj.Deal(row.player, row.up) for row in qbj.table().deals]
 
 
 def timed(work: Callable[[], T]) -> tuple[float, T]:
-    start = time.perf_counter()
+    start = time.process_time()
     result = work()
-    return time.perf_counter() - start, result
+    return time.process_time() - start, result
 
 
 def exact(circuit: cirq.Circuit) -> np.ndarray:
@@ -91,8 +93,12 @@ def one_round() -> None:
     # Snackjack compiles to nine qubits at most, so the ten-qubit round is from a larger deck.
     compiled = qbj.compile("3,3 v 2", rules=qbj.Rules(deck=(3, 3, 4)))
     circuit = cirq.resolve_parameters(compiled.circuit, ANGLES)
-    ours, found = timed(lambda: exact(circuit))
-    print(f"One round, {compiled.qubits} qubits and {compiled.two_qubit_gates} CZs: {ours:.2f} s")
+    first, found = timed(lambda: exact(circuit))
+    ours = np.median([timed(lambda: exact(circuit))[0] for _ in range(5)])
+    print(
+        f"One round, {compiled.qubits} qubits and {compiled.two_qubit_gates} CZs: {ours:.3f} s "
+        f"(the median of five more runs after a first of {first:.3f} s)"
+    )
 
     def by_cirq() -> np.ndarray:
         noisy, order = circuit.with_noise(WILLOW.noise), circuit[-1].operations[0].qubits
@@ -104,16 +110,67 @@ def one_round() -> None:
         f"  {plain / ours:.0f}× faster than cirq.DensityMatrixSimulator ({plain:.0f} s); "
         f"largest difference {abs(found - expected).max():.0e}"
     )
-    noisy = circuit.with_noise(WILLOW.noise)
-    # The difference of two runs leaves out qsim's fixed cost, which must not be extrapolated.
+    sampled = 100_000 / trajectory_rate(circuit)
+    print(
+        f"  {sampled / ours:.0f}× faster than 100,000 trajectories ({sampled:.0f} s, extrapolated)"
+    )
+
+
+def trajectory_rate(circuit: cirq.Circuit) -> float:
+    """Returns qsim's noisy shots a second. The difference of two runs leaves out its fixed cost."""
+    noisy = circuit.with_noise(WILLOW.noise_on(circuit.all_qubits()))
     few, many = (
         timed(lambda shots=shots: backend.simulator(1).run(noisy, repetitions=shots))[0]
         for shots in (100, 2_100)
     )
-    sampled = (many - few) / 2_000 * 100_000
-    print(
-        f"  {sampled / ours:.0f}× faster than 100,000 trajectories ({sampled:.0f} s, extrapolated)"
+    return 2_000 / (many - few)
+
+
+def largest_map() -> None:
+    compiled = qbj.compile("A,A v A", rules=qbj.Rules(decks=6, hit_soft=True))
+    noise = WILLOW.noise_on(compiled.circuit.all_qubits())
+    ours, _ = timed(lambda: noisy_response(compiled.circuit, noise, ignores_angles=True))
+
+    # The whole density matrix on qsim. Eight complex runs would give the map's 16 real rows.
+    operations, qubits = noisy_operations(cirq.resolve_parameters(compiled.circuit, ANGLES), noise)
+    wires = cirq.LineQubit.range(2 * len(qubits))
+    halves = {qubit: wires[2 * at : 2 * at + 2] for at, qubit in enumerate(qubits)}
+    whole = cirq.Circuit(
+        cirq.MatrixGate(channel.matrix, unitary_check=False).on(
+            *(wire for qubit in channel.qubits for wire in halves[qubit])
+        )
+        for channel in fuse(operations)
     )
+    plain = 8 * timed(lambda: backend.final_state(whole, wires))[0]
+    print(
+        f"The noisy map of {compiled.qubits} qubits and {compiled.two_qubit_gates} CZs: "
+        f"{ours:.1f} s, {plain / ours:.1f}× faster than whole density matrices on qsim "
+        f"({plain:.0f} s, extrapolated from one of eight)"
+    )
+
+
+def wide_shots(shots: int = 2_000_000) -> None:
+    compiled = qbj.compile("T,6 v T", rules="blackjack", encoding="shoe")
+    circuit = cirq.resolve_parameters(compiled.circuit, ANGLES)
+    simulator = qbj.ExactNoiseSimulator(WILLOW.noise, seed=1)
+    simulator.run(circuit)  # Loads the kernel.
+    fixed, _ = timed(lambda: simulator.run(circuit))
+    rate = shots / timed(lambda: simulator.run(circuit, repetitions=shots))[0]
+    largest = max(map(qbj.compile, DEALS), key=lambda each: (each.qubits, each.two_qubit_gates))
+    plain = trajectory_rate(cirq.resolve_parameters(largest.circuit, ANGLES))
+    print(
+        f"Six decks on {compiled.qubits} qubits: {fixed:.2f} s for the transfer matrices; with "
+        f"that, {rate:,.0f} shots a second, {rate / plain:.0f}× as many as trajectories give for "
+        f"snackjack's largest deal ({plain:,.0f} on {largest.qubits} qubits)"
+    )
+
+
+def ghz_line(shots: int = 100_000) -> None:
+    line = cirq.LineQubit.range(100)
+    circuit = cirq.Circuit(cirq.H(line[0]), map(cirq.CNOT, line, line[1:]), cirq.measure(*line))
+    simulator = qbj.ExactNoiseSimulator(cirq.amplitude_damp(1e-4), seed=1)
+    seconds, _ = timed(lambda: simulator.run(circuit, repetitions=shots))
+    print(f"A noisy GHZ line of {len(line)} qubits, {shots:,} shots: {seconds:.1f} s")
 
 
 if __name__ == "__main__":
@@ -127,5 +184,8 @@ if __name__ == "__main__":
         another_move()
         ideal_grid()
         one_round()
+        largest_map()
+        wide_shots()
+        ghz_line()
     if not options.skip_gates:
         print_gate_counts(WILLOW)

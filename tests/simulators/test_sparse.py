@@ -247,3 +247,11 @@ def test_what_it_cannot_run_is_refused(operations, message):
 def test_bad_initial_states_are_refused(state):
     with pytest.raises(qbj.InputError, match="initial_state"):
         qbj.SparseSimulator().simulate(cirq.Circuit(cirq.X(A)), initial_state=state)
+
+
+def test_a_controlled_rank_hit_acts_as_its_decomposition_does():
+    qubits = cirq.LineQubit.range(5)
+    hit = qbj.RankHit({"01": [1, 2, 3], "11": [2, 0, 1]}).on(*qubits[:0:-1])
+    circuit = cirq.Circuit(cirq.H.on_each(qubits), cirq.T(qubits[1]), hit.controlled_by(qubits[0]))
+    found = qbj.SparseSimulator().simulate(circuit).final_state_vector
+    np.testing.assert_allclose(found, circuit.final_state_vector(dtype=np.complex128), atol=1e-12)

@@ -118,7 +118,7 @@ class Assembler:
         # Cirq takes far longer to build a Hit's thousands of rotations than they take to run.
         if rotations := getattr(op.gate, "_rotations_", None):
             positions = self._of(op)
-            return [_controlled_ry(*rotation, positions, controls) for rotation in rotations()]
+            return [_controlled_ry(held, angle, positions, controls) for held, angle in rotations()]
         is_small = len(op.qubits) <= _SMALL_GATE or isinstance(op.gate, cirq.MatrixGate)
         matrix = cirq.unitary(op, None) if is_small else None
         parts = cirq.decompose_once(op, None) if matrix is None else None

@@ -46,6 +46,10 @@ class TransferMatrices:
     def width(self) -> int:
         return len(self.order)
 
+    @property
+    def weight_count(self) -> int:
+        return self.factors[0].shape[1]
+
     def of_row(self, weights: np.ndarray) -> tuple[np.ndarray, "TransferMatrices"]:
         """Returns the weights and the matrices that one row of a distribution needs."""
         return weights, self
@@ -134,7 +138,7 @@ class TransferMatrices:
     def _only(self, bits: Sequence[int]) -> tuple[list[int], list[np.ndarray]]:
         """Returns the order and the factors that are left when all other bits are summed out."""
         order, factors = [], []
-        skipped = np.eye(self.factors[0].shape[1])
+        skipped = np.eye(self.weight_count)
         for bit, factor in zip(self.order, self.factors, strict=True):
             if bit in bits:
                 order.append(bit)
@@ -172,8 +176,12 @@ class StackedMatrices:
     def width(self) -> int:
         return self.parts[0].width
 
+    @property
+    def weight_count(self) -> int:
+        return sum(part.weight_count for part in self.parts)
+
     def of_row(self, weights: np.ndarray) -> tuple[np.ndarray, TransferMatrices]:
-        ends = np.cumsum([part.factors[0].shape[1] for part in self.parts])
+        ends = np.cumsum([part.weight_count for part in self.parts])
         shares = zip(np.split(weights, ends[:-1]), self.parts, strict=True)
         return next((own, part) for own, part in shares if own.any())
 

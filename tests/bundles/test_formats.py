@@ -47,6 +47,7 @@ def test_every_native_gate_keeps_its_unitary(form, gate):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("factor", [1, 3])
 def test_an_optimising_compiler_leaves_the_control_as_long_as_the_game(factor):
     qiskit = pytest.importorskip("qiskit")

@@ -52,6 +52,7 @@ def contents(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
+@pytest.mark.slow
 def test_counts_are_corrected_with_the_measured_errors(tmp_path):
     bundle = export(tmp_path, 4000)
     record(tmp_path, chip(bundle, misreads=[(0.02, 0.25), (0.05, 0.15)]))
@@ -164,7 +165,8 @@ def test_two_machines_are_never_pooled(tmp_path):
     assert [run.sampler for run in qbj.report(tmp_path).runs] == ["good"]
 
 
-@pytest.mark.parametrize("encoding", ["strategy", pytest.param("rank", marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("encoding", ["strategy", "rank"])
 def test_mistakes_are_refused_and_noise_is_not(tmp_path, encoding):
     bundle = export(tmp_path, 500, encoding=encoding, device="willow_pink", gamma="pi/2")
     counts = chip(bundle, misreads=(0.03, 0.08), fidelity=0.7)

@@ -20,6 +20,7 @@ from qbj.gates.measurement import measured_qubits
 from qbj.runs.bell_test import judge, scores
 from qbj.runs.pipeline import Pipeline
 from qbj.runs.plan import Plan
+from qbj.runs.survey import can_survey, survey
 from qbj.runs.totals import Figures
 from qbj.support.documents import OMITTED, OPTIONAL, Row, as_rows
 from qbj.support.errors import truth
@@ -64,7 +65,7 @@ class NonlocalResult(Tabular):
         sampled: Whether those are a random sample of the game's; `stderr` then allows for that.
         shots: The fewest shots of any set of questions, or None for exact probabilities.
         classical_strategy: Each player's answer to each question, which reaches `classical`.
-        places: With `map`, the game at every place.
+        places: With `map`, the game at every place, starting with `placement`.
     """
 
     game: str
@@ -234,11 +235,12 @@ def _mapped(
     regions: Sequence[frozenset[cirq.Qid]],
     played: NonlocalPlace,
 ) -> tuple[NonlocalPlace, ...]:
-    places = []
-    for region in track(regions, "Playing at each place"):
-        if set(map(str, region)) == set(played.qubits):
-            places.append(played)
-        else:
-            plan = pipeline.plan(playable.within(region), Points.of({}))
-            places.append(_place(plan, pipeline.run(plan, scores)))
-    return tuple(places)
+    others = [region for region in regions if set(map(str, region)) != set(played.qubits)]
+    tracked = track(others, "Playing at each place")
+    if can_survey(pipeline) and played.stderr == 0:
+        found = survey(pipeline, playable, tracked)
+        places = [NonlocalPlace(tuple(map(str, qubits)), won, 0.0, None) for qubits, won in found]
+    else:
+        plans = (pipeline.plan(playable.within(region), Points.of({})) for region in tracked)
+        places = [_place(plan, pipeline.run(plan, scores)) for plan in plans]
+    return played, *places

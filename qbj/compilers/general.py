@@ -1,5 +1,6 @@
 """Compiles any family of small circuits for a processor, on one shared set of qubits."""
 
+import functools
 import itertools
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
@@ -63,7 +64,10 @@ def compile_circuits(
         InputError: If a circuit is not of that form, or has over `MAX_OPERATIONS` elementary
             operations; if the processor is too small; or if `places` does not fit it.
     """
-    programs = [_program(circuit) for circuit in circuits]
+    programs = [
+        _kept_program(circuit) if isinstance(circuit, cirq.FrozenCircuit) else _program(circuit)
+        for circuit in circuits
+    ]
     if not programs:
         return []
     qubits = sorted(set().union(*(program.qubits for program in programs)))
@@ -110,6 +114,10 @@ def _program(circuit: cirq.AbstractCircuit) -> _Program:
     if any(set(op.qubits) & set(measurement.qubits) for op in operations[index:]):
         raise InputError(f"A gate follows the measurement {KEY!r}, which must end the circuit.")
     return _Program(operations, measurement)
+
+
+# A map of the chip compiles the same few frozen circuits for each place.
+_kept_program = functools.lru_cache(maxsize=16)(_program)
 
 
 def _first_places(

@@ -21,7 +21,7 @@ _SAME_GATE = 1e-10
 class Instance:
     """A circuit, as a template and the values of the symbols that the template adds."""
 
-    template: cirq.Circuit
+    template: cirq.FrozenCircuit
     values: dict[str, float]
 
 
@@ -80,7 +80,7 @@ def _elementary(written: cirq.Operation) -> list[tuple[cirq.Operation, np.ndarra
 
 def _template(
     skeleton: Sequence[cirq.Operation], slots: np.ndarray
-) -> tuple[cirq.Circuit, list[dict[str, float]]]:
+) -> tuple[cirq.FrozenCircuit, list[dict[str, float]]]:
     """Takes the slots of some circuits, shape (circuits, slots, 2, 2)."""
     values: list[dict[str, float]] = [{} for _ in slots]
     columns = iter(slots.swapaxes(0, 1))
@@ -99,7 +99,7 @@ def _template(
                 own.update(zip(names, _exponents(matrix.astype(complex).tobytes()), strict=True))
         operations.append(op)
     # A moment for each keeps them in the order written.
-    return cirq.Circuit.from_moments(*operations), values
+    return cirq.FrozenCircuit.from_moments(*operations), values
 
 
 def _are_alike(matrices: np.ndarray) -> bool:

@@ -121,11 +121,7 @@ class ListedGame(Playable):
         return float(sum(term.weight[0] * term.ideal[0] for term in self.terms(Points.of({}))))
 
     def identities(self, rounds: Sequence[CompiledRound]) -> list[dict[str, Any]]:
-        name = str(self._game.name)
-        return [
-            {"game": name, "case": str(case.name), "scoring": content_id(readout.to_dict())}
-            for case, readout in zip(self._game.cases, self._readouts, strict=True)
-        ]
+        return self._identities
 
     def summary(self, two_qubit_gates: Sequence[int]) -> dict[str, Any]:
         weights = [float(case.weight) for case in self._game.cases]
@@ -135,6 +131,14 @@ class ListedGame(Playable):
             "two_qubit_gates": round(float(np.dot(weights, two_qubit_gates)), 12),
             "max_two_qubit_gates": max(two_qubit_gates),
         }
+
+    @functools.cached_property
+    def _identities(self) -> list[dict[str, Any]]:
+        name = str(self._game.name)
+        return [
+            {"game": name, "case": str(case.name), "scoring": content_id(readout.to_dict())}
+            for case, readout in zip(self._game.cases, self._readouts, strict=True)
+        ]
 
     @functools.cached_property
     def _responses(self) -> list[Response]:

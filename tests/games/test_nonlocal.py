@@ -111,8 +111,11 @@ def test_noisy_is_the_raw_chance_that_cirq_gives():
 
 
 def test_g14_on_willow():
-    result = qbj.nonlocal_game("g14", device="willow_pink")
+    result = qbj.nonlocal_game("g14", device="willow_pink", map=True)
     assert result.noisy >= 0.984 and result.two_qubit_gates == 4
+    scores = [place.noisy for place in result.places]
+    assert len(scores) == 78 and max(scores) == result.noisy
+    assert min(scores) == pytest.approx(0.9722, abs=2e-4)
 
 
 def test_the_map_agrees_with_each_circuit_played_alone(tmp_path):
@@ -129,6 +132,18 @@ def test_the_map_agrees_with_each_circuit_played_alone(tmp_path):
         won += simulator.probabilities(compiled.circuit, point) @ compiled.readout.payoffs / 4
     assert worst.noisy == pytest.approx(won, abs=1e-6) and won < result.noisy - 0.05
     result.plot(tmp_path / "map.png")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["magic-square", "g14"])
+def test_the_maps_shortcut_agrees_with_the_whole_pipeline(name):
+    # A transformer, even one that does nothing, rules the shortcut out.
+    arguments = {"device": "rainbow", "map": True}
+    plain = qbj.nonlocal_game(name, transformer=lambda circuit, context=None: circuit, **arguments)
+    quick = qbj.nonlocal_game(name, **arguments)
+    assert [place.qubits for place in quick.places] == [place.qubits for place in plain.places]
+    expected = [place.noisy for place in plain.places]
+    assert [place.noisy for place in quick.places] == pytest.approx(expected, abs=1e-9)
 
 
 def test_shots_records_and_report(cli, tmp_path):

@@ -152,12 +152,13 @@ def restricted(
     properties: cirq_google.GoogleNoiseProperties, qubits: Collection[cirq.Qid]
 ) -> cirq_google.GoogleNoiseProperties:
     """Keeps the entries for `qubits`. Cirq's model scans every entry for every operation."""
+    wanted = set(qubits)
 
     def keep(entries: Mapping[Any, Any]) -> Any:
         return {
             key: value
             for key, value in entries.items()
-            if all(qubit in qubits for qubit in getattr(key, "qubits", [key]))
+            if wanted.issuperset(getattr(key, "qubits", (key,)))
         }
 
     return dataclasses.replace(properties, **{n: keep(getattr(properties, n)) for n in _TABLES})

@@ -71,7 +71,9 @@ def _name_curves(
 ) -> None:
     names = defaultdict(list)
     for profile, spots in curves.items():
-        names[spots[len(spots) * 3 // 4]].append(f"({', '.join(move_names[move] for move in profile)})")
+        names[spots[len(spots) * 3 // 4]].append(
+            f"({', '.join(move_names[move] for move in profile)})"
+        )
     for spot, own in names.items():
         text = plain(" ".join(own))
         box = {"boxstyle": "round,pad=0.15", "facecolor": "white", "edgecolor": "C0"}

@@ -1,5 +1,6 @@
 """Readout errors from calibration shots, and what their own uncertainty does to a value."""
 
+import itertools
 from collections import Counter
 from collections.abc import Callable, Sequence
 
@@ -9,11 +10,14 @@ from qbj.mitigation.estimate import Estimate, with_calibration_error
 from qbj.runs.sheets import PLAIN, Sheet
 from qbj.runs.store import Store
 from qbj.simulators.distributions import Histogram
+from qbj.support.progress import notice
 
 # Each direction costs one more scoring of the shots. Past this many bits in one circuit, a few
 # random directions stand for them all, which gives the calibration's variance without bias.
 _MAX_BITS_ONE_BY_ONE = 16
 _RANDOM_DIRECTIONS = 8
+# A correction divides by a bit's contrast. Closer to 0 than this, its error is not linear.
+_CONTRAST_SIGMAS = 3
 
 
 class MeasuredReadout:
@@ -44,6 +48,15 @@ class MeasuredReadout:
         # With no error seen the rate is 0, but not known to be: count one more each way.
         smoothed = (errors + 1) / (counts + 2)
         deviations = np.sqrt(smoothed * (1 - smoothed) / counts)
+        # The keys are sorted, so each bit's two errors stand side by side.
+        contrasts = 1 - self._rates.reshape(-1, 2).sum(axis=1)
+        is_blind = abs(contrasts) < _CONTRAST_SIGMAS * np.hypot(*deviations.reshape(-1, 2).T)
+        self._blind = set(itertools.compress((name for name, bit in self._places if bit), is_blind))
+        if self._blind:
+            notice(
+                f"The calibration shots do not show that {', '.join(sorted(self._blind)[:5])} can "
+                "tell 0 from 1, so a value that is corrected for it has no known error."
+            )
         directions = np.eye(len(counts))
         if widest > _MAX_BITS_ONE_BY_ONE:
             signs = np.random.default_rng(0).choice([-1, 1], (_RANDOM_DIRECTIONS, len(counts)))
@@ -60,4 +73,6 @@ class MeasuredReadout:
         for direction, step in enumerate(self._steps[:, places]):
             if step.any():
                 effects[:, direction] = score(self._rates[places] + step).value - estimate.value
+        if effects.any() and not self._blind.isdisjoint(bit_names):
+            effects[:] = np.nan
         return with_calibration_error(estimate, effects)

@@ -259,6 +259,14 @@ def test_measured_readout_corrects_a_chip_that_the_model_gets_wrong(tmp_path):
     assert qbj.report(tmp_path).to_dict() == {"runs": [measured.to_dict()]}
 
 
+def test_a_readout_that_cannot_be_inverted_gives_no_error_and_no_gain(caplog):
+    arguments = {"device": "line:2", "shots": 200, "measure_readout": True} | PAIR
+    for sampler in (cirq.ZerosSampler(), FairCoins()):
+        (point,) = qbj.compare(sampler=sampler, **arguments).points
+        assert point.stderr is point.shots_for_5_sigma is None
+    assert "can tell 0 from 1" in caplog.text
+
+
 @pytest.mark.slow
 def test_the_error_includes_the_calibrations_own_shots():
     arguments = {"device": "weber", "strategy": "X", "noise_scale": 3, "measure_readout": True}

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from qbj.api.dealer_moves import DealerMoves, read_dealer_moves
 from qbj.api.grids import column
 from qbj.api.results import Tabular, rules_name
+from qbj.blackjack.deals import deal_cases
 from qbj.blackjack.payoffs import payoffs
 from qbj.blackjack.rule_files import RulesLike, load_rules
 from qbj.blackjack.rules import Rules
@@ -15,6 +16,7 @@ from qbj.support.angles import AngleRange, Grid
 from qbj.support.documents import as_rows
 from qbj.support.errors import InputError, choice, truth, whole_number
 from qbj.support.files import FilePath
+from qbj.support.progress import announce_long_work
 from qbj.theory.equilibrium import DEALER_SEES, DealerGame
 
 if TYPE_CHECKING:
@@ -23,6 +25,10 @@ if TYPE_CHECKING:
 
     from qbj.devices.processors import DeviceLike
     from qbj.plots.figures import AxesLike
+
+# The measured cost of a point, without and with `simulate`, and of each deal at it.
+_POINT_SECONDS = (0.0015, 0.02)
+_DEAL_SECONDS = 2e-5
 
 MAX_POINTS = 20_000
 
@@ -154,7 +160,13 @@ def equilibrium(
         noisy_bits = DeviceBits(processor, dealer_moves=True).chances
     elif noise is not None or depolarize is not None:
         raise InputError("noise and depolarize need a device. Give one, such as line:2.")
-    solved = solve_grid(game, grid, truth("simulate", simulate), noisy_bits)
+    simulate, deals = truth("simulate", simulate), len(deal_cases(rules))
+    announce_long_work(
+        f"Solving {deals:,} deals at {len(grid):,} points",
+        len(grid) * (_POINT_SECONDS[simulate] + deals * _DEAL_SECONDS),
+        "Fewer points are quicker.",
+    )
+    solved = solve_grid(game, grid, simulate, noisy_bits)
     return Equilibrium(
         rules=rules,
         dealer_moves=tuple(moves),

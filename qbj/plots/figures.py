@@ -13,7 +13,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator, MultipleLocator
 from numpy.typing import ArrayLike
 
 from qbj.support.angles import format_angle, pi_fraction
-from qbj.support.errors import InputError, shown
+from qbj.support.errors import InputError, file_path, shown
 from qbj.support.files import FilePath, prepare_outputs, write_file
 
 FORMATS = ("png", "svg", "pdf", "jpg", "jpeg")
@@ -115,7 +115,7 @@ def save_figure(figure: Figure, path: FilePath | None) -> Figure:
 
 
 def _format(path: FilePath) -> str:
-    kind = Path(path).suffix.lower().lstrip(".")
+    kind = Path(file_path("The plot", path)).suffix.lower().lstrip(".")
     if kind not in FORMATS:
         endings = ", ".join(f".{name}" for name in FORMATS)
         raise InputError(f"The plot {str(path)!r} has no image ending. Accepted: {endings}.")

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import NamedTuple
 from qbj.runs.lines import NotJsonError, Record, UnreadableLineError, decode, is_cut_short
 from qbj.runs.record_files import line_at, lines_of, open_records, record_files
 from qbj.runs.upgrades import upgraded
-from qbj.support.errors import InputError
+from qbj.support.errors import InputError, file_path
 from qbj.support.files import FilePath
 from qbj.support.points import PointKey, point_key
 from qbj.support.progress import notice
@@ -45,8 +46,8 @@ class Folder:
     """
 
     def __init__(self, folder: FilePath) -> None:
-        self.path = Path(folder)
-        if not self.path.is_dir():
+        self.path = Path(file_path("folder", folder))
+        if not os.path.isdir(self.path):
             raise InputError(
                 f"{str(folder)!r} is not a folder. Give one that `qbj compare --out` has written."
             )

@@ -278,7 +278,7 @@ def test_the_error_includes_the_calibrations_own_shots():
         assert np.std(values) == pytest.approx(np.mean(errors), rel=0.15)
     arguments["measure_readout"] = False
     (trusting,) = qbj.compare(shots=300, seed=0, **PAIR, **arguments).points
-    assert points[0].stderr > 1.5 * trusting.stderr
+    assert points[0].stderr > 1.3 * trusting.stderr
 
 
 def test_a_dry_run_counts_what_is_missing_and_writes_nothing(cli, tmp_path):

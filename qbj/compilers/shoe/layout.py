@@ -31,6 +31,8 @@ _FALL_OFF = 0.35
 _STRATEGY_WEIGHT = 4.0
 # Readout error can be corrected, so it counts for less than a gate's.
 _READOUT_WEIGHT = 0.5
+# About how long a register's qubits are out of |0⟩: fifteen moments of some 30 ns.
+_BUSY_NS = 450
 _OPENING_CZS = 3
 
 
@@ -116,8 +118,9 @@ class _Search:
             coupler = processor.coupler(*pair)
             error = coupler.pauli + coupler.coherent + sum(processor.qubits[q].gate for q in pair)
             self._cz_error[a, b] = native_count(coupler.gate, swap=False) * error
-        self._readout_error = [
+        self._qubit_error = [
             _READOUT_WEIGHT * (errors.zero_readout + errors.one_readout) / 2
+            + _BUSY_NS * (errors.decay_per_ns + errors.dephasing_per_ns) / 2
             for errors in map(processor.qubits.__getitem__, self._qubits)
         ]
         self._lines = {site: self._candidates([site], register, 2) for site in self._graph}
@@ -152,7 +155,7 @@ class _Search:
 
         def cost(line: tuple[int, ...]) -> float:
             gates = sum(self._cz_error[line[link], line[link + 1]] for link in register.links)
-            return passes * gates + sum(self._readout_error[site] for site in line)
+            return passes * gates + sum(self._qubit_error[site] for site in line)
 
         return sorted(_Candidate(cost(line), _mask(line), line) for line in lines)
 
@@ -185,7 +188,7 @@ class _Search:
 
     def _control_cost(self, spines: list[list[int]], ports: list[list[tuple[int, int]]]) -> float:
         pair = spines[0][0], spines[1][0]
-        cost = _OPENING_CZS * self._cz_error[pair] + sum(self._readout_error[s] for s in pair)
+        cost = _OPENING_CZS * self._cz_error[pair] + sum(self._qubit_error[s] for s in pair)
         cost *= _STRATEGY_WEIGHT
         for spine, own in zip(spines, ports, strict=True):
             # A gate on a control can spoil every register from there on.

@@ -29,7 +29,7 @@ from qbj.encodings.shoe.sums import DealSums, deal_rounds, deal_sums, ideal_side
 from qbj.encodings.shoe.wiring import Wiring
 from qbj.encodings.shots import ShotsLike, count_shots
 from qbj.simulators.distributions import Distribution, Histogram, TransferDistribution
-from qbj.simulators.transfer import TransferMatrices
+from qbj.simulators.transfer import AnyMatrices, TransferMatrices
 from qbj.support.errors import InputError
 
 # Below this weight, rounding decides a ratio.
@@ -142,7 +142,7 @@ class ShoeReadout(ScoringReadout):
             sums, illegal = self._exact_sums(distribution.matrices)
             shares = self._shares(sums, weights)
             payoff = weights @ sums.by_payoff @ payoff_values(self.rules)
-            illegal = np.maximum(weights @ illegal, 0.0)
+            illegal = weights @ illegal
         else:
             strings = self._strings(distribution)
             scores = strings.played(self.rules, self.deal).scores
@@ -150,6 +150,7 @@ class ShoeReadout(ScoringReadout):
             shares = strings.shares(self.rules, self.deal, outcomes, self._outcomes)
             payoff, legal, weight = self._played_sums(strings)
             illegal = weight - legal
+        illegal = np.maximum(illegal, 0.0)
         scale = _ratio(1.0, shares.sum(axis=1) + illegal)
         return Tally(shares * scale[:, None], illegal * scale, payoff * scale)
 
@@ -267,7 +268,7 @@ class ShoeReadout(ScoringReadout):
     def _played_sums(self, strings: Strings) -> np.ndarray:
         return strings.played(self.rules, self.deal).sums @ strings.histogram.shares.T
 
-    def _exact_sums(self, matrices: TransferMatrices) -> tuple[DealSums, np.ndarray]:
+    def _exact_sums(self, matrices: AnyMatrices) -> tuple[DealSums, np.ndarray]:
         sides = sides_of(matrices, self.wiring, len(self.rules.deck))
         return deal_sums(sides, self.rules, self.deal), sides.illegal
 
@@ -295,7 +296,7 @@ def _ratio(numerator: Any, denominator: np.ndarray) -> np.ndarray:
 
 
 @functools.lru_cache(maxsize=8)
-def _strategy_marginal(matrices: TransferMatrices) -> np.ndarray:
+def _strategy_marginal(matrices: AnyMatrices) -> np.ndarray:
     return matrices.marginal(ShoeReadout.strategy_bits)
 
 

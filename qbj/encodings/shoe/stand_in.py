@@ -12,7 +12,7 @@ from qbj.blackjack.rules import Rules
 from qbj.encodings.shoe.strings import strings_of
 from qbj.encodings.shoe.wiring import Wiring
 from qbj.simulators.distributions import Histogram, TransferDistribution
-from qbj.simulators.transfer import TransferMatrices
+from qbj.simulators.transfer import AnyMatrices
 from qbj.support.memo import Memo
 
 # A row rests on a quarter of these or more, which gives a variance to about 5%.
@@ -27,12 +27,12 @@ class StandIn:
     """
 
     def __init__(
-        self, matrices: TransferMatrices, wiring: Wiring, corrections: np.ndarray | None
+        self, matrices: AnyMatrices, wiring: Wiring, corrections: np.ndarray | None
     ) -> None:
         self.corrected = matrices if corrections is None else matrices.corrected(corrections)
         self._corrections = corrections
         # The first weight is the mean of the identity.
-        basis = TransferDistribution(np.eye(matrices.factors[0].shape[1]), matrices)
+        basis = TransferDistribution(np.eye(matrices.weight_count), matrices)
         shots = basis.take(np.zeros(1, dtype=int)).sampled(_SHOTS, [np.random.default_rng(0)])
         self._strings = strings_of(shots, wiring)
         columns = self._strings.columns(corrections)
@@ -55,8 +55,6 @@ class StandIn:
 _stand_ins: Memo[StandIn] = Memo(6)
 
 
-def stand_in_for(
-    matrices: TransferMatrices, wiring: Wiring, corrections: np.ndarray | None
-) -> StandIn:
+def stand_in_for(matrices: AnyMatrices, wiring: Wiring, corrections: np.ndarray | None) -> StandIn:
     key = matrices, wiring, None if corrections is None else corrections.tobytes()
     return _stand_ins.get(key, lambda: StandIn(matrices, wiring, corrections))

@@ -175,7 +175,7 @@ class Strings:
         rng = generator(0, content_id(np.packbits(histogram.bits).tobytes().hex()))
         shots = np.arange(len(strings)).repeat(_DRAWS)
         values = np.empty((len(shots), len(self.wiring.fields)), dtype=np.int8)
-        factors = np.empty(values.shape, dtype=np.float32)
+        factors = np.empty(values.shape)
         for place, field in enumerate(self.wiring.fields):
             distinct, which = np.unique(field.values, return_inverse=True)
             mixture = functools.reduce(np.kron, corrections[list(field.bits)]).T

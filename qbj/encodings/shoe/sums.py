@@ -30,7 +30,7 @@ from qbj.encodings.shoe.hands import (
     stopping_score,
 )
 from qbj.encodings.shoe.wiring import Wiring
-from qbj.simulators.transfer import TransferMatrices, factored
+from qbj.simulators.transfer import AnyMatrices, factored
 
 # Far below what any figure shows, and it keeps rounding error out of the bonds.
 _TOLERANCE = 1e-9
@@ -107,7 +107,7 @@ class Sides:
 
 
 @functools.lru_cache(maxsize=16)
-def sides_of(matrices: TransferMatrices, wiring: Wiring, ranks: int) -> Sides:
+def sides_of(matrices: AnyMatrices, wiring: Wiring, ranks: int) -> Sides:
     his_bit, her_bit, *fields = wiring.fields
     hole = wiring.registers.player
     groups = [list(field.bits) for field in fields]

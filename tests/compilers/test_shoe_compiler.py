@@ -1,0 +1,76 @@
+"""The shoe's registers, their places on a chip, and what does not fit."""
+
+import cirq
+import numpy as np
+import pytest
+from cirq_google import CIRCUIT_SERIALIZER
+from cirq_google.engine import engine_validator, virtual_engine_factory
+
+import qbj
+from qbj.compilers.shoe.compiler import compile_shoe
+from qbj.compilers.shoe.register import NO_CARD, SPARE, fit_register
+from qbj.devices.processors import load_processor
+
+DECK = (1,) * 9 + (4,)
+
+
+def chances_by_value(register, control):
+    """Runs a register on Cirq's simulator; `control` is None for the hole card."""
+    line = cirq.LineQubit.range(register.width)
+    fitted = [
+        cirq.CZ(*line[at : at + 2]) if matrix is None else cirq.MatrixGate(matrix).on(line[at])
+        for at, matrix in register.steps()
+    ]
+    before = [] if control is None else [cirq.inverse(fitted), cirq.Z(line[0]) ** control]
+    state = cirq.Circuit(before, fitted).final_state_vector(dtype=np.complex128)
+    return np.bincount(np.subtract(register.values, SPARE), abs(state) ** 2, 12)
+
+
+@pytest.mark.parametrize(
+    "shoe",
+    [
+        (0, 5),
+        (2, 2, 4),
+        (3, 0, 1, 7, 2),
+        pytest.param(DECK, marks=pytest.mark.slow),
+        pytest.param((21, 24, 17, 24, 20, 23, 0, 19, 1, 81), marks=pytest.mark.slow),
+    ],
+)
+def test_a_register_draws_with_the_shoes_odds_or_shows_no_card(shoe):
+    odds = np.pad(shoe, (2, 10 - len(shoe))) / sum(shoe)
+    register = fit_register(shoe, controlled=True)
+    assert register.values.count(NO_CARD) == 1
+    assert chances_by_value(register, 0)[NO_CARD - SPARE] == pytest.approx(1)
+    np.testing.assert_allclose(chances_by_value(register, 1), odds, atol=1e-9)
+    hole = fit_register(shoe, controlled=False)
+    np.testing.assert_allclose(chances_by_value(hole, None), odds, atol=1e-9)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("device", ["line:20", "weber"])
+def test_other_shapes_and_gates_play_the_same_game(device):
+    options = {"encoding": "shoe", "gamma": 0.8, "theta": 1.1, "device": device}
+    (point,) = qbj.compare("snackjack-ethier", **options).points
+    assert point.routed == pytest.approx(point.ideal, abs=1e-6)
+
+
+@pytest.mark.slow
+def test_blackjack_fits_willow_and_passes_the_engines_checks():
+    circuit = compile_shoe(DECK, (5, 5), load_processor("willow_pink")).circuit
+    assert sum(op.gate == cirq.CZ for op in circuit.all_operations()) <= 90
+    assert cirq.parameter_names(circuit) >= {"gamma", "theta"}
+    sweep = cirq.Zip(*(cirq.Points(name, [0.3]) for name in cirq.parameter_names(circuit)))
+    # These are the noiseless virtual engine's checks. Its simulator cannot hold 51 qubits.
+    virtual_engine_factory.create_device_from_processor_id("willow_pink").validate_circuit(circuit)
+    engine_validator.create_engine_validator()([circuit], [sweep], 10_000)
+    engine_validator.create_program_validator()([circuit], [sweep], 10_000, CIRCUIT_SERIALIZER)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("device", "advice"),
+    [("grid:6x6", "max_hits=1 fits"), ("rainbow", "Even max_hits=1, with at least 31, does not")],
+)
+def test_a_small_device_is_told_what_would_fit(device, advice):
+    with pytest.raises(qbj.InputError, match=f"at least 48 qubits.*{advice}"):
+        qbj.compile("T,6 v T", rules="blackjack", encoding="shoe", device=device)

@@ -101,11 +101,11 @@ def _covering(
 
 
 def _too_wide(measured: Sequence[cirq.Qid]) -> InputError:
-    limit = f"{MAX_LIVE_QUBITS} qubits alive at once, where two bits already measured count as one"
+    limit = f"{MAX_LIVE_QUBITS}, and two bits already measured count as one"
     if len(measured) > MAX_LISTED_BITS:
-        crossing = MAX_BOND.bit_length() // 2
-        limit = f"about {crossing} qubits alive whenever one of over {MAX_LISTED_BITS} is measured"
+        limit = f"about {MAX_BOND.bit_length() // 2} when over {MAX_LISTED_BITS} bits are measured"
     return InputError(
-        f"The circuit is too wide for exact noise: no order of its gates was found with at most "
-        f"{limit}. Sample trajectories with qsimcirq.QSimSimulator instead."
+        "The circuit is too wide for exact noise: every order of its gates that was tried keeps "
+        f"too many qubits alive at once. The limit is {limit}. Use a shallower circuit or, up to "
+        "about 30 qubits, sample trajectories with qsimcirq.QSimSimulator."
     )

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 import qbj
 from qbj.devices.processors import load_processor
-from qbj.simulators import backend, live
+from qbj.simulators import backend, density, live
 from qbj.simulators.exact import ExactNoiseSimulator
 from qbj.simulators.trajectories import trajectory_counts
 from tests.reference import assert_counts_follow
@@ -105,18 +105,20 @@ def strings(*columns):
     return Counter("".join(map(str, row)) for row in np.hstack(columns).astype(int))
 
 
-@pytest.mark.parametrize("with_qsim", [True, False])
+@pytest.mark.parametrize("way", ["qsim", "numpy", "transfer matrices"])
 @settings(max_examples=20)
 @given(
     seed=st.integers(0, 10**6),
     noise=st.sampled_from([Crosstalk(), BadDetector(), cirq.depolarize(0.03), None]),
 )
-def test_random_circuits_match_cirqs_density_matrix(with_qsim, seed, noise):
+def test_random_circuits_match_cirqs_density_matrix(way, seed, noise):
     circuit = random_circuit(seed)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(live, "_LARGE_STATE", 1)
         patch.setattr(live, "_MIN_QSIM_STEPS", 1)
-        if not with_qsim:
+        if way == "transfer matrices":
+            patch.setattr(density, "MAX_LISTED_BITS", 0)
+        if way == "numpy":
             patch.setattr(backend, "qsimcirq", None)
         found = ExactNoiseSimulator(noise).probabilities(circuit.freeze())
     assert found == pytest.approx(by_cirq(circuit, noise), abs=2e-6)

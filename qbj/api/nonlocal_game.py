@@ -145,7 +145,7 @@ def nonlocal_game(
         shots: Shots for each set of questions; None gives exact noisy probabilities.
         map: Whether to play at every other place on the chip too.
         questions: For `ghz:N`, the most sets of questions to play. If it has more, so many are
-            drawn at random. By default all are played up to 8 players, and 32 beyond.
+            drawn at random. By default all are played up to 10 players, and 32 beyond.
         seed: Makes shots repeat exactly, and chooses that sample.
         noise: A noise model in place of the device's own.
         depolarize: The error rate of each two-qubit gate, on a device with no noise of its own.

@@ -74,4 +74,6 @@ class ParityReadout(ScoringReadout):
         if isinstance(distribution, Histogram):
             return distribution.shares @ self._payoffs(distribution, signs)
         assert isinstance(distribution, TransferDistribution)
-        return (1 + distribution.mean_product(signs)) / 2
+        # Each row has matrices of its own, and the other rows' need not be multiplied out.
+        rows = map(distribution.matrices.of_row, distribution.weights)
+        return (1 + np.array([own.mean_product(signs) @ weights for weights, own in rows])) / 2

@@ -17,7 +17,7 @@ from qbj.theory import ghz_game
 _LINK_NS = 65.0
 # By default, every question is asked up to this many players, and a sample of this size beyond.
 # The chance of winning hardly depends on the question, so a small sample tells it well.
-_LISTED_PLAYERS = 8
+_LISTED_PLAYERS = 10
 _SAMPLE = 32
 
 

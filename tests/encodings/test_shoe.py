@@ -16,17 +16,18 @@ from qbj.encodings.shoe import strings
 from qbj.encodings.shoe.encoding import ShoeEncoding
 from qbj.encodings.shoe.hands import Registers, registers_needed, run_out_chance
 from qbj.encodings.stored import read_readout
-from qbj.gates.ewl import DEALER, PLAYER
+from qbj.gates.ewl import DEALER, PLAYER, round_parameters
 from qbj.gates.measurement import as_strings
 from qbj.mitigation.base import Estimator
 from qbj.mitigation.scoring import estimate
 from qbj.runs.model import DeviceModel
 from qbj.simulators.distributions import Histogram, TransferDistribution, every_string
 from qbj.simulators.responses import ideal_response
+from qbj.theory.moves import NAMED_MOVES
 
 ONE_DECK = qbj.load_rules("blackjack", decks=1)
 ETHIER = qbj.load_rules("snackjack-ethier")
-# Several hits, a peek and a depleted shoe, in 18 measured bits: too many to list.
+# Several hits, a peek and a shoe that every card depletes.
 WIDE = qbj.Rules(deck=(4, 3, 5), max_hits=None, peek=True, natural_pays="3/2")
 POINT = {"gamma": 0.9, "theta": 1.2}
 
@@ -44,16 +45,17 @@ class WithRegisters(ShoeEncoding):
 def values_by_bits(encoding, rules):
     """Each deal's value for each pair of strategy bits, from the logical circuit."""
     rows = payoffs(rules)
-    values = []
-    for ones in ([], [DEALER], [PLAYER], [PLAYER, DEALER]):
-        round_ = encoding._round_(rules, rows[0].deal, cirq.Circuit(cirq.X.on_each(ones)))
-        exact = ideal_response(round_.circuit).distribution({})
-        values.append([encoding._readout_(rules, r.deal)._tally_(exact).payoff[0] for r in rows])
-    return np.array(values).T, np.array([row.by_bits for row in rows], dtype=float)
+    # At γ = θ = π/2, Y, I, Z and X give the bits 00, 01, 10 and 11.
+    moves = np.array([NAMED_MOVES[name] for name in "YIZX"])
+    parameters = round_parameters(*np.full((2, 4), np.pi / 2), moves)
+    exact = ideal_response(encoding._round_(rules, rows[0].deal).circuit).distribution(parameters)
+    values = [encoding._readout_(rules, row.deal)._tally_(exact).payoff for row in rows]
+    return np.array(values), np.array([row.by_bits for row in rows], dtype=float)
 
 
 @functools.cache
 def noisy_wide_round():
+    """A round with 18 measured bits: too many for the simulator to list, but not for a test."""
     compiled = qbj.compile("A,A v 3", rules=WIDE, encoding=WithRegisters(4, 3), strategy="H")
     model = DeviceModel(compiled.circuit, load_processor("willow_pink"))
     exact = model.prepare().distribution({name: np.array([POINT[name]]) for name in POINT})
@@ -238,8 +240,9 @@ def test_compile_describes_the_draws_and_a_record_rebuilds_the_readout(cli):
     (point,) = qbj.compare(ETHIER, encoding="shoe", gamma="pi/2").points
     assert 0 < document["on_chip"] == pytest.approx(point.on_chip)
     assert f"{point.on_chip:.1%} of rounds" in cli.text(*arguments)
+    document = cli.json(*arguments, "--strategy", "H")
     circuit = cirq.read_json(json_text=json.dumps(document["circuit"]))
-    bits = cirq.Simulator(seed=1).run(circuit, POINT, 20_000).measurements["round"]
+    bits = cirq.Simulator(seed=1).run(circuit, {"gamma": 1.57, "theta": 1.57}, 20_000).measurements["round"]
     for draw in document["draws"]:
         place = {"player": 0, "dealer": 1}.get(draw["owner"])
         draws = np.ones(len(bits), bool) if place is None else bits[:, place] == 1
@@ -254,11 +257,12 @@ def test_compile_describes_the_draws_and_a_record_rebuilds_the_readout(cli):
 @pytest.mark.slow
 @pytest.mark.parametrize("shots", [None, 2_000])
 def test_a_wide_shoe_goes_through_records_and_reports(shots, tmp_path):
+    rules = WIDE.replace(target=12, dealer_stands=10, decks=2)
     options = {"encoding": "shoe", "gamma": 1.0}
-    assert qbj.circuit("A,A v 3", rules=WIDE, **options).readout.width > 16
-    (exact,) = qbj.compare(WIDE, **options).points
+    assert qbj.circuit("A,A v 3", rules=rules, **options).readout.width > 16
+    (exact,) = qbj.compare(rules, **options).points
     assert exact.routed == pytest.approx(exact.ideal, abs=1e-4)
-    (point,) = qbj.compare(WIDE, shots=shots, seed=1, out=tmp_path, **options).points
+    (point,) = qbj.compare(rules, shots=shots, seed=1, out=tmp_path, **options).points
     assert abs(point.mitigated - exact.mitigated) <= 3 * point.stderr + 1e-8
     (reported,) = qbj.report(tmp_path).runs[0].points
     assert (reported.mitigated, reported.stderr) == pytest.approx((point.mitigated, point.stderr))

@@ -58,6 +58,15 @@ FIGURES = {
         "curves": ("scale == 0", "gain", near(43 / 420 + 1 / 60)),
         "thresholds": ("value == 'noisy'", "edge_gone_at", near(5.5, 0.5)),
     },
+    "nonlocal_games": {
+        "games": ("game == 'g14'", "noisy", near(0.9841, 1e-4)),
+        "ghz": ("game == 'ghz:5'", "classical", near(5 / 8)),
+        "largest_ghz": (WILLOW, "qubits", 5),
+    },
+    "ewl_games": {
+        "dilemma": ("gamma > 0.7", "payoff_0", near(3)),
+        "best": ("game == 'prisoners-dilemma'", "noisy", near(2.496, 1e-3)),
+    },
     "noisy_landscape": {
         "winning_region": (f"{WILLOW} and value == 'mitigated'", "best", near(0.0962, 2e-3)),
     },

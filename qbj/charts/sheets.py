@@ -45,7 +45,7 @@ def read_sheets(path: FilePath) -> list[Sheet]:
     if data.startswith((_ZIP, _OLD_EXCEL)):
         return [_worksheet_lines(sheet, name) for sheet in _worksheets(data, name)]
     lines = enumerate(decode_text(data, name).lower().split("\n"), 1)
-    return [[SheetLine(f"line {number}", _cells(line)) for number, line in lines]]
+    return [[SheetLine(f"line {number}", _cells(line)) for number, line in lines if line]]
 
 
 def _cells(line: str) -> list[str]:

@@ -71,14 +71,16 @@ class _Forecast:
         self._description = description
         self._total = total
         self._done = 0.0
-        self._start = time.monotonic()
+        # The pace is taken from the end of the first step, which may have had kernels to compile.
+        self._first_step: tuple[float, float] | None = None
 
     def advance(self, amount: float) -> None:
         self._done += amount
         now = time.monotonic()
-        if now - self._start < LONG_SECONDS or not self._done or _announced_until.get() > now:
+        start, done_then = self._first_step = self._first_step or (now, self._done)
+        if now - start < LONG_SECONDS or self._done == done_then or _announced_until.get() > now:
             return
-        left = (now - self._start) * (self._total / self._done - 1)
+        left = (now - start) * (self._total - self._done) / (self._done - done_then)
         if left >= 2 * LONG_SECONDS:
             share = self._done / self._total
             notice(f"{self._description}: {share:.0%} done, with {_rough_time(left)} to go.")

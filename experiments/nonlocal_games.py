@@ -53,7 +53,7 @@ def study(quick: bool) -> Findings:
         for players in PLAYERS[device][: 2 if quick else None]
     )
     largest = ghz[ghz.wins].groupby("device", sort=False).tail(1)
-    chip = qbj.nonlocal_game("g14", device="rainbow" if quick else "willow_pink", map=True)
+    chip = qbj.nonlocal_game("g14", device="willow_pink", map=True)
     return Findings(
         figures={"ghz": ghz_figure(ghz), "g14_map": chip.plot()},
         tables={"games": games, "ghz": ghz, "largest_ghz": largest},

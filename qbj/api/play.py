@@ -87,9 +87,18 @@ class GameResult(Tabular):
 
     def plot(self, path: FilePath | None = None, *, ax: "AxesLike" = None) -> "Figure":
         """Draws the ideal, noisy and mitigated values, into `ax` and to `path` if given."""
+        from qbj.plots.ewl import agreement_figure
         from qbj.plots.expectation import points_figure
         from qbj.plots.figures import save_figure
+        from qbj.plots.nonlocality import score_figure
 
+        first = self.points[0]
+        if first.classical is not None:
+            chances = first.classical, first.ideal, first.noisy, first.stderr or 0.0
+            return save_figure(score_figure(*chances, self.title, ax), path)
+        if first.by_player is not None:
+            payoffs = column(self.points, "ideal"), column(self.points, "noisy")
+            return save_figure(agreement_figure(*payoffs, self.title, ax), path)
         last = "mitigated" if self.mitigation else "noisy"
         series = {name: column(self.points, name) for name in ("ideal", "noisy", last)}
         params = parameter_columns(self.points) or {"point": np.arange(len(self.points))}

@@ -2,17 +2,15 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 import qbj
-from qbj.cli import options, output
+from qbj.cli import options, output, run_flags
 from qbj.cli.engine_flags import Config, Recalibrated, Snapshot
 from qbj.cli.parsing import whole
 from qbj.support.angles import format_angle
-from qbj.support.progress import notice
 
 _GAMES = "prisoners-dilemma, chicken, battle-of-the-sexes, minority:N, or a JSON or TOML file."
 # Six players can have thousands of equilibria.
@@ -32,11 +30,11 @@ def run(
         int | None, whole("--shots", help="Shots for each choice of moves; by default, exact.")
     ] = None,
     depolarize: options.Depolarize = None,
-    out: Annotated[Path | None, Option(metavar="DIR", help="Keep and reuse records here.")] = None,
-    workers: Annotated[int, whole("--workers", help="Local processes.")] = 1,
-    scheduler: Annotated[str | None, Option(metavar="tcp://HOST:PORT", help="Use Dask.")] = None,
-    project: Annotated[str | None, Option(metavar="ID", help="Use Google's engine.")] = None,
-    processor: Annotated[str | None, Option(metavar="ID", help="The engine's processor.")] = None,
+    out: run_flags.Out = None,
+    workers: run_flags.Workers = 1,
+    scheduler: run_flags.Scheduler = None,
+    project: run_flags.Project = None,
+    processor: run_flags.Processor = None,
     snapshot: Snapshot = None,
     config: Config = None,
     recalibrated: Recalibrated = None,
@@ -64,10 +62,7 @@ def run(
         config=config,
         recalibrated=recalibrated,
     )
-    if out is not None:
-        notice(f"Computed {result.computed:,} tasks; the records are in {out}")
-    if result.seed is not None and seed is None:
-        notice(f"The seed was {result.seed}")
+    run_flags.tell_of_run(result.computed, out, result.seed, seed)
     output.save_files(result, plot, csv)
     if as_json:
         output.print_json(result.to_dict())

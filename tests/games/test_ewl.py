@@ -28,6 +28,7 @@ def find(point, *mixes):
     return found
 
 
+@pytest.mark.slow
 def test_the_dilemmas_three_regimes(tmp_path):
     gammas = np.arcsin(np.sqrt([0.1, 0.2, 0.3, 0.5]))
     result = qbj.ewl("prisoners-dilemma", gamma=gammas, moves="C,D,Q")

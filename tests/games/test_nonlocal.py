@@ -69,7 +69,7 @@ def test_known_values(name, classical, quantum, qubits):
         ("magic-square", "grid:2x2"),
         ("magic-square", "weber"),
         ("g14", "line:4"),
-        ("ghz:4", "rainbow"),
+        ("ghz:4", "willow_pink"),
     ],
 )
 def test_the_circuits_play_fair(name, device):
@@ -110,6 +110,7 @@ def test_noisy_is_the_raw_chance_that_cirq_gives():
     assert qbj.nonlocal_game("magic-square").noisy == pytest.approx(np.mean(won), abs=1e-7)
 
 
+@pytest.mark.slow
 def test_g14_on_willow():
     result = qbj.nonlocal_game("g14", device="willow_pink", map=True)
     assert result.noisy >= 0.984 and result.two_qubit_gates == 4
@@ -118,6 +119,7 @@ def test_g14_on_willow():
     assert min(scores) == pytest.approx(0.9722, abs=2e-4)
 
 
+@pytest.mark.slow
 def test_the_map_agrees_with_each_circuit_played_alone(tmp_path):
     result = qbj.nonlocal_game("chsh", device="rainbow", map=True)
     assert len(result.places) == len(load_processor("rainbow").couplers)
@@ -156,6 +158,7 @@ def test_shots_records_and_report(cli, tmp_path):
     assert result["p_value"] == pytest.approx(binom.sf(wins - 1, 2000, 0.75), rel=1e-9)
     (point,) = qbj.report(tmp_path).games[0].points
     assert (point.noisy, point.p_value) == (result["noisy"], result["p_value"])
+    assert "p_value" in qbj.report(tmp_path).save(tmp_path).read_text()
     assert "p-value" in cli.text("nonlocal", "chsh", "--shots", 600, *flags)
     assert cli.json("nonlocal", "chsh", "--shots", 1, *flags[:4])["stderr"] is None
 
@@ -166,6 +169,7 @@ def test_equal_circuits_still_get_shots_of_their_own():
     assert (result.computed, result.noisy, result.p_value) == (4, 0.75, 1)
 
 
+@pytest.mark.slow
 def test_a_sample_of_questions_has_an_honest_error():
     whole = qbj.nonlocal_game("ghz:6", device="rainbow")
     samples = [qbj.nonlocal_game("ghz:6", device="rainbow", questions=12, seed=s) for s in range(6)]

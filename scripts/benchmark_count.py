@@ -44,6 +44,7 @@ def timings(gamma: str) -> tuple[float, float, float]:
 
 def confirm(name: str, rounds: int) -> None:
     changes, gamma, fixed = TABLES[name]
+    rounds //= 1 if gamma == "0" else 10  # So large an edge is measured sooner.
     rules = RULES.updated(changes)
     table: dict[str, Any] = {"gamma": gamma, "penetration": PENETRATION}
     system = qbj.count(rules, spread="1-8", **table)
@@ -60,7 +61,7 @@ def confirm(name: str, rounds: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=300_000_000, help="in each run; 0 skips them")
+    parser.add_argument("--rounds", type=int, default=200_000_000, help="in each run; 0 skips them")
     rounds = parser.parse_args().rounds
     with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
         for gamma in ("0", "pi/2"):

@@ -64,8 +64,9 @@ def pools(rounds: np.ndarray) -> list[Pool]:
     last = len(rounds) - 1 - int(np.argmax(rounds[::-1].cumsum() >= least))
     rows = []
     for place in range(first, last + 1):
-        below = place == first and rounds[:place].any()
-        above = place == last and rounds[place + 1 :].any()
+        # The lowest and the highest count of all already stand for those beyond.
+        below = place == first and (place == 0 or rounds[:place].any())
+        above = place == last and (place == 2 * MAX_COUNT or rounds[place + 1 :].any())
         if rounds[place]:
             places = slice(0 if below else place, len(rounds) if above else place + 1)
             tail = "below" if below else "above" if above else None

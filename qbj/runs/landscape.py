@@ -9,8 +9,11 @@ from qbj.games.blackjack import Blackjack
 from qbj.mitigation.uncertainty import least_error, reach_of, standard_error
 from qbj.support.angles import chunks
 from qbj.support.points import Points
-from qbj.support.progress import progress_bar
+from qbj.support.progress import announce_long_work, progress_bar
 from qbj.support.seeds import generator
+
+# As measured on the small circuits of the rank and strategy encodings.
+_DEAL_POINTS_PER_SECOND = 350_000
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -24,6 +27,11 @@ class Landscape:
 
 def simulate_landscape(game: Blackjack, points: Points, shots: int | None, seed: int) -> Landscape:
     work = len(game.deals) * len(points)
+    announce_long_work(
+        f"Sweeping {len(game.deals):,} deals at {len(points):,} points",
+        work / _DEAL_POINTS_PER_SECOND,
+        "Fewer points in gamma and theta are quicker.",
+    )
     runs = game.encoding._ideal_runs_(game.rules, game.deals, shots and shots * work)
     exact, simulated, variance, least = np.zeros((4, len(points)))
     with progress_bar("Sweeping", work) as advance:

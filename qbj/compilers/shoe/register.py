@@ -183,7 +183,7 @@ def _least_squares(
         jacobian,
         ftol=1e-4,
         xtol=1e-14,
-        gtol=None,
+        gtol=1e-15,
         max_nfev=_STEPS,
     )
     return found.x, abs(found.fun).max()

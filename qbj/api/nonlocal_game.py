@@ -225,7 +225,7 @@ def nonlocal_game(
 def _place(plan: Plan, figures: Figures) -> NonlocalPlace:
     qubits = measured_qubits(plan.setups[0].compiled.circuit)
     verdict = judge(plan.summary, figures)
-    noisy = float(figures.noisy[0])
+    noisy = min(float(figures.noisy[0]), 1.0)  # The weights may sum to a hair over 1.
     return NonlocalPlace(tuple(map(str, qubits)), noisy, verdict.stderr, verdict.p_value)
 
 

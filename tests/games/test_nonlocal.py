@@ -240,6 +240,7 @@ def test_any_state_is_prepared(cut):
         ({"probabilities": [[0.5, 0.25], [0.25]]}, "wrong shape"),
         ({"probabilities": [0.5, 0.5]}, "an axis for each"),
         ({"probabilities": [["x", 1], [0, 0]]}, "no number"),
+        ({"wins": lambda questions, answers: True}, "must take 4 numbers"),
         ({"wins": QUARTERS}, "wins has the wrong shape"),
         ({"wins": np.full((2,) * 4, 0.5)}, "1 where the players win"),
         ({"wins": np.zeros((2, 2, 9, 2))}, "at most 8 answers"),

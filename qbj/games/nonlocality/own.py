@@ -114,7 +114,12 @@ def _read_wins(game: NonlocalGame, questions: tuple[int, ...]) -> np.ndarray:
     if callable(game.wins):
         shape = questions + answers
         _check_entries(math.prod(shape))
-        return np.reshape([bool(game.wins(*entry)) for entry in np.ndindex(shape)], shape)
+        try:
+            return np.reshape([bool(game.wins(*entry)) for entry in np.ndindex(shape)], shape)
+        except TypeError as error:
+            raise InputError(
+                f"wins must take {len(shape)} numbers, each question and then each answer: {error}."
+            ) from error
     wins = real_table("wins", game.wins)
     _check_entries(wins.size)
     answers = wins.shape[players:] if game.answers is None else answers

@@ -39,6 +39,11 @@ FIGURES = {
         "ranking": ("index == 0", "advantage", near(0.007577)),
         "best_games": ("index == 0", "willow_pink", near(-0.0829, 1e-3)),
     },
+    "counting": {
+        "effects": ("gamma == 0", "Hi-Lo", near(0.96185, 1e-4)),
+        "sign_changes": ("what == 'Hi-Lo'", "gamma", near(0.695, 1e-3)),
+        "worth": ("gamma > 1.57", "tags", "0 -1 -1 -1 -1 -1 0 0 +1 +1"),
+    },
     "dealer_moves": {
         "dealer_IZ": (FULL, "simulated", near(-1 / 10)),
         "dealer_IXYZ": (FULL, "simulated", near(-227 / 1680)),

@@ -5,7 +5,7 @@ may share randomness, but every round is taken to be independent of the others.
 """
 
 import numpy as np
-from scipy import special, stats
+from scipy import special
 
 
 def p_value(weights: np.ndarray, shots: np.ndarray, won: np.ndarray, classical: float) -> float:
@@ -45,6 +45,8 @@ def sampled_p_value(shots: np.ndarray, won: np.ndarray, classical: float) -> flo
 
 
 def _binomial(wins: int, rounds: int, chance: float) -> float:
+    from scipy import stats  # Importing it takes a fifth as long as importing Cirq.
+
     return float(stats.binom.sf(wins - 1, rounds, chance))
 
 

@@ -1,16 +1,24 @@
 """`qbj compare`."""
 
-from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
 import qbj
 from qbj.cli import options, output
-from qbj.cli.engine_flags import Config, Recalibrated, Snapshot
-from qbj.cli.parsing import real, whole
+from qbj.cli.parsing import real
+from qbj.cli.run_flags import (
+    Config,
+    Out,
+    Processor,
+    Project,
+    Recalibrated,
+    Scheduler,
+    Snapshot,
+    Workers,
+    tell_of_run,
+)
 from qbj.support.errors import InputError
-from qbj.support.progress import notice
 
 ByDeal = Annotated[bool, Option("--by-deal", help="List each deal's figures.")]
 
@@ -45,11 +53,11 @@ def run(
     budget: Annotated[bool, Option("--budget", help="What each source of error costs.")] = False,
     witness: Annotated[bool, Option("--witness", help="Test the pair for entanglement.")] = False,
     dry_run: Annotated[bool, Option("--dry-run", help="Only count what is missing.")] = False,
-    out: Annotated[Path | None, Option(metavar="DIR", help="Keep and reuse records here.")] = None,
-    workers: Annotated[int, whole("--workers", help="Local processes.")] = 1,
-    scheduler: Annotated[str | None, Option(metavar="tcp://HOST:PORT", help="Use Dask.")] = None,
-    project: Annotated[str | None, Option(metavar="ID", help="Use Google's engine.")] = None,
-    processor: Annotated[str | None, Option(metavar="ID", help="The engine's processor.")] = None,
+    out: Out = None,
+    workers: Workers = 1,
+    scheduler: Scheduler = None,
+    project: Project = None,
+    processor: Processor = None,
     snapshot: Snapshot = None,
     config: Config = None,
     recalibrated: Recalibrated = None,
@@ -97,10 +105,7 @@ def run(
     if isinstance(result, qbj.RunCost):
         _print_cost(result, as_json)
         return
-    if out is not None:
-        notice(f"Computed {result.computed:,} tasks; the records are in {out}")
-    if result.seed is not None and seed is None:
-        notice(f"The seed was {result.seed}")
+    tell_of_run(result.computed, out, result.seed, seed)
     output.save_files(result, plot, csv)
     if as_json:
         output.print_json(result.to_dict())

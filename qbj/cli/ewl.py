@@ -8,8 +8,8 @@ from typer import Argument, Option
 
 import qbj
 from qbj.cli import options, output, run_flags
-from qbj.cli.engine_flags import Config, Recalibrated, Snapshot
 from qbj.cli.parsing import whole
+from qbj.cli.run_flags import Config, Recalibrated, Snapshot
 from qbj.support.angles import format_angle
 
 _GAMES = "prisoners-dilemma, chicken, battle-of-the-sexes, minority:N, or a JSON or TOML file."

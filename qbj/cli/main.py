@@ -1,5 +1,7 @@
 """The `qbj` program. Commands import Cirq only once they run."""
 
+import atexit
+import gc
 import itertools
 import sys
 from collections.abc import Sequence
@@ -37,6 +39,8 @@ from qbj.support.progress import show_progress
 from qbj.support.version import VERSION
 
 # Each command is the function `run` of its module, and is named after the module.
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
+
 _COMMANDS = {
     "The exact game": [
         table,
@@ -118,8 +122,16 @@ def _program(
     """Quantum blackjack on Cirq."""
 
 
+def _quieten_garbage_collector() -> None:
+    """Importing Cirq makes millions of lasting objects, which Python would scan again and again."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
+
+
 def main(arguments: Sequence[str] | None = None) -> None:
     """Runs a command. Bad input ends with one message and the exit code 2."""
+    if arguments is None:  # The process is ours.
+        _quieten_garbage_collector()
     try:
         with guarded(), show_progress():
             app(arguments, prog_name="qbj")

@@ -6,8 +6,8 @@ from typer import Argument, Option
 
 import qbj
 from qbj.cli import options, output, run_flags
-from qbj.cli.engine_flags import Config, Recalibrated, Snapshot
 from qbj.cli.parsing import whole
+from qbj.cli.run_flags import Config, Recalibrated, Snapshot
 
 _GAMES = "chsh, odd-cycle:N, ghz:N, magic-square, g14, or a JSON or TOML file."
 

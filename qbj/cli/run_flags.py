@@ -17,6 +17,20 @@ Project = Annotated[str | None, Option("--project", metavar="ID", help="Use Goog
 Processor = Annotated[
     str | None, Option("--processor", metavar="ID", help="The engine's processor.")
 ]
+Snapshot = Annotated[
+    str | None, Option("--snapshot", metavar="ID", help="Pin the processor's snapshot.")
+]
+Config = Annotated[
+    str | None, Option("--config", metavar="NAME", help="Pin the config within the snapshot.")
+]
+Recalibrated = Annotated[
+    str | None,
+    Option(
+        "--recalibrated",
+        metavar="continue|restart",
+        help="After a recalibration: go on with the earlier circuits, or pay for a new run.",
+    ),
+]
 
 
 def tell_of_run(computed: int, out: Path | None, used_seed: int | None, seed: int | None) -> None:

@@ -242,7 +242,11 @@ def test_compile_describes_the_draws_and_a_record_rebuilds_the_readout(cli):
     assert f"{point.on_chip:.1%} of rounds" in cli.text(*arguments)
     document = cli.json(*arguments, "--strategy", "H")
     circuit = cirq.read_json(json_text=json.dumps(document["circuit"]))
-    bits = cirq.Simulator(seed=1).run(circuit, {"gamma": 1.57, "theta": 1.57}, 20_000).measurements["round"]
+    bits = (
+        cirq.Simulator(seed=1)
+        .run(circuit, {"gamma": 1.57, "theta": 1.57}, 20_000)
+        .measurements["round"]
+    )
     for draw in document["draws"]:
         place = {"player": 0, "dealer": 1}.get(draw["owner"])
         draws = np.ones(len(bits), bool) if place is None else bits[:, place] == 1

@@ -1,6 +1,7 @@
 """The shoe encoding, against the solver, Cirq's simulators and its own plain readout."""
 
 import functools
+import itertools
 import json
 from collections import Counter
 
@@ -23,6 +24,7 @@ from qbj.mitigation.scoring import estimate
 from qbj.runs.model import DeviceModel
 from qbj.simulators.distributions import Histogram, TransferDistribution, every_string
 from qbj.simulators.responses import ideal_response
+from qbj.simulators.transfer import TransferMatrices
 from qbj.theory.moves import NAMED_MOVES
 
 ONE_DECK = qbj.load_rules("blackjack", decks=1)
@@ -270,3 +272,15 @@ def test_a_wide_shoe_goes_through_records_and_reports(shots, tmp_path):
     assert abs(point.mitigated - exact.mitigated) <= 3 * point.stderr + 1e-8
     (reported,) = qbj.report(tmp_path).runs[0].points
     assert (reported.mitigated, reported.stderr) == pytest.approx((point.mitigated, point.stderr))
+
+
+@pytest.mark.parametrize("order", [(0, 2, 3, 4, 5, 1, 8, 9, 6, 7), (9, 8, 1, 4, 5, 6, 7, 2, 0, 3)])
+def test_sums_do_not_depend_on_the_order_in_which_bits_were_simulated(order):
+    rng = np.random.default_rng(4)
+    bonds = [3] * len(order) + [1]
+    factors = tuple(rng.random((2, *pair)) for pair in itertools.pairwise(bonds))
+    unscaled = TransferDistribution(rng.random((1, 3)), TransferMatrices(order, factors))
+    exact = TransferDistribution(unscaled.weights / unscaled.marginal([]), unscaled.matrices)
+    readout = WithRegisters(2, 1)._readout_(WIDE, parse_deal(WIDE, "A,A v 3"))
+    for name, value in vars(readout._tally_(exact)).items():
+        np.testing.assert_allclose(value, getattr(readout._tally_(listed(exact)), name), atol=1e-8)

@@ -29,6 +29,7 @@ from qbj.encodings.shoe.hands import (
     peek_weight,
     stopping_score,
 )
+from qbj.encodings.shoe.reordering import in_order, simulated_order
 from qbj.encodings.shoe.wiring import Wiring
 from qbj.simulators.transfer import AnyMatrices, factored
 
@@ -99,11 +100,18 @@ class Sides:
         his: The player's registers, for each value of his bit.
         hers: The hole card and the dealer's registers, for each value of hers.
         illegal: What each weight adds to the chance of an illegal string.
+        she_leads: Whether her matrices come before his in the product.
     """
 
     his: tuple[_Side, ...]
     hers: tuple[_Side, ...]
     illegal: np.ndarray
+    she_leads: bool = False
+
+    def core(self, his_bit: int, her_bit: int) -> np.ndarray:
+        """Returns the bilinear form for each weight, shape (weights, his basis, her basis)."""
+        pattern = "aij,bwi->wab" if self.she_leads else "awi,bij->wab"
+        return np.einsum(pattern, self.his[his_bit].basis, self.hers[her_bit].basis)
 
 
 @functools.lru_cache(maxsize=16)
@@ -113,7 +121,12 @@ def sides_of(matrices: AnyMatrices, wiring: Wiring, ranks: int) -> Sides:
     groups = [list(field.bits) for field in fields]
     groups[0][:0] = his_bit.bits
     groups[hole + 1][:0] = her_bit.bits
-    grouped = matrices.grouped(groups)
+    owners = [range(hole), range(hole, len(fields))]
+    # Whoever was simulated first stays first, which keeps the bonds small.
+    simulated = simulated_order(matrices)
+    she_leads = simulated.index(her_bit.bits[0]) < simulated.index(his_bit.bits[0])
+    wanted = [*owners[1], *owners[0]] if she_leads else [*owners[0], *owners[1]]
+    grouped = in_order(matrices, groups, wanted)
 
     def register(place: int, bit: int) -> np.ndarray:
         """Adds up the codes of each value, and leaves out those that make a string illegal."""
@@ -126,10 +139,11 @@ def sides_of(matrices: AnyMatrices, wiring: Wiring, ranks: int) -> Sides:
 
     his, hers = (
         tuple(_Side.of([register(place, bit) for place in places]) for bit in (0, 1))
-        for places in (range(hole), range(hole, len(fields)))
+        for places in owners
     )
-    legal = (his[0].total + his[1].total) @ (hers[0].total + hers[1].total)
-    return Sides(his, hers, (matrices.marginal([]) - legal)[:, 0])
+    first, second = (hers, his) if she_leads else (his, hers)
+    legal = (first[0].total + first[1].total) @ (second[0].total + second[1].total)
+    return Sides(his, hers, (matrices.marginal([]) - legal)[:, 0], she_leads)
 
 
 @functools.lru_cache(maxsize=16)
@@ -259,7 +273,7 @@ def _blocks(sides: Sides, rules: Rules, up: int, dealt: Sequence[Hand]) -> Itera
         left = np.array(without(rules.shoe, [up]), dtype=float) - his.graph.counts
         starts = np.array([his.graph.find(hand) for hand in dealt])
         his_ends = his_side.ends(his, starts, next_chances(left) * odds, takes=bool(his_bit))
-        core = np.einsum("awm,bm->wab", his_side.basis, her_side.basis[:, :, 0])
+        core = sides.core(his_bit, her_bit)
         obeyed = np.where(his.scores == stopping_score(rules), 0, her_bit)
         for bit in range(her_bit + 1):
             hers = her_hands(rules, up, bit)

@@ -33,6 +33,8 @@ _STRATEGY_WEIGHT = 4.0
 _READOUT_WEIGHT = 0.5
 # About how long a register's qubits are out of |0⟩: fifteen moments of some 30 ns.
 _BUSY_NS = 450
+# A coherent error shifts a card's odds in proportion to its angle, the root of its infidelity.
+_ANGLE_WEIGHT = 0.3
 _OPENING_CZS = 3
 
 
@@ -116,7 +118,8 @@ class _Search:
         for a, b in self._graph.to_directed().edges:
             pair = [self._qubits[a], self._qubits[b]]
             coupler = processor.coupler(*pair)
-            error = coupler.pauli + coupler.coherent + sum(processor.qubits[q].gate for q in pair)
+            error = coupler.pauli + _ANGLE_WEIGHT * math.sqrt(max(coupler.coherent, 0.0))
+            error += sum(processor.qubits[qubit].gate for qubit in pair)
             self._cz_error[a, b] = native_count(coupler.gate, swap=False) * error
         self._qubit_error = [
             _READOUT_WEIGHT * (errors.zero_readout + errors.one_readout) / 2

@@ -1,17 +1,8 @@
-"""What routing costs on a processor, counted in CZs. Both searches price their steps from this."""
+"""What routing costs on a processor, counted in CZs."""
 
 from typing import NamedTuple
 
 from qbj.devices.processors import Processor
-
-
-class ChainCosts(NamedTuple):
-    """The whole cost of each kind of step in `rounds.chain_search`, in the order of the kinds."""
-
-    touch: int
-    walk: int
-    recode: int
-    bridge: int
 
 
 class RoutingCosts(NamedTuple):
@@ -20,10 +11,6 @@ class RoutingCosts(NamedTuple):
     cz_swap: int
     move: int
     swap: int
-
-
-def chain_costs(processor: Processor) -> ChainCosts:
-    return ChainCosts(touch=1, walk=_cz_with_swap(processor), recode=2, bridge=3)
 
 
 def routing_costs(processor: Processor) -> RoutingCosts:

@@ -1,11 +1,14 @@
 """Moves a routed circuit to the part of the chip where its calibration is best."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import Any
 
 import cirq
 import networkx as nx
+import numpy as np
 
+from qbj.devices.calibration import CouplerErrors
 from qbj.devices.processors import Processor
 
 # How many partial placements the search keeps: about every directed coupler of a 105-qubit chip.
@@ -38,41 +41,84 @@ def place_family(
     circuits: Sequence[cirq.Circuit], ones: Mapping[cirq.Qid, float | None], processor: Processor
 ) -> tuple[float, dict[cirq.Qid, cirq.Qid]]:
     """`place` for the mean error of several circuits. In `ones`, None marks a qubit never read."""
-    qubit_costs = _qubit_costs(circuits, ones, processor)
     pattern = _coupling_pattern(circuits, ones)
-
-    # Plain integers stand for the processor's qubits in the inner loop.
     places = list(processor.graph)
     number = {qubit: index for index, qubit in enumerate(places)}
-    couplers = [
-        {number[b]: processor.coupler(a, b) for b in processor.graph[a]} for a in places
-    ]  # fmt: skip
+    pauli, coherent = coupler_table(processor, lambda errors: (errors.pauli, errors.coherent))
+    for _, _, edge in pattern.edges(data=True):
+        count = edge["uses"]
+        edge["costs"] = _FLIPPING_SHARE * count * pauli + count**_COHERENT_POWER * coherent
+    for qubit, costs in _qubit_costs(circuits, ones, processor).items():
+        pattern.nodes[qubit].update(costs=np.array(costs), present=number[qubit])
+    cost, spots = cheapest_copy(pattern, neighbour_table(processor.graph))
+    return cost, {qubit: places[spot] for qubit, spot in spots.items()}
 
+
+def neighbour_table(graph: nx.Graph) -> np.ndarray:
+    """Numbers a graph's nodes in its own order, and lists each one's neighbours, padded with −1."""
+    number = {node: index for index, node in enumerate(graph)}
+    degree = max(degree for _, degree in graph.degree)
+    rows = [sorted(number[other] for other in graph[node]) for node in graph]
+    return np.array([row + [-1] * (degree - len(row)) for row in rows])
+
+
+def coupler_table(
+    processor: Processor, figures: Callable[[CouplerErrors], Sequence[float]]
+) -> np.ndarray:
+    """Returns some figures of every coupler, each laid out like `neighbour_table`."""
+    places = list(processor.graph)
+    # The padding repeats a qubit's first coupler, and is never read.
+    rows = [
+        [figures(processor.coupler(qubit, places[near if near >= 0 else row[0]])) for near in row]
+        for qubit, row in zip(places, neighbour_table(processor.graph).tolist(), strict=True)
+    ]
+    return np.moveaxis(np.array(rows), -1, 0)
+
+
+def cheapest_copy(pattern: nx.Graph, neighbours: np.ndarray) -> tuple[float, dict[Any, int]]:
+    """Finds a cheap copy of a coupling pattern on a chip, by beam search.
+
+    Args:
+        pattern: Each node has `costs` on each of the chip's qubits, and a `present` qubit on which
+            the pattern is known to fit. Each edge has `costs` on each coupler, and its `uses`.
+        neighbours: The chip's `neighbour_table`.
+
+    Returns:
+        The total cost, and the number of each node's qubit.
+    """
     order = _busiest_first(pattern)
-    beam: list[tuple[float, tuple[int, ...]]] = [(0.0, ())]
-    for depth, qubit in enumerate(order):
+    present = [pattern.nodes[node]["present"] for node in order]
+    totals, taken = np.zeros(1), np.zeros((1, 0), dtype=int)
+    for depth, node in enumerate(order):
         links = [
-            (order.index(other), edge["uses"])
-            for other, edge in pattern[qubit].items()
+            (order.index(other), edge["costs"])
+            for other, edge in pattern[node].items()
             if other in order[:depth]
         ]
-        longer = []
-        for cost, taken in beam:
-            for spot in couplers[taken[links[0][0]]] if links else range(len(places)):
-                if spot in taken or any(taken[other] not in couplers[spot] for other, _ in links):
-                    continue
-                total = cost + qubit_costs[qubit][spot]
-                for other, count in links:
-                    errors = couplers[spot][taken[other]]
-                    stochastic = _FLIPPING_SHARE * count * errors.pauli
-                    total += stochastic + count**_COHERENT_POWER * errors.coherent
-                longer.append((round(total, 12), (*taken, spot)))
-        longer.sort()
+        if links:
+            options = neighbours[taken[:, links[0][0]]]
+        else:
+            options = np.broadcast_to(np.arange(len(neighbours)), (len(taken), len(neighbours)))
+        free = options >= 0
+        for column in taken.T:
+            free = free & (options != column[:, None])
+        rows, columns = np.nonzero(free)
+        spots = options[rows, columns]
+        totals = totals[rows] + pattern.nodes[node]["costs"][spots]
+        for other, costs in links:
+            partners = taken[rows, other]
+            coupled, slots = np.nonzero(neighbours[partners] == spots[:, None])
+            totals = totals[coupled] + costs[partners[coupled], slots]
+            rows, spots = rows[coupled], spots[coupled]
+        # The rows stay in the order of their qubits' numbers, which settles ties.
+        totals = totals.round(12)
+        kept = np.zeros(len(totals), dtype=bool)
+        kept[np.argsort(totals, kind="stable")[:_BEAM]] = True
         # The present placement always stays in the beam, so the search cannot fail.
-        present = tuple(number[earlier] for earlier in order[: depth + 1])
-        beam = longer[:_BEAM] + [entry for entry in longer[_BEAM:] if entry[1] == present]
-    cost, taken = beam[0]
-    return cost, {qubit: places[spot] for qubit, spot in zip(order, taken, strict=True)}
+        kept |= (taken == present[:depth]).all(axis=1)[rows] & (spots == present[depth])
+        totals, taken = totals[kept], np.column_stack([taken[rows[kept]], spots[kept]])
+    best = totals.argmin()
+    return float(totals[best]), dict(zip(order, taken[best].tolist(), strict=True))
 
 
 def _coupling_pattern(circuits: Sequence[cirq.Circuit], qubits: Collection[cirq.Qid]) -> nx.Graph:
@@ -90,7 +136,7 @@ def _coupling_pattern(circuits: Sequence[cirq.Circuit], qubits: Collection[cirq.
     return pattern
 
 
-def _busiest_first(pattern: nx.Graph) -> list[cirq.Qid]:
+def _busiest_first(pattern: nx.Graph) -> list[Any]:
     """Orders qubits so that each is the most strongly tied to those before it."""
     uses = dict(pattern.degree(weight="uses"))
     ties = dict.fromkeys(pattern, 0.0)

@@ -16,7 +16,7 @@ _IDENTITY = np.eye(2)
 _NEGLIGIBLE = 1e-9
 
 _GateOn = Callable[[cirq.Qid, cirq.Qid], cirq.Gate]
-_Template = tuple[tuple[tuple[int, ...], np.ndarray | None], ...]
+Template = tuple[tuple[tuple[int, ...], np.ndarray | None], ...]
 
 
 class NativeWriter:
@@ -51,7 +51,7 @@ class NativeWriter:
         """Adds a CZ, and with `swap` a SWAP as well: the pair costs no more than the SWAP alone."""
         gate = self._swap_gate_on(a, b) if swap else self._gate_on(a, b)
         pair = a, b
-        for where, matrix in _template(gate, swap):
+        for where, matrix in cz_template(gate, swap):
             if matrix is not None:
                 self.one_qubit(pair[where[0]], matrix)
                 continue
@@ -90,7 +90,7 @@ def writer_for(processor: Processor, *, carries_phases: bool = True) -> NativeWr
 
 
 @functools.cache
-def _template(gate: cirq.Gate, swap: bool) -> _Template:
+def cz_template(gate: cirq.Gate, swap: bool) -> Template:
     """Lists CZ, or SWAP · CZ, as one-qubit matrices and uses (None) of a symmetric native gate."""
     return tuple(
         (

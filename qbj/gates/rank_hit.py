@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import cirq
-import numpy as np
 
 from qbj.gates.composite import CompositeGate
 from qbj.support.errors import InputError, shown
@@ -51,10 +50,16 @@ class RankHit(CompositeGate):
         return self._controls + self._width
 
     def _decompose_(self, qubits: Sequence[cirq.Qid]) -> Iterator[cirq.Operation]:
+        for known, angle in self._rotations_():
+            rotation = cirq.ry(angle).on(qubits[len(known)])
+            values = [int(bit) for bit in known]
+            yield rotation.controlled_by(*qubits[: len(known)], control_values=values)
+
+    def _rotations_(self) -> Iterator[tuple[str, float]]:
+        """Yields what the first qubits must read, and the angle of an Ry on the next."""
         for pattern, shoe in self._shoes.items():
-            counts = np.zeros(2**self._width)
-            counts[1 : len(shoe) + 1] = shoe
-            yield from _prepare(counts, pattern, qubits)
+            padding = (0,) * (2**self._width - len(shoe) - 1)
+            yield from _prepare((0, *shoe, *padding), pattern)
 
     def _circuit_diagram_info_(self, args: cirq.CircuitDiagramInfoArgs) -> tuple[str, ...]:
         return ("@",) * self._controls + ("Hit",) * self._width
@@ -76,17 +81,12 @@ class RankHit(CompositeGate):
         return {"shoes": self._shoes}
 
 
-def _prepare(
-    counts: np.ndarray, known: str, qubits: Sequence[cirq.Qid]
-) -> Iterator[cirq.Operation]:
+def _prepare(counts: tuple[int, ...], known: str) -> Iterator[tuple[str, float]]:
     """Splits `counts` between the next qubit's two values, where the earlier ones read `known`."""
-    if len(counts) == 1 or not counts.any():
+    if len(counts) == 1 or not any(counts):
         return
-    low, high = np.split(counts, 2)
-    if high.any():
-        rotation = cirq.ry(2 * math.atan2(math.sqrt(high.sum()), math.sqrt(low.sum())))
-        yield rotation.on(qubits[len(known)]).controlled_by(
-            *qubits[: len(known)], control_values=[int(bit) for bit in known]
-        )
-    yield from _prepare(low, known + "0", qubits)
-    yield from _prepare(high, known + "1", qubits)
+    low, high = counts[: len(counts) // 2], counts[len(counts) // 2 :]
+    if any(high):
+        yield known, 2 * math.atan2(math.sqrt(sum(high)), math.sqrt(sum(low)))
+    yield from _prepare(low, known + "0")
+    yield from _prepare(high, known + "1")

@@ -46,7 +46,7 @@ def engine():
 
 @pytest.mark.parametrize("device", GOOGLE_PROCESSORS)
 def test_every_deal_fits_the_device_and_plays_the_exact_game(device, engine):
-    qbj.compare(device=device, gamma=0)  # Compiles the deals side by side.
+    qbj.compare(device=device, gamma=0)
     processor = engine.get_processor(device)
     for deal in reference.DEALS:
         compiled = qbj.compile(deal, device=device, strategy="H")

@@ -1,289 +1,256 @@
-"""Searches the device graph for a short chain of CZs that prepares one qubit.
+"""Searches the device graph for short chains of CZs that add one qubit to some designs.
 
 The new qubit starts in |0⟩ and goes through Ry(a₀), CZ, Ry(a₁), CZ, … with neighbours that hold
 classical bits. Each CZ mirrors its angle where the neighbour is 1, so on the control pattern x it
 ends at ±Σ aₖ·sₖ(x), where sₖ is the sign of the running parity after k CZs. A chain works if the
-wanted angles, over the patterns that can occur, lie in the span of its sign vectors. The search is
-a beam over chains of equal cost, ranked by what least squares leaves unexplained.
+wanted angles, over the patterns that can occur, lie in the span of its sign vectors.
 
-A site's content is a mask: the parity of the earlier bits that it holds. Bits 0 and 1 of a mask
-are the strategy bits, and 0 is a site with no classical content.
+The search is one beam over all the designs and all the codes for the new qubit. It ranks chains of
+equal cost by what least squares leaves unexplained, and by their design's price.
 """
 
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
+import networkx as nx
 import numpy as np
 
-from qbj.support.kernels import kernel
+from qbj.compilers.placement import neighbour_table
+from qbj.compilers.rounds import chain_kernels as kernels
+from qbj.compilers.rounds.codes import Goal
+from qbj.compilers.rounds.design import Chain, ChainStep, Design
+from qbj.compilers.rounds.hardware import Prices
 
-TOUCH = 0
-"""CZ with a neighbour."""
-WALK = 1
-"""CZ with a neighbour, merged with a SWAP that trades places with it."""
-RECODE = 2
-"""CNOT from a far card qubit onto a neighbour, never undone, then CZ with the neighbour."""
-BRIDGE = 3
-"""CNOT from a far qubit onto a neighbour, CZ with the neighbour, and the CNOT again."""
-
-_STRATEGY_MASK = 0b11
-# A squared residual below this is rounding error.
-_SOLVED = 1e-14
-# A sign vector with less than this outside the span lies in it, but for rounding.
-_IN_SPAN = 1e-3
-# Scores round the residual to six decimals, and keep four digits below that to break ties.
-_RESIDUAL_SCALE = 1e6
-_TIE_ROOM = 1e4
-# In a tie, reaching one more bit counts as much as this many more directions in the span.
-_BIT_WORTH = 4
-_HASH_PRIME = 1_000_003
-
-_compiled = kernel(nogil=True, fastmath=True)
-
-
-class _Nodes(NamedTuple):
-    """The chains kept so far, as a tree. Row i of each array belongs to chain i."""
-
-    parent: np.ndarray
-    step: np.ndarray  # (kind, neighbour, far site) of the last step
-    at: np.ndarray  # the site of the new qubit
-    parity: np.ndarray
-    touched: np.ndarray  # every bit that has entered the parity
-    layout: np.ndarray
-    direction: np.ndarray  # the unit vector that the last step added to the span, or zeros
-    grew: np.ndarray
-    residual: np.ndarray
+# A design may be this much dearer than the cheapest, since it may leave a better layout.
+_SLACK = 8.0
+# A family may take this many times its even share of the beam, and always this many chains.
+_CROWD_SHARE = 2
+_LEAST_ROOM = 24
+# Among finished designs, two qubits beside one site are worth this much, since later chains are
+# then short; and each cheaper design with the same goal adds this to the price.
+_CLOSENESS_WORTH = 0.5
+_REPEAT_PRICE = 0.3
+# The beam is this much wider for the first steps, which say little of how a chain will fare.
+_EARLY_WIDENING = {1: 2, 2: 2}
+# The hash tables have about this many rows for each chain in the beam.
+_TABLE_ROWS = 64
+# Chains are offered their steps in batches, so that Ctrl-C is seen at once.
+_BATCH = 1024
+# The spans' vectors never take more numbers than this.
+_MOST_NUMBERS = 2**27
+_HASH_PRIME = 1_000_000_007
 
 
-@_compiled
-def search_chains(
-    patterns: np.ndarray,
-    angles: np.ndarray,
-    layout: np.ndarray,
-    neighbours: np.ndarray,
-    costs: np.ndarray,
+def extensions(
+    options: Sequence[tuple[Design, Sequence[Goal]]],
+    graph: nx.Graph,
+    prices: Prices,
     width: int,
-    max_cost: int,
-    slack: int,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """Finds chains that reach `angles` on `patterns`, starting from any empty site.
+    limit: float,
+) -> Iterator[Design]:
+    """Yields designs with one more qubit, the most promising first, no two alike.
 
     Args:
-        patterns: The values that the earlier bits can take together.
-        angles: The Ry angle wanted on each pattern.
-        layout: The mask that each site holds.
-        neighbours: Each site's neighbours, padded with −1.
-        costs: The cost of each kind of step.
+        options: Designs, each with the goals that its new qubit may have.
+        graph: The device's graph.
+        prices: What the search minimises.
         width: How many chains of each cost to extend.
-        max_cost: The cost at which to give up.
-        slack: How much dearer than the cheapest a chain may be and still be returned.
-
-    Returns:
-        The rows and costs of the finished chains, then each row's parent, step, site and layout.
+        limit: The price, its depth included, above which a design is of no use.
     """
-    size, sites = len(patterns), len(layout)
-    nodes = _allocate(sites + width * max_cost, sites, size)
-    count = _plant_roots(nodes, angles, layout)
-    # Candidates wait in a ring of queues, one for each cost, as rows (parent, kind, near, far).
-    degree = neighbours.shape[1]
-    ring, room = costs.max() + 1, 4 * max(width, sites) * degree * degree
-    queued = np.zeros(ring, np.int64)
-    queue, scores = np.empty((ring, room, 4), np.int64), np.empty((ring, room))
-    span, work = np.empty((size, size)), np.empty(size)
-    finished, finished_costs = [0][:0], [0][:0]
-    seen = {0}
-    first = 0
-    for cost in range(max_cost + 1):
-        slot = cost % ring
-        for index in np.argsort(scores[slot, : queued[slot]], kind="mergesort"):
-            if count - first >= width:
+    search = _Search(options, graph, prices, width)
+    rows = search.run(limit)
+    for row in search.distinct(rows).tolist():
+        yield search.design(row)
+
+
+class _Search:
+    def __init__(
+        self,
+        options: Sequence[tuple[Design, Sequence[Goal]]],
+        graph: nx.Graph,
+        prices: Prices,
+        width: int,
+    ) -> None:
+        self.prices = prices
+        self.width = width
+        self.designs = [design for design, _ in options]
+        self.goals = list(dict.fromkeys(goal for _, goals in options for goal in goals))
+        taken = {site for design in self.designs for site in design.layout}
+        self.sites = sorted(taken.union(*(graph[site] for site in taken)))
+        nearby = nx.Graph()
+        nearby.add_nodes_from(self.sites)
+        nearby.add_edges_from(graph.edges(sorted(taken)))
+        self.neighbours = neighbour_table(nearby)
+        size = max(len(goal.angles) for goal in self.goals)
+        # A chain needs about one useful step for each pattern. Far beyond that, the search ends.
+        self.most_cost = 10 * size + 50
+        contents = self._contents()
+        self.root_designs, root_goals, starts, families = self._roots(options, contents)
+        self.families = families[-1] + 1
+        self.tree = self._empty_tree(size)
+        self._plant_spans()
+        self._plant_nodes(contents, root_goals, starts, families)
+
+    def run(self, limit: float) -> np.ndarray:
+        """Returns the rows of the finished chains."""
+        tree = self.tree
+        waiting: dict[int, list[np.ndarray]] = defaultdict(list)
+        finished = []
+        first = 0
+        for cost in range(self.most_cost):
+            if cost in waiting:
+                offers = np.concatenate(waiting.pop(cost))
+                width = self.width * _EARLY_WIDENING.get(cost, 1)
+                room = np.full(
+                    self.families, max(_LEAST_ROOM, int(width * _CROWD_SHARE / self.families))
+                )
+                kernels.take_steps(tree, offers.take(_ranking(offers["score"])), width, room)
+            rows = np.arange(first, tree.counts[0])
+            first = tree.counts[0]
+            is_solved = tree.spans["left"][tree.nodes["span"][rows]] < kernels.SOLVED
+            finished.append(rows[is_solved])
+            limit = min(limit, self._totals(finished[-1]).min(initial=np.inf) + _SLACK)
+            for offers in self._offers(rows[~is_solved], limit):
+                costs = tree.steps[offers["kind"]]
+                for more in set(self.prices.steps):
+                    waiting[cost + more].append(offers.compress(costs == more))
+            if not waiting:
                 break
-            _take_step(nodes, count, queue[slot, index])
-            key = _fingerprint(nodes, count, scores[slot, index])
-            if key not in seen:
-                seen.add(key)
-                _extend_span(nodes, count, patterns, span, work)
-                count += 1
-        queued[slot] = 0
-        for node in range(first, count):
-            if _dot(nodes.residual[node], nodes.residual[node]) < _SOLVED:
-                finished.append(node)
-                finished_costs.append(cost)
-                max_cost = min(max_cost, finished_costs[0] + slack)
-            elif cost < max_cost:
-                rank = _gather_span(nodes, node, span)
-                _offer_steps(
-                    nodes, node, patterns, neighbours, (cost + costs) % ring, span[:rank], work,
-                    queue, scores, queued,
-                )  # fmt: skip
-        first = count
-        if cost >= max_cost:
-            break
-    found = np.array(finished), np.array(finished_costs)
-    return found[0], found[1], nodes.parent, nodes.step, nodes.at, nodes.layout
+        rows = np.concatenate(finished)
+        return rows[self._totals(rows) <= limit]
+
+    def distinct(self, rows: np.ndarray) -> np.ndarray:
+        """Sorts rows by promise, and drops those with the codes and shape of an earlier one."""
+        goals = self.tree.spans["goal"][self.tree.nodes["span"][rows]]
+        masks = self.tree.sites["mask"][rows].astype(np.int64)
+        masks[np.arange(len(rows)), self.tree.nodes["at"][rows]] = -1
+        around = masks[:, self.neighbours] * (self.neighbours >= 0)
+        # What each site holds and has around it tells a bent row of qubits from a straight one.
+        views = _scrambled(around).sum(axis=2) * _HASH_PRIME + masks
+        beside = (around != 0).sum(axis=2)
+        keys = (_scrambled(views) * ((masks != 0) | (beside > 1))).sum(axis=1) + goals
+        closeness = (beside * (beside - 1) // 2).sum(axis=1)
+        scores = self._totals(rows) - _CLOSENESS_WORTH * closeness
+        order = _ranking(scores)
+        order = order[np.sort(np.unique(keys[order], return_index=True)[1])]
+        # A code that is dear now often makes later qubits cheap, so each gets its share.
+        by_goal = order[_ranking(goals[order])]
+        places = np.arange(len(order)) - np.searchsorted(goals[by_goal], goals[by_goal])
+        return rows[by_goal[_ranking(scores[by_goal] + _REPEAT_PRICE * places)]]
+
+    def design(self, row: int) -> Design:
+        tree, sites = self.tree, self.sites
+        last = tree.nodes[row]
+        goal = self.goals[tree.spans["goal"][last["span"]]]
+        contents = dict(zip(sites, tree.sites[row].tolist(), strict=True))
+        contents[sites[last["at"]]] = goal.mask, int(last["layer"]), int(last["layer"])
+        steps = []
+        while tree.nodes["kind"][row] != kernels.START:
+            kind, near, far = (int(tree.nodes[name][row]) for name in ("kind", "near", "far"))
+            row = tree.nodes["parent"][row]
+            masks = tree.sites["mask"][row]
+            mask = int(masks[near] ^ (masks[far] if far >= 0 else 0))
+            steps.append(ChainStep(kind, sites[near], sites[far] if far >= 0 else -1, mask))
+        before = self.designs[self.root_designs[row]]
+        start = sites[tree.nodes["at"][row]]
+        chain = Chain(before.layout, start, tuple(steps[::-1]), goal.before, goal.angles)
+        return Design(
+            price=float(last["price"]),
+            coupler=before.coupler,
+            layout={site: mask for site, (mask, _, _) in contents.items() if mask},
+            patterns=goal.after,
+            layers={site: (ready, used) for site, (mask, ready, used) in contents.items() if mask},
+            chains=(*before.chains, chain),
+        )
+
+    def _offers(self, rows: np.ndarray, limit: float) -> Iterator[np.ndarray]:
+        # Each neighbour, alone or with one of its own, has two kinds of step.
+        room = 2 * self.neighbours.shape[1] * (self.neighbours.shape[1] + 1)
+        for first in range(0, len(rows), _BATCH):
+            batch = rows[first : first + _BATCH]
+            offers = np.empty(room * len(batch), kernels.OFFER)
+            yield offers[: kernels.offer_steps(self.tree, batch, limit, offers)]
+
+    def _totals(self, rows: np.ndarray) -> np.ndarray:
+        return self.tree.nodes["price"][rows] + self.prices.layer * self.tree.nodes["depth"][rows]
+
+    def _contents(self) -> np.ndarray:
+        """What each design has on each site."""
+        rows = [
+            [(design.layout.get(site, 0), *design.layers.get(site, (0, 0))) for site in self.sites]
+            for design in self.designs
+        ]
+        return np.array(rows, kernels.SITE)
+
+    def _roots(
+        self, options: Sequence[tuple[Design, Sequence[Goal]]], contents: np.ndarray
+    ) -> np.ndarray:
+        """Returns the design, the goal, the site and the family of each way to start a chain."""
+        number = {goal: index for index, goal in enumerate(self.goals)}
+        pairs = [(i, number[goal]) for i, (_, goals) in enumerate(options) for goal in goals]
+        designs, goals = np.array(pairs).T
+        is_taken = contents["mask"] != 0
+        is_beside = (is_taken[:, self.neighbours] & (self.neighbours >= 0)).any(axis=2)
+        rows, starts = np.nonzero((is_beside & ~is_taken)[designs])
+        return np.array([designs[rows], goals[rows], starts, rows])
+
+    def _empty_tree(self, size: int) -> kernels.Tree:
+        rows = len(self.root_designs) + self.width * self.most_cost
+        spans = min(rows, _MOST_NUMBERS // (2 * size))
+        table_rows = 1 << (_TABLE_ROWS * self.width).bit_length() - 1
+        return kernels.Tree(
+            patterns=np.zeros((len(self.goals), size), np.int64),
+            chances=np.zeros((len(self.goals), size)),
+            sizes=np.array([len(goal.angles) for goal in self.goals]),
+            neighbours=self.neighbours,
+            nodes=np.empty(rows, kernels.NODE),
+            sites=np.empty((rows, len(self.sites)), kernels.SITE),
+            spans=np.empty(spans, kernels.SPAN),
+            vectors=np.empty((spans, 2, size)),
+            recall=np.zeros(table_rows, kernels.RECALL),
+            seen=np.zeros(table_rows, np.int64),
+            counts=np.array([len(self.root_designs), len(self.goals)]),
+            steps=np.array(self.prices.steps),
+            layer_price=self.prices.layer,
+            one_price=self.prices.one,
+        )
+
+    def _plant_spans(self) -> None:
+        """Gives each goal the span of the constant vector, in the row of its own number."""
+        tree = self.tree
+        keys = np.random.default_rng(0).integers(2**62, size=len(self.goals))
+        for row, goal in enumerate(self.goals):
+            size = len(goal.angles)
+            residual = goal.angles - goal.angles.sum() / size
+            tree.patterns[row, :size] = goal.before.bits
+            tree.chances[row, :size] = goal.before.chances
+            tree.vectors[row, 0, :size] = size**-0.5
+            tree.vectors[row, 1, :size] = residual
+            tree.spans[row] = keys[row], residual @ residual, -1, row, 1
+
+    def _plant_nodes(
+        self, contents: np.ndarray, goals: np.ndarray, starts: np.ndarray, families: np.ndarray
+    ) -> None:
+        designs = self.root_designs
+        own = self.prices.qubit + self.prices.one * np.array([goal.ones for goal in self.goals])
+        roots = np.zeros(len(designs), kernels.NODE)
+        roots["kind"] = kernels.START
+        roots["family"] = families
+        roots["at"] = starts
+        roots["span"] = goals
+        roots["price"] = np.array([design.price for design in self.designs])[designs] + own[goals]
+        roots["depth"] = contents["used"].max(axis=1)[designs]
+        self.tree.nodes[: len(roots)] = roots
+        self.tree.sites[: len(roots)] = contents.take(designs, axis=0)
 
 
-@_compiled
-def _allocate(rows: int, sites: int, size: int) -> _Nodes:
-    return _Nodes(
-        np.empty(rows, np.int64),
-        np.empty((rows, 3), np.int64),
-        np.empty(rows, np.int64),
-        np.empty(rows, np.int64),
-        np.empty(rows, np.int64),
-        np.empty((rows, sites), np.int64),
-        np.empty((rows, size)),
-        np.empty(rows, np.bool_),
-        np.empty((rows, size)),
-    )
+def _ranking(scores: np.ndarray) -> np.ndarray:
+    """A stable argsort that takes no notice of rounding error, and is quicker than NumPy's."""
+    room = 1 << len(scores).bit_length()
+    return np.sort(np.rint(scores * 1e5).astype(np.int64) * room + np.arange(len(scores))) % room
 
 
-@_compiled
-def _plant_roots(nodes: _Nodes, angles: np.ndarray, layout: np.ndarray) -> int:
-    count, mean = 0, angles.sum() / len(angles)
-    for site in range(len(layout)):
-        if layout[site] == 0:
-            nodes.parent[count], nodes.at[count], nodes.grew[count] = -1, site, True
-            nodes.parity[count] = nodes.touched[count] = 0
-            for other in range(len(layout)):
-                nodes.layout[count, other] = layout[other]
-            for i in range(len(angles)):
-                nodes.direction[count, i] = len(angles) ** -0.5
-                nodes.residual[count, i] = angles[i] - mean
-            count += 1
-    return count
-
-
-@_compiled
-def _offer_steps(
-    nodes: _Nodes,
-    node: int,
-    patterns: np.ndarray,
-    neighbours: np.ndarray,
-    slots: np.ndarray,
-    span: np.ndarray,
-    work: np.ndarray,
-    queue: np.ndarray,
-    scores: np.ndarray,
-    queued: np.ndarray,
-) -> None:
-    """Scores every step from a chain, and queues each under its cost."""
-    layout = nodes.layout[node]
-    for near in neighbours[nodes.at[node]]:
-        if near < 0 or layout[near] == 0:
-            continue
-        for index in range(-1, neighbours.shape[1]):
-            far = -1 if index < 0 else neighbours[near, index]
-            if index >= 0 and (far < 0 or layout[far] == 0):
-                continue
-            added = layout[near] if far < 0 else layout[near] ^ layout[far]
-            score = _score(nodes, node, added, patterns, span, work)
-            for kind in (TOUCH, WALK) if far < 0 else (RECODE, BRIDGE):
-                # Hands must be read from card qubits alone, so strategy bits are never recoded.
-                if kind == RECODE and (layout[near] | layout[far]) & _STRATEGY_MASK:
-                    continue
-                slot = slots[kind]
-                row = queue[slot, queued[slot]]
-                row[0], row[1], row[2], row[3] = node, kind, near, far
-                scores[slot, queued[slot]] = score
-                queued[slot] += 1
-
-
-@_compiled
-def _score(
-    nodes: _Nodes, node: int, added: int, patterns: np.ndarray, span: np.ndarray, work: np.ndarray
-) -> float:
-    """Returns how far a chain is from done after `added` joins its parity; lower is better."""
-    residual = nodes.residual[node]
-    grows = _new_direction(nodes.parity[node] ^ added, patterns, span, work)
-    along = _dot(work, residual) if grows else 0.0
-    left = _dot(residual, residual) - along * along
-    # On a plateau, prefer chains that have a larger span or have reached more bits.
-    reach = len(span) + grows + _BIT_WORTH * _ones(nodes.touched[node] | added)
-    return np.rint(left * _RESIDUAL_SCALE) * _TIE_ROOM - reach
-
-
-@_compiled
-def _take_step(nodes: _Nodes, node: int, candidate: np.ndarray) -> None:
-    parent, kind, near, far = candidate[0], candidate[1], candidate[2], candidate[3]
-    layout, at = nodes.layout[node], nodes.at[parent]
-    for site in range(len(layout)):
-        layout[site] = nodes.layout[parent, site]
-    added = layout[near] if far < 0 else layout[near] ^ layout[far]
-    if kind == WALK:
-        layout[at], layout[near], at = added, 0, near
-    elif kind == RECODE:
-        layout[near] = added
-    nodes.parent[node], nodes.at[node] = parent, at
-    nodes.step[node, 0], nodes.step[node, 1], nodes.step[node, 2] = kind, near, far
-    nodes.parity[node] = nodes.parity[parent] ^ added
-    nodes.touched[node] = nodes.touched[parent] | added
-
-
-@_compiled
-def _extend_span(
-    nodes: _Nodes, node: int, patterns: np.ndarray, span: np.ndarray, work: np.ndarray
-) -> None:
-    parent = nodes.parent[node]
-    rank = _gather_span(nodes, parent, span)
-    nodes.grew[node] = _new_direction(nodes.parity[node], patterns, span[:rank], work)
-    along = _dot(work, nodes.residual[parent]) if nodes.grew[node] else 0.0
-    for i in range(len(patterns)):
-        nodes.direction[node, i] = work[i]
-        nodes.residual[node, i] = nodes.residual[parent, i] - along * work[i]
-
-
-@_compiled
-def _gather_span(nodes: _Nodes, node: int, span: np.ndarray) -> int:
-    """Copies a chain's orthonormal directions into `span`, and returns how many there are."""
-    rank = 0
-    while node >= 0:
-        if nodes.grew[node]:
-            for i in range(span.shape[1]):
-                span[rank, i] = nodes.direction[node, i]
-            rank += 1
-        node = nodes.parent[node]
-    return rank
-
-
-@_compiled
-def _new_direction(parity: int, patterns: np.ndarray, span: np.ndarray, out: np.ndarray) -> bool:
-    """Writes the unit part of a sign vector that lies outside `span`, if it has such a part."""
-    for i in range(len(patterns)):
-        out[i] = 1.0 - 2.0 * (_ones(patterns[i] & parity) & 1)
-    for row in range(len(span)):
-        overlap = 0.0
-        for i in range(len(out)):
-            overlap += span[row, i] * out[i]
-        for i in range(len(out)):
-            out[i] -= overlap * span[row, i]
-    length = np.sqrt(_dot(out, out))
-    if length < _IN_SPAN:
-        return False
-    for i in range(len(out)):
-        out[i] /= length
-    return True
-
-
-@_compiled
-def _fingerprint(nodes: _Nodes, node: int, score: float) -> int:
-    """Tells apart chains that differ in what matters to their future."""
-    key = (np.int64(score) * _HASH_PRIME + nodes.at[node]) * _HASH_PRIME + nodes.parity[node]
-    for mask in nodes.layout[node]:
-        key = key * _HASH_PRIME + mask
-    return key
-
-
-@_compiled
-def _dot(a: np.ndarray, b: np.ndarray) -> float:
-    total = 0.0
-    for i in range(len(a)):
-        total += a[i] * b[i]
-    return total
-
-
-@_compiled
-def _ones(bits: int) -> int:
-    """Counts the set bits of a 32-bit number."""
-    bits -= (bits >> 1) & 0x55555555
-    bits = (bits & 0x33333333) + ((bits >> 2) & 0x33333333)
-    return (((bits + (bits >> 4)) & 0x0F0F0F0F) * 0x01010101 >> 24) & 0xFF
+def _scrambled(numbers: np.ndarray) -> np.ndarray:
+    """A hash that leaves 0 as it is."""
+    spread = numbers * _HASH_PRIME**2
+    return (spread ^ (spread >> 29)) * _HASH_PRIME

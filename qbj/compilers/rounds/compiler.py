@@ -1,22 +1,26 @@
 """Compiles a deal's round for a processor, once, with γ, θ and the move left symbolic."""
 
-import concurrent.futures
+import dataclasses
 import functools
-import os
-from collections.abc import Mapping, Sequence
+import operator
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
 
 import cirq
-import networkx as nx
 import numpy as np
 
 from qbj.blackjack.deals import Deal
 from qbj.blackjack.endings import Ending
+from qbj.blackjack.rules import Rules
 from qbj.compilers.cache import cached_text
-from qbj.compilers.costs import chain_costs
-from qbj.compilers.placement import place
+from qbj.compilers.opening import opening_moments
+from qbj.compilers.placement import cheapest_copy, place
+from qbj.compilers.rounds.design import Design
+from qbj.compilers.rounds.emphasis import emphasized
+from qbj.compilers.rounds.exposure import Estimator
+from qbj.compilers.rounds.hardware import Hardware
 from qbj.compilers.rounds.lowering import lower
-from qbj.compilers.rounds.shortening import shorten
-from qbj.compilers.rounds.synthesis import Design, empty_design, qubits_needed, synthesize
+from qbj.compilers.rounds.synthesis import Synthesis, qubits_needed
 from qbj.devices.native import is_two_qubit_gate
 from qbj.devices.processors import Processor
 from qbj.gates.measurement import KEY
@@ -26,7 +30,17 @@ from qbj.support.progress import track
 MAX_COMPILED_ENDINGS = 400
 MAX_COMPILED_QUBITS = 26
 
-_FINALISTS = 8
+# The cheapest designs are placed on the chip, and the best of those are shortened.
+_PLACED = 80
+_SHORTENED = 2
+
+
+class _Placed(NamedTuple):
+    """A design's estimated error at its best place, and the number of each site's qubit there."""
+
+    error: float
+    design: Design
+    spots: dict[int, int]
 
 
 def count_two_qubit_gates(circuit: cirq.AbstractCircuit) -> int:
@@ -35,23 +49,26 @@ def count_two_qubit_gates(circuit: cirq.AbstractCircuit) -> int:
 
 def compile_opening(processor: Processor) -> cirq.Circuit:
     """Compiles J, the move and J† alone, and measures the player's and the dealer's qubit."""
-    return _compiled((), processor)[0]
+    return _compiled((), processor, lambda: Hardware(processor))[0]
 
 
 def compile_endings(
-    deals: Mapping[Deal, Sequence[Ending]], processor: Processor
+    deals: Mapping[Deal, Sequence[Ending]], processor: Processor, rules: Rules | None = None
 ) -> dict[Deal, tuple[cirq.Circuit, list[str]]]:
-    """Returns each deal's circuit, and the bit string that shows each of its endings."""
+    """Returns each deal's circuit, and the bit string that shows each of its endings.
+
+    With `rules`, each circuit is tuned for the strategy bits that good play reaches.
+    """
     # Every deal is checked before any is compiled, so that a refusal comes at once.
     for deal, endings in deals.items():
         _require_fit(deal, endings, processor)
-    # The search kernel releases the interpreter lock, so threads share the cores.
-    pool = concurrent.futures.ThreadPoolExecutor(min(4, os.cpu_count() or 1))
-    try:
-        futures = {deal: pool.submit(_compiled, tuple(deals[deal]), processor) for deal in deals}
-        return {deal: futures[deal].result() for deal in track(deals, "Compiling")}
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+    if rules is not None:
+        deals = {deal: emphasized(rules, deal, endings) for deal, endings in deals.items()}
+    hardware = functools.cache(lambda: Hardware(processor))
+    return {
+        deal: _compiled(tuple(deals[deal]), processor, hardware)
+        for deal in track(deals, "Compiling")
+    }
 
 
 def _require_fit(deal: Deal, endings: Sequence[Ending], processor: Processor) -> None:
@@ -70,43 +87,51 @@ def _require_fit(deal: Deal, endings: Sequence[Ending], processor: Processor) ->
         )
 
 
-def _compiled(endings: tuple[Ending, ...], processor: Processor) -> tuple[cirq.Circuit, list[str]]:
+def _compiled(
+    endings: tuple[Ending, ...], processor: Processor, hardware: Callable[[], Hardware]
+) -> tuple[cirq.Circuit, list[str]]:
     """Returns the circuit for some endings, or for none, and the bit string of each ending."""
-    build = functools.partial(_build, endings, processor)
+
+    def build() -> str:
+        circuit, strings = _build(endings, hardware()) if endings else _opening(processor)
+        # The key covers the processor and the checksum the text, so once is enough.
+        processor.validate(circuit)
+        return cirq.to_json({"circuit": circuit, "strings": strings}, indent=None)
+
     stored = cirq.read_json(json_text=cached_text(repr((endings, processor.fingerprint)), build))
-    processor.validate(stored["circuit"])
     return stored["circuit"], stored["strings"]
 
 
-def _build(endings: Sequence[Ending], processor: Processor) -> str:
-    graph = nx.convert_node_labels_to_integers(processor.graph)
-    if endings:
-        designs = synthesize(endings, graph, chain_costs(processor))
-        designs = shorten(designs[:_FINALISTS], graph)
-        chances = np.array([float(ending.chance) for ending in endings]) / 4
-    else:
-        designs, chances = [empty_design(graph, np.arange(4))], np.full(4, 0.25)
+def _opening(processor: Processor) -> tuple[cirq.Circuit, list[str]]:
+    qubits = list(processor.graph)
+    pair = [qubits[site] for site in Hardware(processor).roomiest_coupler]
+    present = cirq.Circuit.from_moments(*opening_moments(pair[0], pair[1], processor))
+    _, moved = place(present, dict.fromkeys(pair, 0.5), processor)
+    player, dealer = (moved[qubit] for qubit in pair)
+    measurement = cirq.Moment(cirq.measure(player, dealer, key=KEY))
+    return cirq.Circuit.from_moments(*opening_moments(player, dealer, processor), measurement), []
 
-    placed = [_placed(design, chances, processor) for design in designs]
-    _, design, qubits = min(placed, key=lambda entry: entry[0])
+
+def _build(endings: Sequence[Ending], hardware: Hardware) -> tuple[cirq.Circuit, list[str]]:
+    synthesis = Synthesis(endings, hardware)
+    estimator = Estimator(hardware)
+
+    def placed(design: Design) -> _Placed:
+        error, spots = cheapest_copy(estimator.pattern(design), hardware.neighbours)
+        return _Placed(error, design, spots)
+
+    def shortened(design: Design) -> Design:
+        chains = tuple(map(synthesis.refitter.shortened, design.chains))
+        return dataclasses.replace(design, chains=chains)
+
+    by_error = operator.attrgetter("error")
+    finalists = sorted(map(placed, synthesis.designs()[:_PLACED]), key=by_error)[:_SHORTENED]
+    finalists += [placed(shortened(finalist.design)) for finalist in finalists]
+    _, design, spots = min(finalists, key=by_error)
+    qubits = {site: hardware.qubits[spot] for site, spot in spots.items()}
     # The strategy qubits hold the masks 1 and 2, so they are measured first.
     sites = sorted(design.layout, key=design.layout.__getitem__)
-    circuit = lower(design, qubits, processor)
+    circuit = lower(design, qubits, hardware.processor)
     circuit.append(cirq.Moment(cirq.measure([qubits[site] for site in sites], key=KEY)))
-    bits = np.array([_values(design, site) for site in sites]).T
-    return cirq.to_json({"circuit": circuit, "strings": ["".join(map(str, row)) for row in bits]})
-
-
-def _placed(
-    design: Design, chances: np.ndarray, processor: Processor
-) -> tuple[float, Design, dict[int, cirq.Qid]]:
-    """Returns a design's estimated error at its best place on the chip, and that place."""
-    present = dict(enumerate(processor.graph))
-    ones = {present[site]: float(chances @ _values(design, site)) for site in design.layout}
-    error, moved = place(lower(design, present, processor), ones, processor)
-    return error, design, {site: moved[present[site]] for site in design.layout}
-
-
-def _values(design: Design, site: int) -> np.ndarray:
-    """What a site reads on each ending."""
-    return np.bitwise_count(design.patterns & design.layout[site]) % 2
+    bits = np.array([design.patterns.read(design.layout[site]) for site in sites], dtype=int).T
+    return circuit, ["".join(map(str, row)) for row in bits]

@@ -1,4 +1,4 @@
-"""Fits general rotations between a chain's CZs, by Levenberg–Marquardt on the Bloch sphere.
+"""Fits general rotations between a chain's gates, by Levenberg–Marquardt on the Bloch sphere.
 
 A general rotation has two useful angles where Ry has one, and each control pattern asks for one
 probability. So a chain of general rotations can often do with fewer CZs.
@@ -19,28 +19,33 @@ _STIFFENING = 6
 _PATIENCE = 6
 _STUCK_SHARE = 0.7
 
-_compiled = kernel(nogil=True)
+_compiled = kernel(fastmath=True, error_model="numpy")
 
 
 @_compiled
-def fit_rotations(mirrored: np.ndarray, heights: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+def fit_rotations(
+    active: np.ndarray, phase: float, heights: np.ndarray, vectors: np.ndarray
+) -> tuple[float, np.ndarray]:
     """Looks for rotations that take |0⟩ to the wanted height on every pattern.
 
     Args:
-        mirrored: Whether each CZ acts on each pattern, shape (patterns, CZs).
+        active: Whether each gate's control is 1 on each pattern, shape (patterns, gates).
+        phase: The angle by which an active gate turns the qubit about z.
         heights: The z coordinate wanted on each pattern.
-        vectors: Rotation vectors to start from, shape (attempts, CZs + 1, 3).
+        vectors: Rotation vectors to start from, shape (attempts, gates + 1, 3).
 
     Returns:
-        3×3 matrices for before the first CZ and after each one; none if every attempt fails.
+        The least sum of squared errors, or 0 for an exact fit; and then its 3×3 matrices, for
+        before the first gate and after each one.
     """
     count = vectors.shape[1]
     rotations, trial = np.empty((count, 3, 3)), np.empty((count, 3, 3))
     errors, jacobian = np.empty(3 * len(heights)), np.empty((2 * count, 3 * len(heights)))
+    least = 4.0 * len(heights)
     for start in vectors:
         for k in range(count):
             _rotate(np.eye(3), start[k, 0], start[k, 1], start[k, 2], rotations[k])
-        rows = _linearize(rotations, mirrored, heights, errors, jacobian)
+        rows = _linearize(rotations, active, phase, heights, errors, jacobian)
         loss = _squares(errors, rows)
         damping = _FIRST_DAMPING
         earlier = loss
@@ -48,33 +53,37 @@ def fit_rotations(mirrored: np.ndarray, heights: np.ndarray, vectors: np.ndarray
             step = _damped_step(jacobian, errors, rows, damping * min(1.0, np.sqrt(loss)))
             for k in range(count):
                 _rotate(rotations[k], step[2 * k], step[2 * k + 1], 0.0, trial[k])
-            _linearize(trial, mirrored, heights, errors, jacobian)
+            _linearize(trial, active, phase, heights, errors, jacobian)
             if _squares(errors, rows) < loss:
                 rotations, trial = trial, rotations
                 loss = _squares(errors, rows)
                 damping /= _EASING
             else:
-                _linearize(rotations, mirrored, heights, errors, jacobian)
+                _linearize(rotations, active, phase, heights, errors, jacobian)
                 damping *= _STIFFENING
             if loss < _EXACT:
-                return rotations
+                return 0.0, rotations
             if iteration % _PATIENCE == 0:
                 if loss > _STUCK_SHARE * earlier:
                     break
                 earlier = loss
-    return rotations[:0]
+        least = min(least, loss)
+    return least, rotations
 
 
 @_compiled
 def _linearize(
     rotations: np.ndarray,
-    mirrored: np.ndarray,
+    active: np.ndarray,
+    phase: float,
     heights: np.ndarray,
     errors: np.ndarray,
     jacobian: np.ndarray,
 ) -> int:
     """Fills in the errors, and their slopes as each rotation is nudged about x or y."""
     count, rows = len(rotations), 0
+    # Rounding keeps the sine of a CZ's π at 0, so that real rotations stay real.
+    phase_cos, phase_sin = np.cos(phase), np.rint(np.sin(phase) * 1e15) / 1e15
     axes, frame = np.empty((2 * count, 3)), np.empty((3, 3))
     for pattern in range(len(heights)):
         # `frame` carries a vector from just after rotation k to the end of the chain.
@@ -82,12 +91,14 @@ def _linearize(
             for j in range(3):
                 frame[i, j] = i == j
         for k in range(count - 1, -1, -1):
-            sign, r = -1.0 if k and mirrored[pattern, k - 1] else 1.0, rotations[k]
+            cos, sin = (phase_cos, phase_sin) if k and active[pattern, k - 1] else (1.0, 0.0)
+            r = rotations[k]
             for i in range(3):
                 a, b, c = frame[i, 0], frame[i, 1], frame[i, 2]
                 axes[2 * k, i], axes[2 * k + 1, i] = a, b
-                frame[i, 0] = sign * (a * r[0, 0] + b * r[1, 0] + c * r[2, 0])
-                frame[i, 1] = sign * (a * r[0, 1] + b * r[1, 1] + c * r[2, 1])
+                x = a * r[0, 0] + b * r[1, 0] + c * r[2, 0]
+                y = a * r[0, 1] + b * r[1, 1] + c * r[2, 1]
+                frame[i, 0], frame[i, 1] = cos * x + sin * y, cos * y - sin * x
                 frame[i, 2] = a * r[0, 2] + b * r[1, 2] + c * r[2, 2]
         # At a pole the height is flat, so x and y must be driven to zero as well.
         for i in range(0 if abs(heights[pattern]) > 1 - 1e-12 else 2, 3):
@@ -101,7 +112,7 @@ def _linearize(
     return rows
 
 
-@kernel(nogil=True, fastmath=True)
+@_compiled
 def _damped_step(jacobian: np.ndarray, errors: np.ndarray, rows: int, damping: float) -> np.ndarray:
     """Solves (JᵀJ + damping) · step = −Jᵀ · errors by Cholesky; LAPACK is slower at this size."""
     size = len(jacobian)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import cirq
 
-from qbj.compilers.rounds.lowering import _ewl_moments
+from qbj.compilers.opening import opening_moments
 from qbj.compilers.scheduling import put_ahead
 from qbj.compilers.shoe.layout import Branch, Layout, Line
 from qbj.compilers.shoe.register import Register
@@ -23,7 +23,7 @@ def lower(layout: Layout, register: Register, hole: Register, processor: Process
     _write_fitted(writer, layout.hole, hole)
     pair = layout.player.strategy, layout.dealer.strategy
     moments = put_ahead(
-        _ewl_moments(*pair, processor), _late_in_order(writer.finish(measured=True)), pair
+        opening_moments(*pair, processor), _late_in_order(writer.finish(measured=True)), pair
     )
     his, hers = ([draw.line for draw in own.draws] for own in (layout.player, layout.dealer))
     measured = itertools.chain(pair, *his, layout.hole, *hers)

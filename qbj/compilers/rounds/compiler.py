@@ -31,7 +31,7 @@ MAX_COMPILED_ENDINGS = 400
 MAX_COMPILED_QUBITS = 26
 
 # The cheapest designs are placed on the chip, and the best of those are shortened.
-_PLACED = 80
+_PLACED = 200
 _SHORTENED = 2
 
 

@@ -25,8 +25,10 @@ STRATEGY_MASK = 0b11
 SYCAMORE_PHASE = 5 * np.pi / 6
 """But for one-qubit phases, a Sycamore gate is a SWAP and a controlled phase of this angle."""
 
-# A qubit that is 1 less often than this would only decay more if it were flipped.
-_LEAST_ECHOED = 0.3
+# A qubit that is 1 less often than this would decay far more if it were flipped.
+_LEAST_ECHOED = 0.2
+# Half would be even. A little less spares some decay, since the qubit is more often 0 than 1.
+_ECHO_SHARE = 0.475
 
 
 class ChainStep(NamedTuple):
@@ -170,10 +172,10 @@ class Design:
 def echo_share(ones: float) -> float:
     """The share of its life for which a card qubit is best held flipped.
 
-    Decay turns a 1 into a 0, often into another legal card, and so shifts the odds. A qubit that is
-    flipped for as much of the time as it is likely to be 1 loses as much one way as the other.
+    Decay falls on the cards that are written as 1, and so shifts the odds even after illegal shots
+    are discarded. A qubit that is flipped for half of its life treats both values alike.
     """
-    return round(ones, 9) if ones >= _LEAST_ECHOED - 1e-9 else 0.0
+    return _ECHO_SHARE if ones >= _LEAST_ECHOED - 1e-9 else 0.0
 
 
 def stages(

@@ -27,8 +27,8 @@ from qbj.compilers.rounds.timing import Link, Timed, opening_end, timed_links
 
 # What an error costs if it goes unseen, beside 1 for one that is caught. A wrong card helps the
 # player as often as it hurts him, but a wrong strategy bit undoes his choice.
-_WRONG_CARD = 2.0
-_WRONG_STRATEGY = 4.0
+_WRONG_CARD = 1.3
+_WRONG_STRATEGY = 3.0
 # Typical weights for a qubit in a superposition that is not followed in detail: in J and J†, and
 # inside a CNOT or a CZ of several native gates. They are for a nanosecond, and for a native gate.
 _SUPERPOSED = QubitRates(0.35, 0.35, 0.0, 0.0, 0.0)
@@ -36,7 +36,9 @@ _SUPERPOSED_GATE = CouplerRates(0.8, 0.6, 0.15, 0.0)
 # Depolarising both qubits changes both bits this often, which is one error and not two.
 _BOTH_FLIPPED = 0.25
 # The swap errors of one coupler add partly in amplitude.
-_SWAP_BUILD_UP = 1.3
+_SWAP_BUILD_UP = 2.0
+# An echoed qubit is 1 half of the time, and its decay shifts no odds.
+_ECHOED_DECAY = 0.5
 
 
 class _Sensitivity(NamedTuple):
@@ -70,7 +72,7 @@ class Estimator:
     def __init__(self, hardware: Hardware) -> None:
         self.hardware = hardware
         self.sensitivity = functools.cache(_sensitivity)
-        self.harms = functools.cache(functools.partial(_harms, not hardware.uses_sycamore))
+        self.harms = functools.cache(_harms)
 
     def pattern(self, design: Design) -> nx.Graph:
         """Returns a design's coupling pattern, with the costs that `cheapest_copy` asks for."""
@@ -200,7 +202,7 @@ class _Exposure:
         return self.couplers[min(a, b), max(a, b)]
 
 
-def _harms(echoes: bool, patterns: Patterns, masks: tuple[int, ...]) -> dict[int, _Harm]:
+def _harms(patterns: Patterns, masks: tuple[int, ...]) -> dict[int, _Harm]:
     """Returns the harm of each mask's qubit. Later chains go on from any legal pattern."""
     held = np.array([patterns.held(mask) for mask in masks])
     places = 1 << np.arange(len(masks))
@@ -210,8 +212,8 @@ def _harms(echoes: bool, patterns: Patterns, masks: tuple[int, ...]) -> dict[int
     weights = np.where(is_unseen, unseen[:, None], 1.0) * patterns.chances
     decays = (weights * held).sum(axis=1)
     for row, ones in enumerate((held @ patterns.chances).tolist()):
-        if echoes and echo_share(ones) and not masks[row] & STRATEGY_MASK:
-            decays[row] = ones
+        if echo_share(ones) and not masks[row] & STRATEGY_MASK:
+            decays[row] = _ECHOED_DECAY
     harms = map(_Harm, decays.tolist(), weights.sum(axis=1).tolist())
     return dict(zip(masks, harms, strict=True))
 

@@ -34,9 +34,7 @@ def lower(design: Design, qubits: Mapping[int, cirq.Qid], processor: Processor) 
     unitaries = [_unitaries(chain) for chain in design.chains]
     unstarted = {chain.start: own[0] for chain, own in zip(design.chains, unitaries, strict=True)}
     stepless = {chain.start for chain in design.chains if not chain.steps}
-    # A bare Sycamore gate turns the other way if its control is flipped.
-    can_echo = not any(chain.uses_sycamore for chain in design.chains)
-    shares = {chain.start: can_echo * echo_share(chain.ones) for chain in design.chains}
+    shares = {chain.start: echo_share(chain.ones) for chain in design.chains}
     layers = _Layers()
     echoes = _Echoes(layers, qubits)
     timed = timed_links(design, lambda link: native_count(native_gate(link), link.swaps))
@@ -51,17 +49,17 @@ def lower(design: Design, qubits: Mapping[int, cirq.Qid], processor: Processor) 
                 layers.rotate(layer, qubits[site], unstarted.pop(site))
                 if site in stepless:
                     echoes.begin(site, layer, shares[site])
-        echoes.before(link, layer)
+        is_bare = link.gate >= 0 and design.chains[link.chain].uses_sycamore
+        echoes.before(link, layer, is_bare)
         gate = native_gate(link)
         rotations = unitaries[link.chain][link.gate + 1 : link.gate + 1 + link.gates]
-        is_bare = link.gate >= 0 and design.chains[link.chain].uses_sycamore
         for where, matrix in _sycamores(rotations) if is_bare else _exact(link, gate, rotations):
             if matrix is None:
                 layers.two_qubit[layer].append((cirq_google.SYC if is_bare else gate).on(*pair))
                 layer += 1
             else:
                 layers.rotate(layer, pair[where[0]], matrix)
-        echoes.after(link, end)
+        echoes.after(link, end, is_bare)
         chain = design.chains[link.chain]
         if chain.ends_with(link.gate + link.gates):
             echoes.begin(link.control if link.swaps else link.target, end, shares[chain.start])
@@ -117,15 +115,21 @@ class _Echoes:
             self._layers.rotate(layer, self._qubits[site], _X)
             self._until[site] = layer + length
 
-    def before(self, link: Link, layer: int) -> None:
+    def before(self, link: Link, layer: int, is_bare: bool) -> None:
         for site in (link.target, link.control):
             if self._until.get(site, 1) <= layer:
                 self._end(site)
-        if link.control in self._until:
+        if link.control in self._until and is_bare:
+            # A bare Sycamore gate would turn the other way, so the echo pauses.
+            self._layers.rotate(layer, self._qubits[link.control], _X)
+        elif link.control in self._until:
             # With its control flipped, a gate needs one more Z on its target, and a CNOT an X.
             self._layers.rotate(layer, self._qubits[link.target], _X if link.gate < 0 else _Z)
 
-    def after(self, link: Link, layer: int) -> None:
+    def after(self, link: Link, layer: int, is_bare: bool) -> None:
+        if link.control in self._until and is_bare:
+            site = link.target if link.swaps else link.control
+            self._layers.rotate(layer, self._qubits[site], _X)
         if link.swaps and link.control in self._until:
             self._until[link.target] = self._until.pop(link.control)
         for site in self._until.keys() & {link.target, link.control}:

@@ -36,6 +36,8 @@ _MARGIN = 6.0
 _FULL_EFFORT_ENDINGS = 40
 # Above this many endings the chains are too long to fit to bare Sycamore gates.
 _MOST_FITTED_ENDINGS = 60
+# Fitting is slow, so a beam of fitted designs is narrower.
+_MOST_FITTED_DESIGNS = 70
 # A search that finds no chain is repeated with a beam this many times wider.
 _WIDENINGS = (1, 4, 16, 64)
 
@@ -77,6 +79,8 @@ class Synthesis:
         self, table: DrawTable, effort: _Effort, widening: int, limit: float
     ) -> list[Design]:
         keep = max(_LEAST.designs, int(effort.designs * self._share))
+        if self._fits_sycamore:
+            keep = min(keep, _MOST_FITTED_DESIGNS)
         width = max(_LEAST.chains, int(effort.chains * self._share)) * widening
         coupler = self._hardware.roomiest_coupler
         # Chains that need no strategy bit can run while J, the move and J† do.

@@ -53,7 +53,7 @@ class RankEncoding(Encoding):
         possible = {deal: endings(rules, deal) for deal in deals}
         return [
             CompiledRound(circuit, _readout(rules, deal, possible[deal], strings), processor.name)
-            for deal, (circuit, strings) in compile_endings(possible, processor).items()
+            for deal, (circuit, strings) in compile_endings(possible, processor, rules).items()
         ]
 
 

@@ -38,9 +38,9 @@ from qbj.support.errors import InputError
 from qbj.support.progress import show_progress
 from qbj.support.version import VERSION
 
-# Each command is the function `run` of its module, and is named after the module.
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
+# Each command is the function `run` of its module, and is named after the module.
 _COMMANDS = {
     "The exact game": [
         table,

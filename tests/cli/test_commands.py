@@ -45,7 +45,8 @@ def test_circuit(cli, tmp_path):
 def test_sample(cli):
     arguments = ("sample", "--deal", "A,3 v 2", "--strategy", "i", "--shots", 50, "--seed", 1)
     document = cli.json(*arguments)
-    assert (document["mean"], document["stderr"]) == (1, 0)
+    assert document["mean"] == 1
+    assert 0 < document["stderr"] < 0.1  # Shots that all agree are still not exact.
     assert sum(row["count"] for row in document["outcomes"]) == 50
     assert document["outcomes"][0].keys() == {
         "strategy_bits",
@@ -88,7 +89,7 @@ def test_compare(cli):
     assert (document["device"], document["two_qubit_gates"]) == ("weber", 6)
     fields = "gamma theta ideal routed noisy mitigated stderr tvd discarded deal_error control gain"
     assert document["points"][0].keys() > set(fields.split())
-    assert "the classical game (γ = 0) under the same noise" in cli.text(*arguments)
+    assert "the best classical play (γ = 0) under the same noise" in cli.text(*arguments)
 
 
 @pytest.mark.parametrize(
@@ -117,7 +118,7 @@ def test_compare(cli):
         (["compare", "--device", "willow"], "Did you mean 'willow_pink'"),
         (["compare", "--device", "line:4"], "line:4 has 4"),
         (["compare", "--device", "grid:3"], "grid:RxC"),
-        (["compare", "--device", "line:9", "--depolarize", "nan"], "probability"),
+        (["compare", "--device", "line:9", "--depolarize", "nan"], "not a number"),
         (["compare", "--depolarize", "0.1"], "no noise of its own"),
     ],
 )

@@ -125,9 +125,9 @@ def _deal(
             for rank in range(len(shoe)):
                 left[rank] = shoe[rank]
         for position in range(counted, start):
-            rank = np.int64(cards[position]) - 1
-            left[rank] -= 1
-            running += tags[rank]
+            dealt = np.int64(cards[position]) - 1
+            left[dealt] -= 1
+            running += tags[dealt]
         counted = start
 
         per_unseen = 1 / (table.size - start)

@@ -1,9 +1,9 @@
 """Turns what a `Player` says about counting into tables, and derives what it leaves to qbj."""
 
+import dataclasses
 import functools
 from collections.abc import Callable
 from fractions import Fraction
-from typing import NamedTuple
 
 from qbj.casino import index_plays
 from qbj.casino.counting import misfits
@@ -22,7 +22,8 @@ _INSURES = dict.fromkeys(("always", "true", "yes", "on"), True)
 _INSURES |= dict.fromkeys(("never", "false", "no", "off"), False)
 
 
-class CountingPlay(NamedTuple):
+@dataclasses.dataclass(frozen=True)
+class CountingPlay:
     """What a seat does at each of `layout.COUNTS`, and notices of what does not fit its table."""
 
     count: Count
@@ -68,7 +69,7 @@ def counting_play(table: Table, player: Player, basic: TotalStrategy) -> Countin
         bets = counter().ramp(limits, strategies, insures, least).bets
     bets = {number: bet * (number >= least) for number, bet in bets.items()}
 
-    notices = []
+    notices: list[str] = []
     if counts:
         notices += misfits.of_balance(rules, count)
     if counts and not derives and player.insurance is None and isinstance(player.strategy, str):

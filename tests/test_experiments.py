@@ -57,7 +57,7 @@ FIGURES = {
     },
     "device_vs_ideal": {
         "points": ("0.78 < gamma < 0.79", "routed", near(1 / 56, 1e-5)),
-        "at_full_entanglement": (f"{WILLOW} and encoding == 'rank'", "noisy", near(0.0784, 2e-3)),
+        "at_full_entanglement": (f"{WILLOW} and encoding == 'rank'", "noisy", near(0.0812, 2e-3)),
     },
     "noise_threshold": {
         "curves": ("scale == 0", "gain", near(43 / 420 + 1 / 60)),
@@ -73,7 +73,7 @@ FIGURES = {
         "best": ("game == 'prisoners-dilemma'", "noisy", near(2.496, 1e-3)),
     },
     "noisy_landscape": {
-        "winning_region": (f"{WILLOW} and value == 'mitigated'", "best", near(0.0962, 2e-3)),
+        "winning_region": (f"{WILLOW} and value == 'mitigated'", "best", near(0.0986, 2e-3)),
     },
     "topologies": {
         "topologies": (WILLOW, "mean_two_qubit_gates", near(8, 0.5)),

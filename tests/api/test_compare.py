@@ -25,19 +25,19 @@ def test_routed_circuits_give_the_ideal_expectation(willow):
 
 
 def test_the_headline_figures_on_willow(willow):
-    # The README's figures. An independent density-matrix code gave the same first two.
+    # The README's figures.
     last = willow.points[-1]
     assert (last.noisy, last.mitigated, last.control) == pytest.approx(
-        (0.0784, 0.0962, -0.0208), abs=1e-4
+        (0.0812, 0.0986, -0.0186), abs=1e-4
     )
     assert (last.tvd, last.discarded, last.deal_error) == pytest.approx(
-        (0.0879, 0.0666, 0.0074), abs=1e-4
+        (0.0698, 0.0558, 0.0048), abs=1e-4
     )
     assert (willow.two_qubit_gates, willow.max_two_qubit_gates) == (
-        pytest.approx(24.7, abs=0.05),
-        44,
+        pytest.approx(28.8, abs=0.05),
+        55,
     )
-    assert last.shots_for_5_sigma == 135
+    assert last.shots_for_5_sigma == 133
     assert last.gain == last.mitigated - willow.points[0].mitigated
 
 

@@ -82,7 +82,7 @@ class Shoes:
         nodes = np.polynomial.chebyshev.chebpts2(SOLVES)
         self._interpolation = np.linalg.inv(np.vander(nodes, increasing=True))
         plentiful = _with_every_hand(rules)
-        solved: list[np.ndarray] = []
+        solved: list[list[np.ndarray]] = []
         for node in track(nodes, "Solving shoes"):
             self.values = _AnyShoe(plentiful, self._size * self._leaning(node * self._reach))
             if not solved:

@@ -20,6 +20,8 @@ MAX_SCALE = 1_000
 
 # Cirq's model needs a T1 for each qubit. This one is too long to show in double precision.
 _FOREVER_NS = 1e30
+# Where a qubit's two readout errors add up to 1 its reading is random, and cannot be corrected.
+_MOST_MISREAD = 0.999
 
 
 def with_scaled_noise(processor: Processor, factor: float | str) -> Processor:
@@ -73,7 +75,7 @@ def _scaled(processor: Processor, scale: float) -> Processor:
 
 def _scaled_tables(properties: Properties, scale: float) -> dict[str, Any]:
     def readout(zero: float, one: float) -> list[float]:
-        factor = min(scale, 1 / (zero + one))  # At a sum of 1 the reading is random.
+        factor = min(scale, _MOST_MISREAD / (zero + one))
         return [zero * factor, one * factor]
 
     def coherent(gate: cirq.PhasedFSimGate) -> cirq.PhasedFSimGate:

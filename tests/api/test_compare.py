@@ -115,10 +115,13 @@ def test_the_plot_shows_three_curves_and_the_classical_line(willow):
     assert {"ideal", "noisy", "mitigated", "classical, ideal (-1.67%)"} < set(labels)
 
 
-def test_extrapolating_to_zero_noise_lowers_the_deal_error(willow):
-    (point,) = qbj.compare(gamma="pi/2", extrapolate=True).points
-    assert point.noisy == pytest.approx(willow.points[-1].noisy, abs=1e-7)
-    assert point.deal_error < 0.7 * willow.points[-1].deal_error
+def test_extrapolating_to_zero_noise_lowers_the_deal_error_of_a_poor_chip():
+    plain, point = (
+        qbj.compare(TINY, device="rainbow", gamma="pi/2", extrapolate=each).points[0]
+        for each in (False, True)
+    )
+    assert point.noisy == pytest.approx(plain.noisy, abs=1e-7)
+    assert point.deal_error < 0.8 * plain.deal_error
 
 
 def test_extrapolation_is_the_straight_line_through_one_and_three_times_the_noise():

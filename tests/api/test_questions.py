@@ -45,6 +45,13 @@ def test_scaling_the_noise_scales_a_small_loss_on_the_same_circuits():
     assert doubled.points == qbj.compare(gamma=1, **QUICK | {"depolarize": 0.1}).points
 
 
+@pytest.mark.parametrize("scale", [7, 1_000])
+def test_a_scaled_rate_stops_where_it_is_random(scale):
+    (point,) = qbj.compare(device="weber", noise_scale=scale, **PAIR).points
+    assert point.tvd > 0.4
+    assert abs(point.mitigated) < 0.2  # Inverting such a readout would blow rounding errors up.
+
+
 def test_the_deals_add_up_to_the_point(tmp_path):
     arguments = {"gamma": 0.8, "shots": 400, "seed": 1, "by_deal": True, "out": tmp_path}
     result = qbj.compare(DECLINING, **arguments, **QUICK)

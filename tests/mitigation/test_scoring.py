@@ -43,6 +43,12 @@ def test_figures_match_dense_arithmetic(correct, discard):
     assert tally.illegal == pytest.approx([1 - read[readout.indices].sum()])
 
 
+def test_bits_that_read_almost_at_random_are_left_uncorrected():
+    errors = np.array([[0.1, 0.2], [0.5, 0.4999], [0.3, 0.699], [0.5, 0.5]])
+    corrections = qbj.ReadoutCorrection().adjust(qbj.Estimator(errors)).corrections
+    assert [np.array_equal(each, np.eye(2)) for each in corrections] == [False, True, False, True]
+
+
 def test_a_deal_whose_every_shot_is_illegal_is_void():
     readout, measured = qbj.circuit("A,3 v A").readout, Histogram.from_weights([{"000000": 2}])
     found = estimate(readout, measured, qbj.Estimator(np.zeros((6, 2)), discard_illegal=True))

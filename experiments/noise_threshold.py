@@ -9,17 +9,15 @@ from scipy.interpolate import PchipInterpolator
 import qbj
 from experiments._study import PROCESSORS, Findings, run
 
-# Past this share of illegal shots the chip is as good as dead, and a curve ends.
-MOST_DISCARDED = 0.7
+# Past these scales the readout is too nearly random to correct, and a curve ends.
+LARGEST_SCALE = {"willow_pink": 32, "weber": 6, "rainbow": 9}
 
 
 def curves(device: str, encoding: str, scales: np.ndarray) -> pd.DataFrame:
     """The edge at γ = θ = π/2, and its gain over γ = 0 under the same noise, at each scale."""
     rows = []
-    for scale in scales:
+    for scale in scales[scales <= LARGEST_SCALE[device]]:
         result = qbj.compare(device=device, encoding=encoding, gamma="0:pi/2:2", noise_scale=scale)
-        if result.points[-1].discarded > MOST_DISCARDED:
-            break
         for value in ("noisy", "mitigated"):
             classical, edge = (getattr(point, value) for point in result.points)
             rows.append((device, value, scale, edge, edge - classical))

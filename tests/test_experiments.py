@@ -75,6 +75,10 @@ FIGURES = {
     "noisy_landscape": {
         "winning_region": (f"{WILLOW} and value == 'mitigated'", "best", near(0.0986, 2e-3)),
     },
+    "shoe": {
+        "encodings": ("encoding == 'shoe'", "routed", near(43 / 420, 1e-5)),
+        "blackjack": (f"{WILLOW} and max_hits == 'any'", "mitigated", near(0.3586, 0.012)),
+    },
     "topologies": {
         "topologies": (WILLOW, "mean_two_qubit_gates", near(8, 0.5)),
     },

@@ -1,7 +1,6 @@
 """One deal with one move: its logical circuit, and that circuit on a device."""
 
 import dataclasses
-import weakref
 
 import cirq
 import numpy as np
@@ -34,6 +33,9 @@ from qbj.support.points import Points
 from qbj.support.seeds import generator
 from qbj.theory.policy import plays
 
+# It is no field, so a copy or a pickle of a round keeps it, and `dataclasses.replace` does not.
+_ORIGIN = "_origin"
+
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class SingleDeal:
@@ -58,8 +60,7 @@ class SingleDeal:
         else:
             opening = cirq.Circuit.from_moments(cirq.X(DEALER), gate.on(PLAYER))
         round_ = self.encoding._round_(self.rules, self.deal, opening)
-        _ORIGINS[id(round_)] = self
-        weakref.finalize(round_, _ORIGINS.pop, id(round_), None)
+        vars(round_)[_ORIGIN] = self
         return round_
 
     def compiled(self, processor: Processor) -> CompiledRound:
@@ -85,10 +86,6 @@ class SingleDeal:
         return dict(sorted(counts.items()))
 
 
-# A round holds a circuit, which can be edited and so has no hash.
-_ORIGINS: dict[int, SingleDeal] = {}
-
-
 def chosen_move(
     rules: Rules, deal: Deal, strategy: StrategyLike, gamma: float, theta: float
 ) -> np.ndarray | cirq.Gate:
@@ -111,7 +108,7 @@ def share_on_chip(rules: Rules, strategy: str, gamma: float, theta: float) -> fl
 
 def compile_round(round_: Round, processor: Processor) -> CompiledRound:
     """Compiles a round of ours as its encoding does, and an edited or foreign one gate by gate."""
-    origin = _ORIGINS.get(id(round_))
+    origin = vars(round_).get(_ORIGIN)
     if origin is not None and origin.round().circuit == round_.circuit:
         return origin.compiled(processor)
     logical = under_our_key(round_.circuit)

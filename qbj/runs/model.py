@@ -7,6 +7,7 @@ import cirq
 import numpy as np
 
 from qbj.devices import calibration
+from qbj.devices.native import is_two_qubit_gate
 from qbj.devices.processors import GateDepolarizing, Processor
 from qbj.gates.measurement import bit_names
 from qbj.runs.noise_effects import added_id, plain_point, rounded, what_is_spared
@@ -65,6 +66,10 @@ class DeviceModel:
     @functools.cached_property
     def bit_names(self) -> list[str]:
         return bit_names(self.circuit)
+
+    @functools.cached_property
+    def two_qubit_gates(self) -> int:
+        return sum(map(is_two_qubit_gate, self.circuit.all_operations()))
 
     @functools.cached_property
     def circuit_json(self) -> str:

@@ -45,9 +45,9 @@ class Setup:
     def readout(self) -> ScoringReadout:
         return self.compiled.readout
 
-    @functools.cached_property
+    @property
     def two_qubit_gates(self) -> int:
-        return self.compiled.two_qubit_gates
+        return self.programs[PLAIN].model.two_qubit_gates
 
     def content(self, variant: str) -> dict[str, Any]:
         """Returns what `id` is a hash of. Unless the program is shared, that is the program's."""

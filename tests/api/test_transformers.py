@@ -1,6 +1,7 @@
 """The user's own passes, mitigation and rounds."""
 
 import functools
+import pickle
 
 import cirq
 import numpy as np
@@ -130,6 +131,8 @@ def test_compile_takes_a_round():
     arguments = {"strategy": "H", "rules": qbj.Rules(deck=(2, 2, 3))}
     compiled = qbj.compile(qbj.circuit("A,3 v A", **arguments), device="line:8")
     assert compiled == qbj.compile("A,3 v A", device="line:8", **arguments)
+    copy = pickle.loads(pickle.dumps(qbj.circuit("A,3 v A", **arguments)))
+    assert qbj.compile(copy, device="line:8") == compiled
     with pytest.raises(qbj.InputError, match="its own rules"):
         qbj.compile(qbj.circuit("A,3 v A"), strategy="X")
 

@@ -26,8 +26,10 @@ CALLS = {
     "Deal": {"player": (2, 3), "up": 1},
     "ExactNoiseSimulator": {},
     "Extrapolation": {},
+    "Hit": {},
     "IndexPlay": {"action": "stand", "hand": 5, "up": 2, "index": 0},
     "Player": {},
+    "RankHit": {"shoes": {"1": (1, 1, 2)}},
     "Rules": {},
     "SparseSimulator": {},
     "chart": {},
@@ -131,6 +133,7 @@ def test_a_value_of_the_wrong_kind_is_an_input_error(name, folder):
 
 
 def test_false_as_text_is_false():
+    assert call("Hit", optional="false") == call("Hit", optional=False) != call("Hit")
     assert call("decoherence", simulate="false").points[0].adapted_simulated is None
     assert call("house_rules", simulate="no").options[0].simulated is None
     assert call("circuit", ewl="false").circuit == call("circuit", ewl=False).circuit

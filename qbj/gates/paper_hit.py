@@ -10,7 +10,7 @@ import cirq
 from qbj.gates.composite import CompositeGate
 from qbj.gates.hit_synthesis import as_operations, cz_pairs, synthesize_hit
 from qbj.gates.paper_conditions import DealerDraws, NewCard
-from qbj.support.errors import InputError, shown, whole_number
+from qbj.support.errors import InputError, shown, truth, whole_number
 
 MAX_HIT_CARDS = 4096
 
@@ -109,6 +109,10 @@ class Hit(_DeckGate):
     """
 
     optional: bool = dataclasses.field(default=True, kw_only=True)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        object.__setattr__(self, "optional", truth("optional", self.optional))
 
     @property
     def registers(self) -> dict[str, int]:

@@ -7,7 +7,7 @@ from typing import Any
 import cirq
 
 from qbj.gates.composite import CompositeGate
-from qbj.support.errors import InputError, shown
+from qbj.support.errors import InputError, listed, shown
 
 
 @cirq.value_equality
@@ -29,7 +29,11 @@ class RankHit(CompositeGate):
     """
 
     def __init__(self, shoes: Mapping[str, Sequence[int]]) -> None:
-        self._shoes = {pattern: tuple(shoes[pattern]) for pattern in sorted(shoes)}
+        given = shoes if isinstance(shoes, Mapping) else {}
+        self._shoes = {
+            str(pattern): tuple(listed("Each shoe", given[pattern], "[1, 2, 2]"))
+            for pattern in sorted(given, key=str)
+        }
         shapes = {(len(pattern), len(shoe)) for pattern, shoe in self._shoes.items()}
         if len(shapes) != 1 or not all(
             set(pattern) <= {"0", "1"} and any(shoe) and min(shoe) >= 0

@@ -2,6 +2,7 @@
 
 import functools
 import json
+import statistics
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -21,6 +22,8 @@ from qbj.support.errors import InputError
 # The search keeps as many routings as this much work allows, for each CZ and site.
 _EFFORT = 64_000_000
 _WIDEST = 4_000
+# This share of a gate's cost follows its coupler. The rest is for the time that any gate takes.
+_CALIBRATION_SHARE = 0.5
 
 
 def compile_hit_on(
@@ -55,8 +58,20 @@ def _large_enough(qubits: int) -> str:
 
 def _search(pairs: Sequence[Pair], inputs: int, processor: Processor) -> str:
     graph = nx.convert_node_labels_to_integers(processor.graph)
+    errors = [_cz_error(processor, a, b) for a, b in processor.graph.edges]
+    typical = statistics.median(errors)
+    number = {qubit: index for index, qubit in enumerate(processor.graph)}
+    for (a, b), error in zip(processor.graph.edges, errors, strict=True):
+        relative = error / typical if typical else 1.0
+        weight = 1 + _CALIBRATION_SHARE * (relative - 1)
+        graph.edges[number[a], number[b]]["error"] = round(weight, 3)
     width = max(1, min(_WIDEST, _EFFORT // (len(pairs) * len(graph))))
     return json.dumps(route(pairs, range(inputs), graph, routing_costs(processor), width))
+
+
+def _cz_error(processor: Processor, a: cirq.Qid, b: cirq.Qid) -> float:
+    """The calibrated error of a coupler's gate, and of a one-qubit gate on each of its ends."""
+    return processor.coupler(a, b).pauli + processor.qubits[a].gate + processor.qubits[b].gate
 
 
 def _written(

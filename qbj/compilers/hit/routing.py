@@ -57,7 +57,7 @@ class _Beam:
         sites: Where each wire is.
         held: What each site holds.
         spare: How many unused sites the inputs that are still to come can do without.
-        cost: The gates added so far.
+        cost: The gates so far, each weighted by its coupler's error.
         last: The last step, as an index into the trail.
     """
 
@@ -94,7 +94,8 @@ def route(
     Args:
         pairs: The wires of each CZ, numbered from 0.
         inputs: The wires that hold data. The others are ancillas, which start and end in |0⟩.
-        graph: The couplers, between sites numbered from 0. It must have room for the wires.
+        graph: The couplers, between sites numbered from 0. It must have room for the wires. An
+            edge's `error` is that of a CZ there, as a multiple of a typical one; 1 if it has none.
         costs: The cost of each kind of step.
         width: How many partial routings to keep.
     """
@@ -115,6 +116,7 @@ class _Search:
         self.costs = costs
         self.width = width
         self.distance = nx.floyd_warshall_numpy(graph, range(len(graph))).astype(np.int16)
+        self.error = nx.to_numpy_array(graph, range(len(graph)), weight="error")
         self.nearest = np.argsort(self.distance, axis=1, kind="stable")
         self.degree = max(degree for _, degree in graph.degree)
         self.salt = np.random.default_rng(0).integers(2**47, size=len(graph))
@@ -129,7 +131,9 @@ class _Search:
         beam = _Beam(
             np.zeros((1, len(ends)), dtype=np.int16),
             np.full((1, room), _UNUSED, dtype=np.int16),
-            *np.array([[room - len(self.inputs)], [0], [-1]]),
+            spare=np.array([room - len(self.inputs)]),
+            cost=np.zeros(1),
+            last=np.array([-1]),
         )
         for position, (a, b) in enumerate(self.pairs):
             for wire, partner in ((a, b), (b, a)):
@@ -188,15 +192,16 @@ class _Search:
         beam.held[rows[claimed], new[claimed]] = _CLEAN
         beam.spare -= claimed
         is_zero = beam.held[rows, new] == _CLEAN
-        beam.cost += np.where(is_zero, self.costs.move, self.costs.swap)
+        beam.cost += np.where(is_zero, self.costs.move, self.costs.swap) * self.error[old, new]
         beam.exchange(old, new)
         return self.noted(beam, np.where(is_zero, Kind.MOVE, Kind.SWAP), old, new)
 
     def interact(self, beam: _Beam, a: int, b: int) -> _Beam:
         first, second = beam.sites[:, a].copy(), beam.sites[:, b].copy()
+        beam.cost += self.error[first, second]
         swapped = beam[np.arange(len(beam))]
         swapped.exchange(first, second)
-        swapped.cost += self.costs.cz_swap
+        swapped.cost += self.costs.cz_swap * self.error[first, second]
         plain = self.noted(beam, Kind.CZ, first, second)
         return plain + self.noted(swapped, Kind.CZ_SWAP, first, second)
 

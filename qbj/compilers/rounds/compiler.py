@@ -25,7 +25,7 @@ from qbj.devices.native import is_two_qubit_gate
 from qbj.devices.processors import Processor
 from qbj.gates.measurement import KEY
 from qbj.support.errors import InputError
-from qbj.support.progress import track
+from qbj.support.progress import announce_long_work, track
 
 MAX_COMPILED_ENDINGS = 400
 MAX_COMPILED_QUBITS = 26
@@ -33,6 +33,8 @@ MAX_COMPILED_QUBITS = 26
 # The cheapest designs are placed on the chip, and the best of those are shortened.
 _PLACED = 200
 _SHORTENED = 2
+# What the search takes for each ending, as measured on one core.
+_ENDING_SECONDS = 0.06
 
 
 class _Placed(NamedTuple):
@@ -64,7 +66,18 @@ def compile_endings(
         _require_fit(deal, endings, processor)
     if rules is not None:
         deals = {deal: emphasized(rules, deal, endings) for deal, endings in deals.items()}
-    hardware = functools.cache(lambda: Hardware(processor))
+
+    @functools.cache
+    def hardware() -> Hardware:
+        """Is first called for the first deal that the cache lacks."""
+        count = sum(map(len, deals.values()))
+        announce_long_work(
+            f"Compiling up to {len(deals):,} deals, with {count:,} endings,",
+            _ENDING_SECONDS * count,
+            "The circuits are kept for next time; --encoding strategy needs no search.",
+        )
+        return Hardware(processor)
+
     return {
         deal: _compiled(tuple(deals[deal]), processor, hardware)
         for deal in track(deals, "Compiling")

@@ -87,6 +87,7 @@ class Hardware:
         self.layer_ns = ONE_QUBIT_NS + _TWO_QUBIT_NS.get(gate, _OTHER_GATE_NS)
         self.qubit_rates = np.array([self._qubit_rates(qubit) for qubit in self.qubits]).T
         self.coupler_rates = coupler_table(self.processor, _coupler_rates)
+        self.has_phase_error = bool(CouplerRates(*self.coupler_rates.max(axis=(1, 2))).phase_angle)
 
     @functools.cached_property
     def roomiest_coupler(self) -> tuple[int, int]:

@@ -16,6 +16,9 @@ from qbj.compilers.rounds.rotation_fit import fit_rotations
 
 # The steps of the random walk that shortens a chain, which trade compile time for gates.
 _TRIALS = 60
+# Most shorter chains have complex amplitudes, on which a CZ's phase error is of first order. So a
+# long walk pays only on a device that has no such error.
+_TRIALS_WITHOUT_PHASE_ERROR = 500
 # A fit often sticks in a local minimum, so each gets several random starts.
 _ATTEMPTS = 4
 _REAL_ATTEMPTS = 1
@@ -43,6 +46,7 @@ class Refitter:
 
     def __init__(self, hardware: Hardware) -> None:
         self._hardware = hardware
+        self._trials = _TRIALS if hardware.has_phase_error else _TRIALS_WITHOUT_PHASE_ERROR
         self._fits: dict[object, tuple[float, np.ndarray]] = {}
         self._shortened: dict[Chain, Chain] = {}
 
@@ -74,7 +78,7 @@ class Refitter:
     def _walk(self, chain: Chain) -> Chain:
         rng = random.Random(0)
         best = chain
-        for _ in range(int(_TRIALS * min(1.0, _FULL_EFFORT_LENGTH / len(chain.steps)) ** 4)):
+        for _ in range(int(self._trials * min(1.0, _FULL_EFFORT_LENGTH / len(chain.steps)) ** 4)):
             steps = self._mutated(chain, rng)
             if steps != chain.steps:
                 loss, fitted = self._fitted(dataclasses.replace(chain, steps=steps))

@@ -33,7 +33,7 @@ _THOROUGH_PLACES = 3
 # A place or a design that is this much dearer than the best so far is given up.
 _MARGIN = 6.0
 # A chain search costs about the cube of the number of endings, so larger deals get less.
-_FULL_EFFORT_ENDINGS = 40
+_FULL_EFFORT_ENDINGS = 70
 # Above this many endings the chains are too long to fit to bare Sycamore gates.
 _MOST_FITTED_ENDINGS = 60
 # Fitting is slow, so a beam of fitted designs is narrower.

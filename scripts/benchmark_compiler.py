@@ -1,0 +1,85 @@
+"""The round compiler: its speed, how soon Ctrl-C stops it, and what CZ twirling adds."""
+
+import argparse
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+
+# A deal that takes far longer to compile than this script waits before it interrupts.
+LARGE_DEAL = ["--set", "decks=2", "--device", "weber", "--gamma", "0"]
+WAIT_SECONDS = 15
+TWIRLS = 2
+
+
+def speed() -> None:
+    start = time.process_time()
+    import cirq  # noqa: F401
+    import cirq_google  # noqa: F401
+    import qsimcirq  # noqa: F401
+
+    unit = time.process_time() - start
+    import qbj
+    from qbj.blackjack.deals import deal_weights
+
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["QBJ_CACHE_DIR"] = folder
+        # The first run after installing also compiles the kernels, which is timed apart.
+        qbj.compile("A,A v 3", device="grid:3x3")
+        print(f"Loading or compiling the kernels: {(time.process_time() - start) / unit - 1:.1f}")
+        for label in ("Compiling the 16 deals", "Reading them back"):
+            start = time.process_time()
+            for deal in deal_weights(qbj.Rules()):
+                qbj.compile(deal)
+            print(f"{label}: {(time.process_time() - start) / unit:.1f} imports of {unit:.1f} s")
+
+
+def interruption() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        process = subprocess.Popen(
+            [sys.executable, "-m", "qbj", "compare", *LARGE_DEAL],
+            env=os.environ | {"QBJ_CACHE_DIR": folder},
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
+        )
+        time.sleep(WAIT_SECONDS)
+        start = time.perf_counter()
+        process.send_signal(signal.SIGINT)
+        code = process.wait()
+        kept = sum(len(files) for _, _, files in os.walk(folder))
+        print(f"Ctrl-C: exit {code} after {time.perf_counter() - start:.1f} s, {kept} deals kept")
+
+
+def twirling() -> None:
+    import cirq
+    import numpy as np
+
+    import qbj
+
+    def twirl(seed: int) -> cirq.TRANSFORMER:
+        def twirled(
+            circuit: cirq.AbstractCircuit, *, context: cirq.TransformerContext | None = None
+        ) -> cirq.AbstractCircuit:
+            return cirq.transformers.CZGaugeTransformer(circuit, prng=np.random.default_rng(seed))
+
+        return twirled
+
+    for extrapolate in (False, True):
+        for transformer in (None, *map(twirl, range(TWIRLS))):
+            (point,) = qbj.compare(
+                gamma="pi/2", extrapolate=extrapolate, transformer=transformer
+            ).points
+            print(
+                f"extrapolated {extrapolate!s:<6} twirled {transformer is not None!s:<6}"
+                f"mitigated {point.mitigated:.4f}  tvd {point.tvd:.4f}  "
+                f"deal_error {point.deal_error:.4f}",
+                flush=True,
+            )
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (speed, interruption, twirling)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", choices=list(parts))
+    parts[parser.parse_args().part]()

@@ -33,6 +33,7 @@ MAX_COMPILED_QUBITS = 26
 # The cheapest designs are placed on the chip, and the best of those are shortened.
 _PLACED = 200
 _SHORTENED = 2
+_SHORTENED_WITHOUT_PHASE_ERROR = 10
 # What the search takes for each ending, as measured on one core.
 _ENDING_SECONDS = 0.06
 
@@ -137,8 +138,9 @@ def _build(endings: Sequence[Ending], hardware: Hardware) -> tuple[cirq.Circuit,
         chains = tuple(map(synthesis.refitter.shortened, design.chains))
         return dataclasses.replace(design, chains=chains)
 
+    count = _SHORTENED if hardware.has_phase_error else _SHORTENED_WITHOUT_PHASE_ERROR
     by_error = operator.attrgetter("error")
-    finalists = sorted(map(placed, synthesis.designs()[:_PLACED]), key=by_error)[:_SHORTENED]
+    finalists = sorted(map(placed, synthesis.designs()[:_PLACED]), key=by_error)[:count]
     finalists += [placed(shortened(finalist.design)) for finalist in finalists]
     _, design, spots = min(finalists, key=by_error)
     qubits = {site: hardware.qubits[spot] for site, spot in spots.items()}

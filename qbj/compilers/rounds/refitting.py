@@ -18,7 +18,7 @@ from qbj.compilers.rounds.rotation_fit import fit_rotations
 _TRIALS = 60
 # Most shorter chains have complex amplitudes, on which a CZ's phase error is of first order. So a
 # long walk pays only on a device that has no such error.
-_TRIALS_WITHOUT_PHASE_ERROR = 500
+_TRIALS_WITHOUT_PHASE_ERROR = 400
 # A fit often sticks in a local minimum, so each gets several random starts.
 _ATTEMPTS = 4
 _REAL_ATTEMPTS = 1
@@ -123,6 +123,7 @@ class Refitter:
                 # A fit that starts with Ry gates ends with them, and on real amplitudes a CZ's
                 # phase error is of second order.
                 starts[:_REAL_ATTEMPTS, :, ::2] = 0
-            self._fits[key] = fit_rotations(active, chain.phase, wanted, starts)
+            found = np.zeros((active.shape[1] + 1, 3, 3))
+            self._fits[key] = fit_rotations(active, chain.phase, wanted, starts, found), found
         loss, rotations = self._fits[key]
         return loss, dataclasses.replace(chain, rotations=rotations)

@@ -24,8 +24,8 @@ _compiled = kernel(fastmath=True, error_model="numpy")
 
 @_compiled
 def fit_rotations(
-    active: np.ndarray, phase: float, heights: np.ndarray, vectors: np.ndarray
-) -> tuple[float, np.ndarray]:
+    active: np.ndarray, phase: float, heights: np.ndarray, vectors: np.ndarray, out: np.ndarray
+) -> float:
     """Looks for rotations that take |0⟩ to the wanted height on every pattern.
 
     Args:
@@ -33,10 +33,11 @@ def fit_rotations(
         phase: The angle by which an active gate turns the qubit about z.
         heights: The z coordinate wanted on each pattern.
         vectors: Rotation vectors to start from, shape (attempts, gates + 1, 3).
+        out: Receives an exact fit's 3×3 matrices, for before the first gate and after each one.
+            Numba would turn a Ctrl-C into a SystemError while it returned an array.
 
     Returns:
-        The least sum of squared errors, or 0 for an exact fit; and then its 3×3 matrices, for
-        before the first gate and after each one.
+        The least sum of squared errors, or 0 for an exact fit.
     """
     count = vectors.shape[1]
     rotations, trial = np.empty((count, 3, 3)), np.empty((count, 3, 3))
@@ -62,13 +63,15 @@ def fit_rotations(
                 _linearize(rotations, active, phase, heights, errors, jacobian)
                 damping *= _STIFFENING
             if loss < _EXACT:
-                return 0.0, rotations
+                for k in range(count):
+                    _rotate(rotations[k], 0.0, 0.0, 0.0, out[k])
+                return 0.0
             if iteration % _PATIENCE == 0:
                 if loss > _STUCK_SHARE * earlier:
                     break
                 earlier = loss
         least = min(least, loss)
-    return least, rotations
+    return least
 
 
 @_compiled

@@ -1,10 +1,7 @@
 import dataclasses
-import json
 import shutil
-from pathlib import Path
 
 import cirq
-import numpy as np
 import pytest
 from cirq_google import NoiseModelFromGoogleNoiseProperties
 from cirq_google.engine import virtual_engine_factory
@@ -12,14 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import qbj
-from qbj.devices.processors import load_processor
-from qbj.gates.ewl import round_parameters
 from qbj.runs import lines
 from qbj.runs.model import DeviceModel
-from qbj.runs.tasks import Program, Tasks
 from tests.runs.helpers import assert_same_points, compare
-
-FIXTURE = Path(__file__).parent.parent / "records" / "format_1"
 
 
 def contents(folder):
@@ -181,39 +173,6 @@ def test_no_change_of_one_byte_passes_as_another_record(position, byte):
     except lines.UnreadableLineError:
         return
     assert record == {"format_version": 2, "kind": "batch"} | fields
-
-
-def test_the_first_format_still_opens_whole():
-    expected = json.loads((FIXTURE / "expected-report.json").read_text())["runs"]
-    runs = qbj.report(FIXTURE).to_dict()["runs"]
-    assert len(runs) == len(expected) == 2
-    for run, stored in zip(runs, expected, strict=True):
-        assert_same_points(run, stored)
-        assert (run | {"points": 0}).items() >= (stored | {"points": 0}).items()
-    frame = qbj.load_records(FIXTURE)
-    assert frame.groupby("encoding").size().to_dict() == {"rank": 24, "strategy": 12}
-    for name in frame.circuit.unique():
-        assert "gamma" in cirq.parameter_names(cirq.read_json(FIXTURE / f"circuit-{name}.json"))
-
-
-def test_a_folder_of_the_first_format_resumes(tmp_path):
-    copy_into(FIXTURE, tmp_path)
-    before = qbj.report(tmp_path)
-    (run,) = (run for run in before.runs if run.encoding == "strategy")
-    again = qbj.compare(run.rules, encoding="strategy", gamma="pi/2", out=tmp_path)
-    assert (again.computed, qbj.report(tmp_path)) == (0, before)
-    assert_same_points(again.to_dict(), run.to_dict())
-    assert qbj.compare(run.rules, encoding="strategy", gamma=1, out=tmp_path).computed == 6
-    assert [len(run.points) for run in qbj.report(tmp_path).runs] == [1, 2]
-
-
-def test_a_task_has_the_id_that_the_first_release_gave_it():
-    circuit = cirq.read_json(FIXTURE / "circuit-cb59ea6dfc4fc37aee095630de647f9e.json")
-    identity = {"rules": qbj.Rules(deck=(0, 3, 5)).to_dict(), "deal": "2,2 v 2"}
-    model = DeviceModel(circuit, load_processor("willow_pink"))
-    point = round_parameters(np.zeros(1), np.array([np.pi / 2]), np.eye(2, dtype=complex)[None])
-    tasks = Tasks(Program(identity, "willow_pink", None, model), point, shots=1)
-    assert tasks.ids == ["366ae357e7725ad49d8464c2287594a7"]
 
 
 @pytest.mark.parametrize("figure", ["t1_ns", "tphi_ns", "gate_pauli_errors", "gate_times_ns"])

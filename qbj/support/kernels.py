@@ -11,9 +11,10 @@ import hashlib
 import inspect
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import numba
+import numpy as np
 
 from qbj.support.progress import notice_once
 
@@ -27,9 +28,15 @@ def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any
     """Compiles a function on its first call, and keeps the result for later processes.
 
     Write `@kernel`, or `@kernel(nogil=True, fastmath=True)` with any options of `numba.njit`.
+
+    Raises:
+        TypeError: If it returns a tuple that holds an array. Numba would turn a Ctrl-C during such
+            a call into a SystemError, so let the caller pass the arrays in.
     """
     if function is None:
         return functools.partial(kernel, **options)
+    if np.ndarray in get_args(function.__annotations__.get("return")):
+        raise TypeError(f"The kernel {function.__name__} may not return arrays in a tuple.")
     try:
         compiled = numba.njit(cache=True, **options)(function)
     except RuntimeError:  # numba has found no folder that it can write.

@@ -3,6 +3,7 @@
 import importlib
 import sys
 
+import numpy as np
 import pytest
 
 from qbj.support import kernels
@@ -76,3 +77,11 @@ def test_a_kernel_runs_where_its_cache_cannot_be_written(step, tmp_path, monkeyp
     kernels.notice_once.cache_clear()
     assert kernels.kernel(double)(21) == 42
     assert "NUMBA_CACHE_DIR" in caplog.text
+
+
+def test_a_kernel_may_not_return_arrays_in_a_tuple_since_ctrl_c_would_not_survive_it():
+    def pair() -> tuple[float, np.ndarray]:
+        return 0.0, np.zeros(1)
+
+    with pytest.raises(TypeError, match="pair may not"):
+        kernels.kernel(nogil=True)(pair)

@@ -34,7 +34,6 @@ def fit_rotations(
         heights: The z coordinate wanted on each pattern.
         vectors: Rotation vectors to start from, shape (attempts, gates + 1, 3).
         out: Receives an exact fit's 3×3 matrices, for before the first gate and after each one.
-            Numba would turn a Ctrl-C into a SystemError while it returned an array.
 
     Returns:
         The least sum of squared errors, or 0 for an exact fit.

@@ -31,7 +31,9 @@ def play_strings(
     unseen: np.ndarray,
     inverse_odds: np.ndarray,
     stopping_score: int,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    scores: np.ndarray,
+    ends: np.ndarray,
+) -> np.ndarray:
     """Plays a round on each row of field values. `ShoeReadout.decode` is its plain twin.
 
     Args:
@@ -42,14 +44,14 @@ def play_strings(
         unseen: The shoe, less the deal's cards.
         inverse_odds: One over each rank's chance in a register.
         stopping_score: The player's score after which the dealer draws nothing.
+        scores: Receives both scores or `ILLEGAL`, shape (strings, 2).
+        ends: Receives, for both owners, the field after the last one that was looked at.
 
     Returns:
-        For each string, both scores or `ILLEGAL`; its weight; and for both owners the field after
-        the last one that was looked at.
+        Each string's weight.
     """
-    scores = np.full((len(values), 2), ILLEGAL, dtype=np.int8)
+    scores[:] = ILLEGAL
     weights = np.ones(len(values))
-    ends = np.empty((len(values), 2), dtype=np.int8)
     left = unseen.copy()
     per_card = 1.0 / np.maximum(unseen.sum() - np.arange(values.shape[1] + 1), 1)
     for row in range(len(values)):
@@ -90,7 +92,7 @@ def play_strings(
         scores[row, 1] = hers.scores[hand]
         ends[row, 1] = max(place, hole_place + 2)
         weights[row] = weight
-    return scores, weights, ends
+    return weights
 
 
 @inline_helper

@@ -50,8 +50,9 @@ def play(rules: Rules, deal: Deal, wiring: Wiring, values: np.ndarray) -> Played
     """Plays a deal on each row of field values."""
     his, hers = _steps(rules, deal)
     shoe, odds, stop = np.array(unseen(rules, deal)), inverse_odds(rules), stopping_score(rules)
-    scores, weights, ends = kernels.play_strings(
-        values, wiring.hole_place, his, hers, shoe, odds, stop
+    scores, ends = np.empty((2, len(values), 2), dtype=np.int8)
+    weights = kernels.play_strings(
+        values, wiring.hole_place, his, hers, shoe, odds, stop, scores, ends
     )
     his_scores, her_scores = scores.T
     is_legal = his_scores != kernels.ILLEGAL

@@ -37,6 +37,12 @@ COMMANDS = [
     "decoherence --p=0.1 --simulate --csv=CSV",
     f"coop --up=9 --dealer=10 --shoe=A,A,8,10 {_PAIR} --csv=CSV",
     "casino --rules=snackjack --player=basic,spread=1-4 -h 50 --sessions=3 --seed=1 --csv=CSV",
+    f"compare {_PAIR} --encoding=strategy --gamma=1.5 --budget --by-deal --witness --csv=CSV",
+    f"compare {_PAIR} --encoding=strategy --shots=10 --dry-run",
+    "export --device=line:2 --encoding=strategy --gamma=1 --shots=10 --out=DIR/bundle",
+    f"nonlocal chsh {_PAIR} --map --csv=CSV",
+    f"ewl chicken {_PAIR} --gamma=1 --csv=CSV",
+    "count --rules=snackjack --set=decks=4 --rounds=100000 --seed=1 --csv=CSV",
 ]
 
 

@@ -1,4 +1,4 @@
-"""A program written against a release keeps working. `0.1.0.json` describes commit 515ad6d."""
+"""A program written against a release keeps working. Each `VERSION.json` describes one."""
 
 import json
 from pathlib import Path

@@ -55,7 +55,7 @@ def test_sample(cli):
         "payoff",
         "count",
     }
-    assert "+1.000000 ± 0.000000" in cli.text(*arguments)
+    assert "+1.000000 ± 0.060000" in cli.text(*arguments)
 
 
 def test_sweep(cli, tmp_path):

@@ -20,6 +20,7 @@ SLOW = [
     "test_released.py::test_json_fields_*",
     "test_compare.py::test_routed_*",
     "test_compare.py::*_on_willow",
+    "test_compare.py::test_a_bare_topology_*",
     "test_compare.py::test_the_plot_*",
     "test_compare.py::test_figures_match_*",
     "test_compare.py::*_standard_errors_*",

@@ -180,11 +180,17 @@ def test_readout_correction_of_shots_is_unbiased_and_its_error_is_honest(discard
     raw = corrected.replace(corrections=None)
     truth = estimate(compiled.readout, exact, raw).value
     assert estimate(compiled.readout, misread, corrected).value == pytest.approx(truth)
-    shots = misread.take(np.zeros(60, int)).sampled(5_000, np.random.default_rng(2).spawn(60))
-    found = [estimate(compiled.readout, shots.take([row]), corrected) for row in range(60)]
+    runs = 300
+    generators = np.random.default_rng(2).spawn(runs)
+    shots = misread.take(np.zeros(runs, int)).sampled(5_000, generators)
+    found = [estimate(compiled.readout, shots.take([row]), corrected) for row in range(runs)]
     pulls = np.array([(each.value - truth) / each.stderr for each in found])
-    assert abs(pulls.mean()) < 0.4 and 0.8 < pulls.std() < 1.25
-    assert discard or abs(estimate(compiled.readout, misread, raw).value - truth) > found[0].stderr
+    # Four standard errors each: the fitted circuit, and so every shot, depends on the processor.
+    bound = 4 / np.sqrt(runs)
+    assert abs(pulls.mean()) < bound
+    assert abs(pulls.std() - 1) < bound / np.sqrt(2)
+    uncorrected = estimate(compiled.readout, misread, raw).value
+    assert discard or abs(uncorrected - truth) > 2 * bound * found[0].stderr
 
 
 def test_readout_correction_of_a_narrow_circuit_undoes_the_confusion_exactly():

@@ -25,6 +25,9 @@ SPARE = -1
 
 # More starts save a CZ now and then; a pattern that fails them all takes half a second.
 _STARTS = 24
+# A standard deck fits the shortest controlled pattern, but only from a few starts in a hundred,
+# and which ones depends on the processor's rounding. Each CZ saved there is saved twice a card.
+_STARTS_FOR_THE_SHORTEST = 200
 # V then has over twice the angles that any state of four qubits needs.
 _MAX_CZS = 15
 _STEPS = 60
@@ -70,7 +73,8 @@ def fit_register(shoe: Shoe, controlled: bool) -> Register:
         # Sweeps run towards the far end, so that the control's CZ reaches every qubit.
         links = tuple(itertools.islice(itertools.cycle(range(width - 1)), count))
         fit = _Fit(width, links, controlled, cards, chances)
-        for _ in range(_STARTS):
+        is_shortest = controlled and count == width - 1
+        for _ in range(_STARTS_FOR_THE_SHORTEST if is_shortest else _STARTS):
             if register := fit.solve(rng):
                 return register
     raise InputError(f"No circuit was found that draws from {shoe}. Use --encoding strategy.")

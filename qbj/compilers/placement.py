@@ -87,8 +87,9 @@ def cheapest_copy(pattern: nx.Graph, neighbours: np.ndarray) -> tuple[float, dic
         The total cost, and the number of each node's qubit.
     """
     order = _busiest_first(pattern)
-    present = [pattern.nodes[node]["present"] for node in order]
-    totals, taken = np.zeros(1), np.zeros((1, 0), dtype=int)
+    # `taken` has a row for each node so far, and a column for each partial placement.
+    totals, taken = np.zeros(1), np.zeros((0, 1), dtype=np.int32)
+    present = 0
     for depth, node in enumerate(order):
         links = [
             (order.index(other), edge["costs"])
@@ -96,29 +97,41 @@ def cheapest_copy(pattern: nx.Graph, neighbours: np.ndarray) -> tuple[float, dic
             if other in order[:depth]
         ]
         if links:
-            options = neighbours[taken[:, links[0][0]]]
+            options = neighbours.take(taken[links[0][0]], axis=0)
         else:
-            options = np.broadcast_to(np.arange(len(neighbours)), (len(taken), len(neighbours)))
-        free = options >= 0
-        for column in taken.T:
-            free = free & (options != column[:, None])
-        rows, columns = np.nonzero(free)
-        spots = options[rows, columns]
-        totals = totals[rows] + pattern.nodes[node]["costs"][spots]
-        for other, costs in links:
-            partners = taken[rows, other]
-            coupled, slots = np.nonzero(neighbours[partners] == spots[:, None])
-            totals = totals[coupled] + costs[partners[coupled], slots]
-            rows, spots = rows[coupled], spots[coupled]
-        # The rows stay in the order of their qubits' numbers, which settles ties.
+            options = np.tile(np.arange(len(neighbours)), (len(totals), 1))
+        choices = np.flatnonzero(options >= 0)
+        parents, slots = np.divmod(choices, options.shape[1])
+        spots = options.take(choices).astype(taken.dtype)
+        totals = totals[parents] + pattern.nodes[node]["costs"][spots]
+        earlier = taken.take(parents, axis=1)
+        fits = (earlier != spots).all(axis=0)
+        for number, (other, costs) in enumerate(links):
+            if number:
+                is_spot = neighbours.take(earlier[other], axis=0) == spots[:, None]
+                slots = is_spot.argmax(axis=1)
+                fits &= neighbours[earlier[other], slots] == spots
+            totals += costs[earlier[other], slots]
+        # The placements stay in the order of their qubits' numbers, which settles ties.
         totals = totals.round(12)
-        kept = np.zeros(len(totals), dtype=bool)
-        kept[np.argsort(totals, kind="stable")[:_BEAM]] = True
+        kept = _cheapest(totals, fits)
         # The present placement always stays in the beam, so the search cannot fail.
-        kept |= (taken == present[:depth]).all(axis=1)[rows] & (spots == present[depth])
-        totals, taken = totals[kept], np.column_stack([taken[rows[kept]], spots[kept]])
+        is_present = (parents == present) & (spots == pattern.nodes[node]["present"])
+        kept = np.flatnonzero(kept | is_present)
+        present = int(is_present[kept].argmax())
+        totals, taken = totals[kept], np.vstack([earlier.take(kept, axis=1), spots[kept]])
     best = totals.argmin()
-    return float(totals[best]), dict(zip(order, taken[best].tolist(), strict=True))
+    return float(totals[best]), dict(zip(order, taken[:, best].tolist(), strict=True))
+
+
+def _cheapest(totals: np.ndarray, fits: np.ndarray) -> np.ndarray:
+    """Marks the `_BEAM` cheapest placements that fit, and of equal ones the first."""
+    if np.count_nonzero(fits) <= _BEAM:
+        return fits
+    limit = np.partition(totals[fits], _BEAM - 1)[_BEAM - 1]
+    marked = fits & (totals < limit)
+    marked[np.flatnonzero(fits & (totals == limit))[: _BEAM - np.count_nonzero(marked)]] = True
+    return marked
 
 
 def _coupling_pattern(circuits: Sequence[cirq.Circuit], qubits: Collection[cirq.Qid]) -> nx.Graph:

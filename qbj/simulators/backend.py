@@ -1,12 +1,15 @@
 """Runs state vectors on qsim, or on Cirq's simulator where qsim has no build."""
 
+import functools
 import warnings
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from typing import Any
 
 import cirq
 import numpy as np
 import psutil
+import threadpoolctl
 
 from qbj.support.errors import InputError
 from qbj.support.progress import notice_once
@@ -30,6 +33,16 @@ def simulator(seed: int | None = None) -> Any:
     # Both take 32-bit seeds only.
     short = None if seed is None else seed % 2**31
     return qsimcirq.QSimSimulator(seed=short) if has_qsim() else cirq.Simulator(seed=short)
+
+
+def one_blas_thread() -> AbstractContextManager[object]:
+    """For products of thin matrices, where more threads gain nothing and spin while they wait."""
+    return _thread_pools().limit(limits=1, user_api="blas")
+
+
+@functools.cache
+def _thread_pools() -> threadpoolctl.ThreadpoolController:
+    return threadpoolctl.ThreadpoolController()
 
 
 def require_memory(qubits: int) -> None:

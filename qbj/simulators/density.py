@@ -85,10 +85,11 @@ def outcome_map(
     if schedule is None:
         raise _too_wide(measured)
     backend.require_state(max(schedule.sizes))
-    steps = live.passages([channels[index] for index in schedule.order], head, measured)
-    if len(measured) > MAX_LISTED_BITS:
-        return live.transfer_matrices(steps, head)
-    return live.listed(steps, head, max(schedule.sizes))
+    with backend.one_blas_thread():
+        steps = live.passages([channels[index] for index in schedule.order], head, measured)
+        if len(measured) > MAX_LISTED_BITS:
+            return live.transfer_matrices(steps, head)
+        return live.listed(steps, head, max(schedule.sizes))
 
 
 def _covering(

@@ -1,8 +1,9 @@
-"""The round compiler: its speed, how soon Ctrl-C stops it, and what CZ twirling adds."""
+"""The round compiler: its speed, the main job's, how soon Ctrl-C stops it, and CZ twirling."""
 
 import argparse
 import os
 import signal
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -12,6 +13,7 @@ import time
 LARGE_DEAL = ["--set", "decks=2", "--device", "weber", "--gamma", "0"]
 WAIT_SECONDS = 15
 TWIRLS = 2
+REPEATS = 5
 
 
 def speed() -> None:
@@ -34,6 +36,23 @@ def speed() -> None:
             for deal in deal_weights(qbj.Rules()):
                 qbj.compile(deal)
             print(f"{label}: {(time.process_time() - start) / unit:.1f} imports of {unit:.1f} s")
+
+
+def command() -> None:
+    def seconds(*arguments: str) -> float:
+        process = subprocess.Popen([sys.executable, *arguments], stdout=subprocess.DEVNULL)
+        _, status, usage = os.wait4(process.pid, 0)
+        if status:
+            raise SystemExit(f"python {' '.join(arguments)} failed")
+        return usage.ru_utime + usage.ru_stime
+
+    compare, imports = ("-m", "qbj", "compare"), ("-c", "import cirq, cirq_google, qsimcirq")
+    seconds(*compare)  # Fills the cache of compiled circuits.
+    ratios = [seconds(*compare) / seconds(*imports) for _ in range(REPEATS)]
+    print(
+        f"qbj compare, compiled already: {statistics.median(ratios):.2f} imports, "
+        f"from {min(ratios):.2f} to {max(ratios):.2f} in {REPEATS} runs"
+    )
 
 
 def interruption() -> None:
@@ -79,7 +98,7 @@ def twirling() -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (speed, interruption, twirling)}
+    parts = {part.__name__: part for part in (speed, command, interruption, twirling)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=list(parts))
     parts[parser.parse_args().part]()

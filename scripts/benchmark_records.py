@@ -2,7 +2,7 @@
 
 .venv/bin/python scripts/benchmark_records.py
 
-It takes about a quarter of an hour.
+It takes a few minutes.
 """
 
 import os

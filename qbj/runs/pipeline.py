@@ -29,6 +29,7 @@ from qbj.runs.sheets import PLAIN
 from qbj.runs.store import Store
 from qbj.runs.tasks import Tasks
 from qbj.runs.totals import Detail, Figures, weigh
+from qbj.simulators.backend import one_blas_thread
 from qbj.support.points import Points
 from qbj.support.progress import announce_long_work, notice, progress_bar
 
@@ -114,7 +115,9 @@ class Pipeline:
         for sheet in self._collected(plan.calibration) if plan.calibration else ():
             readout = MeasuredReadout(sheet, self.store)
         analysis = Analysis(self.store, self.mitigation, readout)
-        with contextlib.closing(self._collected(plan)) as sheets:
+        # A user's sampler may have better use for threads than qbj has.
+        threads = one_blas_thread() if self.runner.name is None else contextlib.nullcontext()
+        with threads, contextlib.closing(self._collected(plan)) as sheets:
             return Figures.joined([weigh(analysis.of(s), len(s.points), detail) for s in sheets])
 
     def missing(self, plan: Plan, record: bool) -> Iterator[Tasks]:

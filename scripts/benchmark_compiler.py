@@ -9,6 +9,8 @@ import sys
 import tempfile
 import time
 
+from processes import run_python
+
 # A deal that takes far longer to compile than this script waits before it interrupts.
 LARGE_DEAL = ["--set", "decks=2", "--device", "weber", "--gamma", "0"]
 WAIT_SECONDS = 15
@@ -39,16 +41,11 @@ def speed() -> None:
 
 
 def command() -> None:
-    def seconds(*arguments: str) -> float:
-        process = subprocess.Popen([sys.executable, *arguments], stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            raise SystemExit(f"python {' '.join(arguments)} failed")
-        return usage.ru_utime + usage.ru_stime
-
     compare, imports = ("-m", "qbj", "compare"), ("-c", "import cirq, cirq_google, qsimcirq")
-    seconds(*compare)  # Fills the cache of compiled circuits.
-    ratios = [seconds(*compare) / seconds(*imports) for _ in range(REPEATS)]
+    run_python(*compare)  # Fills the cache of compiled circuits.
+    ratios = [
+        run_python(*compare).cpu_seconds / run_python(*imports).cpu_seconds for _ in range(REPEATS)
+    ]
     print(
         f"qbj compare, compiled already: {statistics.median(ratios):.2f} imports, "
         f"from {min(ratios):.2f} to {max(ratios):.2f} in {REPEATS} runs"

@@ -5,24 +5,18 @@
 It takes a few minutes.
 """
 
-import os
 import subprocess
-import sys
 import tempfile
-import time
+
+from processes import run_python
 
 
 def collect(*flags: str) -> tuple[float, float]:
     """Returns the seconds and the peak megabytes of a run into an empty folder."""
     with tempfile.TemporaryDirectory() as folder:
-        command = [sys.executable, "-m", "qbj", "compare", "--out", folder, "--seed=1", *flags]
-        start = time.perf_counter()
-        process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-    if status:
-        raise SystemExit(f"qbj compare {' '.join(flags)} failed")
-    return seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+        command = ["-m", "qbj", "compare", "--out", folder, "--seed=1", *flags]
+        usage = run_python(*command, stderr=subprocess.DEVNULL)
+    return usage.wall_seconds, usage.peak_megabytes
 
 
 def workers(name: str, *flags: str) -> None:

@@ -7,14 +7,13 @@ Times are CPU time, beside snackjack's in the rank encoding.
 
 import argparse
 import os
-import subprocess
-import sys
 import tempfile
 import time
 
 import cirq
 import numpy as np
 import qsimcirq
+from processes import run_python
 
 import qbj
 from qbj.devices.processors import load_processor
@@ -41,13 +40,8 @@ def accuracy() -> None:
 def whole_command(*flags: str) -> tuple[float, float]:
     """Returns the seconds and the peak megabytes of `qbj compare`, the second time it runs."""
     for _ in range(2):
-        command = [sys.executable, "-m", "qbj", "compare", "--json", *flags]
-        process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        assert status == 0
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 2 ** (
-        20 if sys.platform == "darwin" else 10
-    )
+        usage = run_python("-m", "qbj", "compare", "--json", *flags)
+    return usage.cpu_seconds, usage.peak_megabytes
 
 
 def comparing() -> None:

@@ -77,7 +77,7 @@ FIGURES = {
     },
     "shoe": {
         "encodings": ("encoding == 'shoe'", "routed", near(43 / 420, 1e-5)),
-        "blackjack": (f"{WILLOW} and max_hits == 'any'", "mitigated", near(0.3586, 0.015)),
+        "blackjack": (f"{WILLOW} and max_hits == 'any'", "mitigated", near(0.3586, 0.012)),
     },
     "topologies": {
         "topologies": (WILLOW, "mean_two_qubit_gates", near(8, 0.5)),

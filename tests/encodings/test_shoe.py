@@ -189,8 +189,7 @@ def test_readout_correction_of_shots_is_unbiased_and_its_error_is_honest(discard
     bound = 4 / np.sqrt(runs)
     assert abs(pulls.mean()) < bound
     assert abs(pulls.std() - 1) < bound / np.sqrt(2)
-    uncorrected = estimate(compiled.readout, misread, raw).value
-    assert discard or abs(uncorrected - truth) > 2 * bound * found[0].stderr
+    assert discard or abs(estimate(compiled.readout, misread, raw).value - truth) > found[0].stderr
 
 
 def test_readout_correction_of_a_narrow_circuit_undoes_the_confusion_exactly():

@@ -89,7 +89,7 @@ def cheapest_copy(pattern: nx.Graph, neighbours: np.ndarray) -> tuple[float, dic
     order = _busiest_first(pattern)
     # `taken` has a row for each node so far, and a column for each partial placement.
     totals, taken = np.zeros(1), np.zeros((0, 1), dtype=np.int32)
-    present = 0
+    present = 0  # The present placement's column; finding it anew at each depth is slower.
     for depth, node in enumerate(order):
         links = [
             (order.index(other), edge["costs"])
@@ -107,7 +107,7 @@ def cheapest_copy(pattern: nx.Graph, neighbours: np.ndarray) -> tuple[float, dic
         earlier = taken.take(parents, axis=1)
         fits = (earlier != spots).all(axis=0)
         for number, (other, costs) in enumerate(links):
-            if number:
+            if number:  # The options came from the first link, so its slots are known.
                 is_spot = neighbours.take(earlier[other], axis=0) == spots[:, None]
                 slots = is_spot.argmax(axis=1)
                 fits &= neighbours[earlier[other], slots] == spots

@@ -9,11 +9,11 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 
 import qbj
-from qbj.blackjack.deals import deal_cases
-from qbj.blackjack.payoffs import payoffs
-from qbj.blackjack.recursion import Recursion
+from qbj.blackjack.exact.deals import deal_cases
+from qbj.blackjack.exact.payoffs import payoffs
+from qbj.blackjack.exact.policy import expectation, move_set
+from qbj.blackjack.exact.recursion import Recursion
 from qbj.support.angles import Grid
-from qbj.theory.policy import expectation, move_set
 
 RUNS = 5
 FULL = qbj.load_rules("blackjack")

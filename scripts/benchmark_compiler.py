@@ -26,7 +26,7 @@ def speed() -> None:
 
     unit = time.process_time() - start
     import qbj
-    from qbj.blackjack.deals import deal_weights
+    from qbj.blackjack.exact.deals import deal_weights
 
     with tempfile.TemporaryDirectory() as folder:
         os.environ["QBJ_CACHE_DIR"] = folder

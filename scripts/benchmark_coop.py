@@ -7,7 +7,7 @@ import time
 import numpy as np
 
 import qbj
-from qbj.theory.coop_game import COOP_RULES, coop_games
+from qbj.blackjack.questions.coop.game import COOP_RULES, coop_games
 from qbj.theory.unit_vectors import maximize
 
 TARGET_SECONDS = 120

@@ -18,7 +18,7 @@ from other_compilers import print_gate_counts
 
 import qbj
 from qbj.devices.processors import load_processor
-from qbj.runs import setups
+from qbj.pipeline import setups
 from qbj.simulators import backend
 from qbj.simulators.channels import fuse, noisy_operations
 from qbj.simulators.density import noisy_distribution

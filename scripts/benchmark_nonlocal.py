@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 import qbj
-from qbj.api.pipelines import RunOptions, open_pipeline
 from qbj.games.listed import Case, Game, ListedGame
-from qbj.games.nonlocality.registry import read_match
-from qbj.runs import setups
+from qbj.games.nonlocal_games import referees
+from qbj.games.nonlocal_games.classical_value import best_classical
+from qbj.games.nonlocal_games.registry import read_match
+from qbj.pipeline import setups
+from qbj.pipeline.options import RunOptions, open_pipeline
 from qbj.support.points import Points
-from qbj.theory import referees
-from qbj.theory.classical_value import best_classical
 
 SAMPLE = 2
 

@@ -12,9 +12,9 @@ import cirq
 import networkx as nx
 
 import qbj
-from qbj.compilers.rounds.compiler import count_two_qubit_gates
+from qbj.blackjack.encodings.rank.compiler import count_two_qubit_gates
+from qbj.blackjack.gates.serialization import with_stock_gates
 from qbj.devices.processors import Processor
-from qbj.gates.serialization import with_stock_gates
 
 # qbj's smallest circuit, a middling one and its largest.
 DEALS = ("A,3 v A", "2,3 v 3", "3,3 v 2")

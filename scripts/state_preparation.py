@@ -29,7 +29,7 @@ def write(path: Path) -> None:
     import networkx as nx
 
     import qbj
-    from qbj.blackjack.deals import deal_weights
+    from qbj.blackjack.exact.deals import deal_weights
     from qbj.devices.processors import load_processor
 
     deals = {}

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import settings
 
 from qbj.cli.main import main
-from qbj.runs import setups
+from qbj.pipeline import setups
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")

@@ -5,17 +5,17 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from qbj.api.casino_result import CasinoResult
-from qbj.blackjack.rule_files import RulesLike, load_rules_for_casino
-from qbj.casino.counting.spreads import BetSpread
-from qbj.casino.host import Host
-from qbj.casino.house import cut_position, read_cards, read_penetration
-from qbj.casino.index_plays import IndexPlay
-from qbj.casino.money import Amount, read_money
-from qbj.casino.players import DEFAULT_PLAYERS, Player
-from qbj.casino.seating import MOVE_MATRICES, Game, Seating, check_table, ideal_bits
-from qbj.casino.sessions import play_sessions, rounds_in_stack
-from qbj.casino.statistics import player_result
-from qbj.casino.strategies import Action, PlayingStrategy
+from qbj.blackjack.casino.counting.spreads import BetSpread
+from qbj.blackjack.casino.host import Host
+from qbj.blackjack.casino.house import cut_position, read_cards, read_penetration
+from qbj.blackjack.casino.index_plays import IndexPlay
+from qbj.blackjack.casino.money import Amount, read_money
+from qbj.blackjack.casino.players import DEFAULT_PLAYERS, Player
+from qbj.blackjack.casino.seating import MOVE_MATRICES, Game, Seating, check_table, ideal_bits
+from qbj.blackjack.casino.sessions import play_sessions, rounds_in_stack
+from qbj.blackjack.casino.statistics import player_result
+from qbj.blackjack.casino.strategies import Action, PlayingStrategy
+from qbj.blackjack.exact.rule_files import RulesLike, load_rules_for_casino
 from qbj.support.angles import Angle, parse_angle
 from qbj.support.errors import InputError, listed, truth, whole_number
 from qbj.support.progress import announce_long_work, notice
@@ -120,8 +120,8 @@ def play_casino(
     if device is None:
         device_name, bits = None, ideal_bits(seats, gamma, theta)
     else:
+        from qbj.blackjack.comparison.device_bits import device_bits
         from qbj.devices.processors import load_processor  # Only a device needs Cirq.
-        from qbj.runs.device_bits import device_bits
 
         processor = load_processor(device, noise, depolarize)
         device_name, bits = processor.name, device_bits(processor, gamma, theta, MOVE_MATRICES)

@@ -4,9 +4,9 @@ import dataclasses
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
-from qbj.api.results import Tabular, rules_name
-from qbj.blackjack.rules import Rules
-from qbj.casino.statistics import PlayerResult
+from qbj.blackjack.casino.statistics import PlayerResult
+from qbj.blackjack.exact.rules import Rules
+from qbj.reports.results import Tabular, rules_name
 from qbj.support.angles import format_angle
 from qbj.support.documents import Row, as_rows
 from qbj.support.files import FilePath
@@ -14,7 +14,7 @@ from qbj.support.files import FilePath
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from qbj.plots.figures import AxesLike
+    from qbj.reports.figures import AxesLike
 
 
 @dataclasses.dataclass(frozen=True)
@@ -76,8 +76,8 @@ class CasinoResult(Tabular):
 
         With several sessions it draws the median and the percentile bands.
         """
-        from qbj.plots.bankrolls import bankroll_figure
-        from qbj.plots.figures import save_figure
+        from qbj.blackjack.casino.plots import bankroll_figure
+        from qbj.reports.figures import save_figure
 
         return save_figure(bankroll_figure(self.trace_rounds, self.players, title(self), ax), path)
 

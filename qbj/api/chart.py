@@ -5,25 +5,25 @@ import math
 import os
 from typing import TYPE_CHECKING, Any
 
-from qbj.api.results import Tabular, rules_name
-from qbj.blackjack.rule_files import RulesLike, load_rules
-from qbj.blackjack.rules import Rules
-from qbj.charts.basic_strategy import total_strategy
-from qbj.charts.cells import TotalStrategy
-from qbj.charts.costs import CellCost, cell_costs
-from qbj.charts.layout import ChartCell, chart_cells, column_names, sections
-from qbj.charts.reader import read_chart
-from qbj.charts.total_game import TotalGame
+from qbj.blackjack.charts.basic_strategy import total_strategy
+from qbj.blackjack.charts.cells import TotalStrategy
+from qbj.blackjack.charts.costs import CellCost, cell_costs
+from qbj.blackjack.charts.layout import ChartCell, chart_cells, column_names, sections
+from qbj.blackjack.charts.reader import read_chart
+from qbj.blackjack.charts.total_game import TotalGame
+from qbj.blackjack.exact.best_play import solve_deals, whole_round
+from qbj.blackjack.exact.rule_files import RulesLike, load_rules
+from qbj.blackjack.exact.rules import Rules
+from qbj.reports.results import Tabular, rules_name
 from qbj.support.angles import Angle, format_angle, parse_angle
 from qbj.support.documents import OPTIONAL
 from qbj.support.errors import choice, file_path
 from qbj.support.files import FilePath
-from qbj.theory.best_play import solve_deals, whole_round
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from qbj.plots.figures import AxesLike
+    from qbj.reports.figures import AxesLike
 
 
 @dataclasses.dataclass(frozen=True)
@@ -72,8 +72,8 @@ class Chart(Tabular):
 
     def plot(self, path: FilePath | None = None, *, ax: "AxesLike" = None) -> "Figure":
         """Draws the coloured chart, and saves it if given a path."""
-        from qbj.plots.chart import chart_figure
-        from qbj.plots.figures import save_figure
+        from qbj.blackjack.charts.plots import chart_figure
+        from qbj.reports.figures import save_figure
 
         title = f"{self.title}\nplayer's expectation {self.expectation:+.3%}"
         return save_figure(chart_figure(self.cells, title, ax), path)

@@ -2,12 +2,12 @@
 
 import math
 
-from qbj.blackjack.deals import DealLike, parse_deal
-from qbj.blackjack.rule_files import RulesLike, load_rules
-from qbj.encodings.registry import EncodingLike, load_encoding
-from qbj.encodings.round import Round
-from qbj.games.single_deal import SingleDeal, chosen_move
-from qbj.games.strategies import StrategyLike
+from qbj.blackjack.comparison.single_deal import SingleDeal, chosen_move
+from qbj.blackjack.comparison.strategies import StrategyLike
+from qbj.blackjack.encodings.registry import EncodingLike, load_encoding
+from qbj.blackjack.encodings.round import Round
+from qbj.blackjack.exact.deals import DealLike, parse_deal
+from qbj.blackjack.exact.rule_files import RulesLike, load_rules
 from qbj.support.angles import Angle, parse_angle
 from qbj.support.errors import truth
 

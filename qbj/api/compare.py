@@ -4,17 +4,17 @@ import math
 
 import cirq
 
-from qbj.api.comparison import Comparison, from_summary
-from qbj.api.pipelines import RunOptions, open_pipeline
-from qbj.api.points import Angles, DefaultAngle, DefaultRange, game_points
-from qbj.blackjack.rule_files import RulesLike, load_rules
+from qbj.blackjack.comparison.game import load_blackjack
+from qbj.blackjack.comparison.request import ComparisonRequest
+from qbj.blackjack.comparison.result import Comparison, from_summary
+from qbj.blackjack.comparison.strategies import StrategyLike
+from qbj.blackjack.encodings.registry import EncodingLike
+from qbj.blackjack.exact.rule_files import RulesLike, load_rules
 from qbj.compilers.transforming import Transformer
 from qbj.devices.processors import DeviceLike
-from qbj.encodings.registry import EncodingLike
-from qbj.games.blackjack import load_blackjack
-from qbj.games.strategies import StrategyLike
 from qbj.mitigation.methods import MitigationLike, read_mitigation
-from qbj.runs.comparison import ComparisonRequest
+from qbj.pipeline.options import RunOptions, open_pipeline
+from qbj.pipeline.points import Angles, DefaultAngle, DefaultRange, game_points
 from qbj.support.errors import truth
 from qbj.support.files import FilePath
 from qbj.theory.moves import MoveLike

@@ -6,15 +6,15 @@ import math
 import cirq
 
 from qbj.api.circuit import read_deal
-from qbj.blackjack.deals import DealLike
-from qbj.blackjack.rule_files import RulesLike
+from qbj.blackjack.comparison.single_deal import compile_round, share_on_chip
+from qbj.blackjack.comparison.strategies import StrategyLike
+from qbj.blackjack.encodings.registry import EncodingLike
+from qbj.blackjack.encodings.round import CompiledRound, Round
+from qbj.blackjack.encodings.shoe.readout import ShoeReadout
+from qbj.blackjack.exact.deals import DealLike
+from qbj.blackjack.exact.rule_files import RulesLike
 from qbj.compilers.transforming import Transformer, check_transformer, transformed
 from qbj.devices.processors import DeviceLike, load_processor
-from qbj.encodings.registry import EncodingLike
-from qbj.encodings.round import CompiledRound, Round
-from qbj.encodings.shoe.readout import ShoeReadout
-from qbj.games.single_deal import compile_round, share_on_chip
-from qbj.games.strategies import StrategyLike
 from qbj.support.angles import Angle, parse_angle
 from qbj.support.errors import InputError
 

@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 
 import cirq
 
-from qbj.api.results import Tabular
-from qbj.blackjack.rule_files import RulesLike, load_rules
-from qbj.compilers.hit.compiler import compile_hit_on
-from qbj.compilers.rounds.compiler import count_two_qubit_gates
+from qbj.blackjack.encodings.paper.circuit import paper_cards
+from qbj.blackjack.encodings.paper.compiler import compile_hit_on
+from qbj.blackjack.encodings.rank.compiler import count_two_qubit_gates
+from qbj.blackjack.exact.rule_files import RulesLike, load_rules
+from qbj.blackjack.gates.paper_hit import Hit
+from qbj.blackjack.gates.qasm import to_qasm
 from qbj.devices.processors import DeviceLike, load_processor
-from qbj.encodings.paper import paper_cards
-from qbj.gates.paper_hit import Hit
-from qbj.gates.qasm import to_qasm
+from qbj.reports.results import Tabular
 
 
 class RegisterQubits(NamedTuple):

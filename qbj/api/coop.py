@@ -7,25 +7,25 @@ from typing import Any
 
 import cirq
 
-from qbj.api.pipelines import RunOptions, open_pipeline
-from qbj.api.results import Tabular
-from qbj.blackjack.card_names import card_counts, card_name, hand_name, parse_card
-from qbj.blackjack.rule_files import RulesLike, load_rules
-from qbj.blackjack.rules import Hand, Rules
-from qbj.devices.processors import DeviceLike, load_processor
-from qbj.games.coop import CoopCard, coop_game, describe_cards
-from qbj.games.listed import ListedGame
-from qbj.gates.bell import bell_circuit
-from qbj.support.errors import InputError, listed, shown
-from qbj.support.points import Points
-from qbj.support.progress import notice
-from qbj.theory.coop_game import COOP_RULES, MIN_SHOE, coop_games
-from qbj.theory.one_bit import (
+from qbj.blackjack.exact.card_names import card_counts, card_name, hand_name, parse_card
+from qbj.blackjack.exact.rule_files import RulesLike, load_rules
+from qbj.blackjack.exact.rules import Hand, Rules
+from qbj.blackjack.questions.coop.bell import bell_circuit
+from qbj.blackjack.questions.coop.game import COOP_RULES, MIN_SHOE, coop_games
+from qbj.blackjack.questions.coop.one_bit import (
     ADVANTAGE,
     PAIR_DIMENSIONS,
     best_scores,
     pair_strategy,
 )
+from qbj.blackjack.questions.coop.play import CoopCard, coop_game, describe_cards
+from qbj.devices.processors import DeviceLike, load_processor
+from qbj.games.listed import ListedGame
+from qbj.pipeline.options import RunOptions, open_pipeline
+from qbj.reports.results import Tabular
+from qbj.support.errors import InputError, listed, shown
+from qbj.support.points import Points
+from qbj.support.progress import notice
 
 MAX_SHOE = 10_000
 

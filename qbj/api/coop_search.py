@@ -5,19 +5,19 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from qbj.api.grids import column
-from qbj.api.results import Tabular
-from qbj.blackjack.rule_files import RulesLike, load_rules
-from qbj.blackjack.rules import Rules
+from qbj.blackjack.exact.rule_files import RulesLike, load_rules
+from qbj.blackjack.exact.rules import Rules
+from qbj.blackjack.questions.coop.game import COOP_RULES, MIN_SHOE
+from qbj.blackjack.questions.coop.search import CoopGame, ranked_games
+from qbj.reports.grids import column
+from qbj.reports.results import Tabular
 from qbj.support.errors import whole_number
 from qbj.support.files import FilePath
-from qbj.theory.coop_game import COOP_RULES, MIN_SHOE
-from qbj.theory.coop_search import CoopGame, ranked_games
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from qbj.plots.figures import AxesLike
+    from qbj.reports.figures import AxesLike
 
 MAX_CARDS = 6
 
@@ -34,8 +34,8 @@ class CoopSearch(Tabular):
 
     def plot(self, path: FilePath | None = None, *, ax: "AxesLike" = None) -> "Figure":
         """Draws each advantage against its rank, and saves that if given a path."""
-        from qbj.plots.coop import ranking_figure
-        from qbj.plots.figures import save_figure
+        from qbj.blackjack.questions.coop.plots import ranking_figure
+        from qbj.reports.figures import save_figure
 
         ahead = [game for game in self.games if game.advantage]
         figure = ranking_figure(

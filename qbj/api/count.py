@@ -5,20 +5,20 @@ import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from qbj.api.results import Tabular, rules_name
-from qbj.blackjack.exhaustion import solvable
-from qbj.blackjack.rule_files import RulesLike, load_rules_for_casino
-from qbj.blackjack.rules import Rules
-from qbj.casino.counting.best_tags import betting_correlation
-from qbj.casino.counting.derivation import SURVEY_ROUNDS, Counter, Table, insured_counts
-from qbj.casino.counting.indices import Index
-from qbj.casino.counting.ramp import RampStep, score
-from qbj.casino.counting.spreads import optimal_limits, read_limits
-from qbj.casino.counting.tags import Count, TagsLike, tags_text
-from qbj.casino.house import cut_position, read_penetration
-from qbj.casino.money import Amount
-from qbj.casino.seating import check_table
-from qbj.charts.basic_strategy import total_strategy
+from qbj.blackjack.casino.counting.best_tags import betting_correlation
+from qbj.blackjack.casino.counting.derivation import SURVEY_ROUNDS, Counter, Table, insured_counts
+from qbj.blackjack.casino.counting.indices import Index
+from qbj.blackjack.casino.counting.ramp import RampStep, score
+from qbj.blackjack.casino.counting.spreads import optimal_limits, read_limits
+from qbj.blackjack.casino.counting.tags import Count, TagsLike, tags_text
+from qbj.blackjack.casino.house import cut_position, read_penetration
+from qbj.blackjack.casino.money import Amount
+from qbj.blackjack.casino.seating import check_table
+from qbj.blackjack.charts.basic_strategy import total_strategy
+from qbj.blackjack.exact.exhaustion import solvable
+from qbj.blackjack.exact.rule_files import RulesLike, load_rules_for_casino
+from qbj.blackjack.exact.rules import Rules
+from qbj.reports.results import Tabular, rules_name
 from qbj.support.angles import Angle, format_angle, parse_angle
 from qbj.support.errors import InputError, probability, whole_number
 from qbj.support.files import FilePath
@@ -26,7 +26,7 @@ from qbj.support.files import FilePath
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from qbj.plots.figures import AxesLike
+    from qbj.reports.figures import AxesLike
 
 __all__ = ["CountingSystem", "Index", "RampStep", "count"]
 
@@ -94,8 +94,8 @@ class CountingSystem(Tabular):
 
     def plot(self, path: FilePath | None = None, *, ax: "AxesLike" = None) -> "Figure":
         """Draws the edge and the bet against the count, and saves the plot if given a path."""
-        from qbj.plots.figures import save_figure
-        from qbj.plots.ramp import ramp_figure
+        from qbj.blackjack.casino.counting.plots import ramp_figure
+        from qbj.reports.figures import save_figure
 
         heading = f"{title(self)}\ntags {tags_text(self.tags)}, SCORE {self.score:,.1f}"
         return save_figure(ramp_figure(self.by_true_count, count_kind(self), heading, ax), path)

@@ -33,6 +33,6 @@ def read_dealer_moves(moves: DealerMoves) -> dict[str, np.ndarray]:
 def _matrix(move: MoveLike) -> np.ndarray:
     if isinstance(move, str):
         return NAMED_MOVES[choice("move", move, NAMED_MOVES)]
-    from qbj.gates.ewl import move_matrix
+    from qbj.games.moves import move_matrix
 
     return move_matrix(move)

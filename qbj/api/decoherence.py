@@ -9,22 +9,22 @@ import cirq
 import numpy as np
 from matplotlib.figure import Figure
 
-from qbj.api.grids import column
-from qbj.api.results import Tabular, rules_name
-from qbj.blackjack.deals import deal_cases
-from qbj.blackjack.rule_files import RulesLike, load_rules
-from qbj.blackjack.rules import Rules
-from qbj.games.decoherence import DecoherencePoint, Noise, decohered_points
-from qbj.gates.channels import CHANNELS, ChannelLike, channel_gate, channel_name
-from qbj.plots.decoherence import decoherence_figure
-from qbj.plots.figures import AxesLike, save_figure
+from qbj.blackjack.exact.best_play import classical_expectation
+from qbj.blackjack.exact.deals import deal_cases
+from qbj.blackjack.exact.policy import move_set
+from qbj.blackjack.exact.rule_files import RulesLike, load_rules
+from qbj.blackjack.exact.rules import Rules
+from qbj.blackjack.questions.decoherence import DecoherencePoint, Noise, decohered_points
+from qbj.blackjack.questions.decoherence_plot import decoherence_figure
+from qbj.games.channels import CHANNELS, ChannelLike, channel_gate, channel_name
+from qbj.reports.figures import AxesLike, save_figure
+from qbj.reports.grids import column
+from qbj.reports.results import Tabular, rules_name
 from qbj.support.angles import Angle, format_angle, parse_angle
 from qbj.support.errors import InputError, listed, probability, shown, truth, whole_number
 from qbj.support.files import FilePath
 from qbj.support.progress import announce_long_work
-from qbj.theory.best_play import classical_expectation
 from qbj.theory.moves import check_move_set
-from qbj.theory.policy import move_set
 
 Strengths: TypeAlias = float | str | Iterable[float]
 

@@ -5,26 +5,26 @@ import math
 from typing import TYPE_CHECKING, Any
 
 from qbj.api.dealer_moves import DealerMoves, read_dealer_moves
-from qbj.api.grids import column
-from qbj.api.results import Tabular, rules_name
-from qbj.blackjack.deals import deal_cases
-from qbj.blackjack.payoffs import payoffs
-from qbj.blackjack.rule_files import RulesLike, load_rules
-from qbj.blackjack.rules import Rules
-from qbj.games.moving_dealer import EquilibriumPoint, Mix, solve_grid
+from qbj.blackjack.exact.deals import deal_cases
+from qbj.blackjack.exact.payoffs import payoffs
+from qbj.blackjack.exact.rule_files import RulesLike, load_rules
+from qbj.blackjack.exact.rules import Rules
+from qbj.blackjack.questions.equilibrium import DEALER_SEES, DealerGame
+from qbj.blackjack.questions.moving_dealer import EquilibriumPoint, Mix, solve_grid
+from qbj.reports.grids import column
+from qbj.reports.results import Tabular, rules_name
 from qbj.support.angles import AngleRange, Grid
 from qbj.support.documents import as_rows
 from qbj.support.errors import InputError, choice, truth, whole_number
 from qbj.support.files import FilePath
 from qbj.support.progress import announce_long_work
-from qbj.theory.equilibrium import DEALER_SEES, DealerGame
 
 if TYPE_CHECKING:
     import cirq
     from matplotlib.figure import Figure
 
     from qbj.devices.processors import DeviceLike
-    from qbj.plots.figures import AxesLike
+    from qbj.reports.figures import AxesLike
 
 # The measured cost of a point, without and with `simulate`, and of each deal at it.
 _POINT_SECONDS = (0.0015, 0.02)
@@ -83,8 +83,8 @@ class Equilibrium(Tabular):
 
     def plot(self, path: FilePath | None = None, *, ax: "AxesLike" = None) -> "Figure":
         """Draws the value over the grid, and saves it if given a path."""
-        from qbj.plots.expectation import points_figure
-        from qbj.plots.figures import save_figure
+        from qbj.reports.expectation import points_figure
+        from qbj.reports.figures import save_figure
 
         names = value_names(self)
         figure = points_figure(
@@ -153,8 +153,8 @@ def equilibrium(
     game = DealerGame(payoffs(rules), moves, sees)
     processor, noisy_bits = None, None
     if device is not None:
+        from qbj.blackjack.comparison.device_bits import DeviceBits
         from qbj.devices.processors import load_processor  # Only a device needs Cirq.
-        from qbj.runs.device_bits import DeviceBits
 
         processor = load_processor(device, noise, depolarize)
         noisy_bits = DeviceBits(processor, dealer_moves=True).chances

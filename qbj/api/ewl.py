@@ -7,25 +7,25 @@ from typing import TYPE_CHECKING, Any
 import cirq
 import numpy as np
 
-from qbj.api.pipelines import RunOptions, open_pipeline
 from qbj.api.play import run_title
-from qbj.api.results import Tabular
 from qbj.compilers.transforming import Transformer
 from qbj.devices.processors import DeviceLike
+from qbj.games.ewl.payoffs import NoisyPayoffs, noisy_payoffs
 from qbj.games.ewl.play import EwlPlay, ewl_circuit
 from qbj.games.ewl.registry import EwlLike, MovesLike, read_ewl
-from qbj.runs.ewl_payoffs import NoisyPayoffs, noisy_payoffs
+from qbj.games.ewl.rules import EwlRules
+from qbj.pipeline.options import RunOptions, open_pipeline
+from qbj.reports.results import Tabular
 from qbj.support.angles import AngleRange, parse_range
 from qbj.support.documents import OMITTED, Row
 from qbj.support.errors import InputError
 from qbj.support.files import FilePath
-from qbj.theory.ewl_tables import EwlRules
 from qbj.theory.nash import Equilibria, find_equilibria
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from qbj.plots.figures import AxesLike
+    from qbj.reports.figures import AxesLike
 
 DEFAULT_GAMMAS = "0:pi/2:9"
 MAX_ENTRIES = 1_000_000
@@ -105,8 +105,8 @@ class EwlResult(Tabular):
 
     def plot(self, path: FilePath | None = None, *, ax: "AxesLike" = None) -> "Figure":
         """Draws the first player's payoffs along γ, into `ax` and to `path` if given."""
-        from qbj.plots.ewl import equilibria_figure
-        from qbj.plots.figures import save_figure
+        from qbj.games.ewl.plots import equilibria_figure
+        from qbj.reports.figures import save_figure
 
         gammas = np.array([point.gamma for point in self.points])
         noisy = [

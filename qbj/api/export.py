@@ -12,23 +12,23 @@ import cirq
 
 from qbj.api.compare import read_comparison
 from qbj.api.named_games import NamedGame, is_named_game, named_planner
-from qbj.api.pipelines import RunOptions, open_pipeline
-from qbj.api.points import Angles, DefaultAngle, DefaultRange, circuit_points
-from qbj.api.results import Tabular
-from qbj.blackjack.rule_files import RulesLike
+from qbj.blackjack.comparison.strategies import StrategyLike
+from qbj.blackjack.encodings.registry import EncodingLike
+from qbj.blackjack.exact.rule_files import RulesLike
 from qbj.bundles.bundle import MANIFEST
 from qbj.bundles.exporting import ExportedCircuit, Exporter, check_manifest_is_ours, name_to_top_up
 from qbj.bundles.formats import SUFFIXES
 from qbj.compilers.transforming import Transformer
 from qbj.devices.processors import DeviceLike
-from qbj.encodings.registry import EncodingLike
 from qbj.games.ewl.registry import MovesLike
 from qbj.games.listed import Game, ListedGame
-from qbj.games.strategies import StrategyLike
 from qbj.mitigation.methods import MitigationLike, read_mitigation
-from qbj.runs.folder import Folder
-from qbj.runs.pipeline import Pipeline
-from qbj.runs.plan import Plan
+from qbj.pipeline.options import RunOptions, open_pipeline
+from qbj.pipeline.pipeline import Pipeline
+from qbj.pipeline.plan import Plan
+from qbj.pipeline.points import Angles, DefaultAngle, DefaultRange, circuit_points
+from qbj.records.folder import Folder
+from qbj.reports.results import Tabular
 from qbj.support.documents import OMITTED
 from qbj.support.errors import InputError, choice
 from qbj.support.files import FilePath, prepare_folder, write_file

@@ -5,17 +5,17 @@ import math
 from typing import Any
 
 from qbj.api.dealer_moves import DealerMoves, read_dealer_moves
-from qbj.api.results import Tabular
-from qbj.blackjack.payoffs import payoffs
-from qbj.blackjack.rule_files import RulesLike, load_rules
-from qbj.blackjack.rules import Rules
-from qbj.games.house_rules import HouseRule, house_options
+from qbj.blackjack.exact.best_play import classical_expectation
+from qbj.blackjack.exact.break_even import largest_safe_gamma
+from qbj.blackjack.exact.payoffs import payoffs
+from qbj.blackjack.exact.policy import move_set
+from qbj.blackjack.exact.rule_files import RulesLike, load_rules
+from qbj.blackjack.exact.rules import Rules
+from qbj.blackjack.questions.house_rules import HouseRule, house_options
+from qbj.reports.results import Tabular
 from qbj.support.angles import Angle, parse_angle
 from qbj.support.documents import as_rows
 from qbj.support.errors import truth
-from qbj.theory.best_play import classical_expectation
-from qbj.theory.break_even import largest_safe_gamma
-from qbj.theory.policy import move_set
 
 _DEALER_SETS = ("I,Z", "I,X,Y,Z")
 

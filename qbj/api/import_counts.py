@@ -5,12 +5,12 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from qbj.api.results import Tabular
 from qbj.bundles.bundle import machine_name, read_exports
 from qbj.bundles.count_files import file_rows, mapping_rows
 from qbj.bundles.counts import BIT_ORDERS, read_counts
 from qbj.bundles.importing import Importer, Source
-from qbj.runs.folder import Folder
+from qbj.records.folder import Folder
+from qbj.reports.results import Tabular
 from qbj.support.documents import OMITTED, Row
 from qbj.support.errors import InputError, choice, file_path, listed, truth
 from qbj.support.files import FilePath

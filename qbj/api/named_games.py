@@ -5,11 +5,11 @@ from typing import TypeAlias
 
 from qbj.api.ewl import DEFAULT_GAMMAS, solved
 from qbj.games.ewl import registry as ewl_games
-from qbj.games.nonlocality import registry as nonlocal_games
-from qbj.games.nonlocality.own import NonlocalGame
-from qbj.games.tables import is_file, read_keys, split_name
-from qbj.runs.pipeline import Pipeline
-from qbj.runs.plan import Plan
+from qbj.games.game_files import is_file, read_keys, split_name
+from qbj.games.nonlocal_games import registry as nonlocal_games
+from qbj.games.nonlocal_games.own import NonlocalGame
+from qbj.pipeline.pipeline import Pipeline
+from qbj.pipeline.plan import Plan
 from qbj.support.angles import AngleRange
 from qbj.support.errors import InputError, unknown
 from qbj.support.files import FilePath

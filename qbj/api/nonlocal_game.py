@@ -8,20 +8,20 @@ import cirq
 import networkx as nx
 import numpy as np
 
-from qbj.api.pipelines import RunOptions, open_pipeline
 from qbj.api.play import run_title
-from qbj.api.results import Tabular
+from qbj.circuits.measurements import measured_qubits
 from qbj.compilers.regions import regions_like
 from qbj.compilers.transforming import Transformer
 from qbj.devices.processors import DeviceLike
-from qbj.games.nonlocality.matches import NonlocalPlay
-from qbj.games.nonlocality.registry import NonlocalLike, read_match
-from qbj.gates.measurement import measured_qubits
-from qbj.runs.bell_test import judge, scores
-from qbj.runs.pipeline import Pipeline
-from qbj.runs.plan import Plan
-from qbj.runs.survey import can_survey, survey
-from qbj.runs.totals import Figures
+from qbj.games.nonlocal_games.bell_test import judge, scores
+from qbj.games.nonlocal_games.matches import NonlocalPlay
+from qbj.games.nonlocal_games.registry import NonlocalLike, read_match
+from qbj.games.nonlocal_games.survey import can_survey, survey
+from qbj.pipeline.options import RunOptions, open_pipeline
+from qbj.pipeline.pipeline import Pipeline
+from qbj.pipeline.plan import Plan
+from qbj.pipeline.totals import Figures
+from qbj.reports.results import Tabular
 from qbj.support.documents import OMITTED, OPTIONAL, Row, as_rows
 from qbj.support.errors import truth
 from qbj.support.files import FilePath
@@ -31,7 +31,7 @@ from qbj.support.progress import track
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from qbj.plots.figures import AxesLike
+    from qbj.reports.figures import AxesLike
 
 
 @dataclasses.dataclass(frozen=True)
@@ -96,8 +96,8 @@ class NonlocalResult(Tabular):
 
     def plot(self, path: FilePath | None = None, *, ax: "AxesLike" = None) -> "Figure":
         """Draws the map or, with none, the three chances; into `ax` and to `path` if given."""
-        from qbj.plots.figures import save_figure
-        from qbj.plots.nonlocality import map_figure, score_figure
+        from qbj.games.nonlocal_games.plots import map_figure, score_figure
+        from qbj.reports.figures import save_figure
 
         if self.places is None:
             chances = self.classical, self.quantum, self.noisy

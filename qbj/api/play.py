@@ -7,18 +7,18 @@ from typing import TYPE_CHECKING, Any
 import cirq
 import numpy as np
 
-from qbj.api.grids import column, parameter_columns
-from qbj.api.pipelines import RunOptions, open_pipeline
-from qbj.api.points import circuit_points
-from qbj.api.results import Tabular
 from qbj.compilers.transforming import Transformer
 from qbj.devices.processors import DeviceLike
+from qbj.games.ewl.payoffs import by_player
 from qbj.games.listed import Game, ListedGame
+from qbj.games.nonlocal_games.bell_test import is_nonlocal, judge, sampled_error, scores
 from qbj.mitigation.base import Mitigation
 from qbj.mitigation.methods import MitigationLike, read_mitigation
-from qbj.runs.bell_test import is_nonlocal, judge, sampled_error, scores
-from qbj.runs.ewl_payoffs import by_player
-from qbj.runs.totals import Detail, Figures
+from qbj.pipeline.options import RunOptions, open_pipeline
+from qbj.pipeline.points import circuit_points
+from qbj.pipeline.totals import Detail, Figures
+from qbj.reports.grids import column, parameter_columns
+from qbj.reports.results import Tabular
 from qbj.support.documents import OMITTED, OPTIONAL, from_columns
 from qbj.support.errors import InputError, shown
 from qbj.support.files import FilePath
@@ -27,7 +27,7 @@ from qbj.support.points import Points
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from qbj.plots.figures import AxesLike
+    from qbj.reports.figures import AxesLike
 
 
 @dataclasses.dataclass(frozen=True)
@@ -87,10 +87,10 @@ class GameResult(Tabular):
 
     def plot(self, path: FilePath | None = None, *, ax: "AxesLike" = None) -> "Figure":
         """Draws the ideal, noisy and mitigated values, into `ax` and to `path` if given."""
-        from qbj.plots.ewl import agreement_figure
-        from qbj.plots.expectation import points_figure
-        from qbj.plots.figures import save_figure
-        from qbj.plots.nonlocality import score_figure
+        from qbj.games.ewl.plots import agreement_figure
+        from qbj.games.nonlocal_games.plots import score_figure
+        from qbj.reports.expectation import points_figure
+        from qbj.reports.figures import save_figure
 
         first = self.points[0]
         if first.classical is not None:

@@ -4,20 +4,20 @@ import dataclasses
 import math
 from typing import TYPE_CHECKING
 
-from qbj.api.results import Tabular, rules_name
-from qbj.blackjack.cards import card_name
-from qbj.blackjack.hand_graphs import pairings
-from qbj.blackjack.rule_files import RulesLike, load_rules
-from qbj.blackjack.rules import Rules
+from qbj.blackjack.exact.cards import card_name
+from qbj.blackjack.exact.hand_graphs import pairings
+from qbj.blackjack.exact.removal import RemovalEffect, classical_and_quantum, effects_of_removal
+from qbj.blackjack.exact.rule_files import RulesLike, load_rules
+from qbj.blackjack.exact.rules import Rules
+from qbj.reports.results import Tabular, rules_name
 from qbj.support.angles import Angle, format_angle, parse_angle
 from qbj.support.files import FilePath
 from qbj.support.progress import announce_long_work
-from qbj.theory.removal import RemovalEffect, classical_and_quantum, effects_of_removal
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from qbj.plots.figures import AxesLike
+    from qbj.reports.figures import AxesLike
 
 # As measured on the largest games that can be solved.
 _PAIRINGS_PER_SECOND = 5e8
@@ -43,8 +43,8 @@ class RemovalEffects(Tabular):
 
     def plot(self, path: FilePath | None = None, *, ax: "AxesLike" = None) -> "Figure":
         """Draws the effects as bars, and saves them if given a path."""
-        from qbj.plots.figures import save_figure
-        from qbj.plots.removal import removal_figure
+        from qbj.blackjack.charts.removal_plot import removal_figure
+        from qbj.reports.figures import save_figure
 
         quantum = f"quantum, γ = {format_angle(self.gamma)}, θ = {format_angle(self.theta)}"
         figure = removal_figure(

@@ -6,15 +6,15 @@ from pathlib import Path
 
 import pandas as pd
 
-from qbj.api.comparison import Comparison, from_summary
 from qbj.api.play import GameResult, detail_for, game_result
 from qbj.api.report_page import Background, background_of, describe_rules, page, section
-from qbj.api.results import Tabular
+from qbj.blackjack.comparison.result import Comparison, from_summary
 from qbj.mitigation.methods import MitigationLike, read_mitigation, variants_of
 from qbj.mitigation.postselection import Postselection
 from qbj.mitigation.readout_correction import ReadoutCorrection
-from qbj.runs.folder import Folder
-from qbj.runs.reporting import Finished, batch_rows, finished_runs, is_blackjack
+from qbj.pipeline.finished import Finished, batch_rows, finished_runs, is_blackjack
+from qbj.records.folder import Folder
+from qbj.reports.results import Tabular
 from qbj.support.documents import OMITTED, Row
 from qbj.support.errors import InputError, shown, truth
 from qbj.support.files import FilePath, prepare_folder, write_file

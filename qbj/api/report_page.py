@@ -8,15 +8,15 @@ from pathlib import Path
 
 import numpy as np
 
-from qbj.api.comparison import Comparison, focus_of
 from qbj.api.play import GameResult
-from qbj.api.results import rules_name
-from qbj.api.text import budget_table, deal_table, text_rows, verdict
-from qbj.blackjack.rules import Rules
-from qbj.plots.page import Section, render_page
-from qbj.runs.lines import Record
-from qbj.runs.reporting import Finished
-from qbj.runs.rows import ComparePoint
+from qbj.blackjack.comparison.result import Comparison, focus_of
+from qbj.blackjack.comparison.rows import ComparePoint
+from qbj.blackjack.comparison.text import budget_table, deal_table, text_rows, verdict
+from qbj.blackjack.exact.rules import Rules
+from qbj.pipeline.finished import Finished
+from qbj.records.lines import Record
+from qbj.reports.page import Section, render_page
+from qbj.reports.results import rules_name
 from qbj.support.points import describe_point
 
 _LEAD = "Figures come from the records alone. A ? is an error that too few shots leave unknown."

@@ -5,13 +5,13 @@ import math
 from typing import Any
 
 from qbj.api.circuit import read_deal
-from qbj.api.results import Tabular
-from qbj.blackjack.deals import Deal, DealLike
-from qbj.blackjack.rule_files import RulesLike
-from qbj.encodings.readout import Outcome, payoff_range
-from qbj.encodings.registry import EncodingLike
-from qbj.games.strategies import StrategyLike
+from qbj.blackjack.comparison.strategies import StrategyLike
+from qbj.blackjack.encodings.registry import EncodingLike
+from qbj.blackjack.exact.deals import Deal, DealLike
+from qbj.blackjack.exact.rule_files import RulesLike
 from qbj.mitigation.uncertainty import least_error, reach_of, standard_error
+from qbj.readouts.base import Outcome, payoff_range
+from qbj.reports.results import Tabular
 from qbj.support.angles import Angle, parse_angle
 from qbj.support.documents import OMITTED, as_rows
 from qbj.support.seeds import check_shots, resolve_seed

@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING
 
 import cirq
 
-from qbj.api.grids import column, parameter_columns
-from qbj.api.points import Angles, DefaultRange, game_points
-from qbj.api.results import Tabular, rules_name
-from qbj.blackjack.rule_files import RulesLike, load_rules
-from qbj.blackjack.rules import Rules
-from qbj.encodings.registry import EncodingLike
-from qbj.games.blackjack import load_blackjack
-from qbj.games.strategies import StrategyLike
-from qbj.runs.landscape import simulate_landscape
+from qbj.blackjack.comparison.game import load_blackjack
+from qbj.blackjack.comparison.landscape import simulate_landscape
+from qbj.blackjack.comparison.strategies import StrategyLike
+from qbj.blackjack.encodings.registry import EncodingLike
+from qbj.blackjack.exact.rule_files import RulesLike, load_rules
+from qbj.blackjack.exact.rules import Rules
+from qbj.pipeline.points import Angles, DefaultRange, game_points
+from qbj.reports.grids import column, parameter_columns
+from qbj.reports.results import Tabular, rules_name
 from qbj.support.documents import from_columns
 from qbj.support.files import FilePath
 from qbj.support.seeds import check_shots, resolve_seed
@@ -22,7 +22,7 @@ from qbj.support.seeds import check_shots, resolve_seed
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from qbj.plots.figures import AxesLike
+    from qbj.reports.figures import AxesLike
 
 _ANGLES = DefaultRange("0:pi/2:17")
 
@@ -60,8 +60,8 @@ class Sweep(Tabular):
 
     def plot(self, path: FilePath | None = None, *, ax: "AxesLike" = None) -> "Figure":
         """Draws the paper's Figure 8, or curves along a path, into `ax` and to `path` if given."""
-        from qbj.plots.expectation import points_figure
-        from qbj.plots.figures import save_figure
+        from qbj.reports.expectation import points_figure
+        from qbj.reports.figures import save_figure
 
         figure = points_figure(
             parameter_columns(self.points),

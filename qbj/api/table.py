@@ -6,13 +6,13 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
-from qbj.api.results import Tabular
-from qbj.blackjack.deals import Deal, DealLike, deal_cases, parse_deal
-from qbj.blackjack.payoffs import Value
-from qbj.blackjack.rule_files import RulesLike, load_rules
-from qbj.blackjack.rules import Hand, Rules
+from qbj.blackjack.exact.best_play import BestPlay, solve_deals, whole_round
+from qbj.blackjack.exact.deals import Deal, DealLike, deal_cases, parse_deal
+from qbj.blackjack.exact.payoffs import Value
+from qbj.blackjack.exact.rule_files import RulesLike, load_rules
+from qbj.blackjack.exact.rules import Hand, Rules
+from qbj.reports.results import Tabular
 from qbj.support.angles import Angle, parse_angle
-from qbj.theory.best_play import BestPlay, solve_deals, whole_round
 from qbj.theory.moves import as_unitary, check_move_set
 
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ class TableRow:
     @property
     def gate(self) -> "cirq.Gate":
         """`move` as a Cirq gate, up to a phase."""
-        from qbj.gates.ewl import move_gate
+        from qbj.games.moves import move_gate
 
         return move_gate(as_unitary(self.move))
 

@@ -1,1 +1,1 @@
-"""Rules, cards, deals and the exact solver. No Cirq."""
+"""Blackjack, from its exact solution to its circuits. Nothing below this package knows of it."""

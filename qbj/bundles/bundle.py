@@ -12,10 +12,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from qbj.runs.folder import Folder
-from qbj.runs.journal import Journal
-from qbj.runs.lines import Record, UnreadableLineError, decode, encode
-from qbj.runs.records import encode_all
+from qbj.pipeline.recording import encode_all
+from qbj.records.folder import Folder
+from qbj.records.journal import Journal
+from qbj.records.lines import Record, UnreadableLineError, decode, encode
 from qbj.support.errors import InputError, shown
 from qbj.support.files import read_bytes, write_file
 from qbj.support.hashing import content_id

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from qbj.encodings.shots import count_shots
+from qbj.readouts.shots import count_shots
 from qbj.support.errors import InputError, shown
 from qbj.support.files import read_text
 

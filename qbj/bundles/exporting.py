@@ -18,15 +18,15 @@ from qbj.bundles.bundle import (
     signed,
 )
 from qbj.bundles.formats import SUFFIXES, circuit_text, qubit_numbers
-from qbj.gates.measurement import measured_qubits
-from qbj.runs import records
-from qbj.runs.folder import Folder
-from qbj.runs.lines import Record
-from qbj.runs.pipeline import Pipeline
-from qbj.runs.plan import Plan, PlannedSheet
-from qbj.runs.runners import Runner
-from qbj.runs.store import MemoryStore, Store
-from qbj.runs.tasks import Batch, Tasks
+from qbj.circuits.measurements import measured_qubits
+from qbj.pipeline import recording as records
+from qbj.pipeline.pipeline import Pipeline
+from qbj.pipeline.plan import Plan, PlannedSheet
+from qbj.pipeline.runners.base import Runner
+from qbj.pipeline.store import MemoryStore, Store
+from qbj.pipeline.tasks import Batch, Tasks
+from qbj.records.folder import Folder
+from qbj.records.lines import Record
 from qbj.support.errors import InputError
 from qbj.support.files import write_file
 from qbj.support.hashing import content_id

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 import cirq
 import cirq_google
 
-from qbj.gates.measurement import measured_qubits
+from qbj.circuits.measurements import measured_qubits
 
 SUFFIXES = {"qasm2": ".qasm", "qasm3": ".qasm", "cirq": ".json"}
 

@@ -12,7 +12,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from qbj.encodings.scoring import ScoringReadout, Tally
+from qbj.readouts.scoring import ScoringReadout, Tally
 from qbj.simulators.distributions import Histogram
 from qbj.support.errors import InputError
 

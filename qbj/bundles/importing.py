@@ -10,13 +10,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy.stats import multinomial
 
+from qbj.blackjack.encodings.stored import read_readout
 from qbj.bundles.bundle import Export, ExportedTask, append_records, held_shots, signed, signed_id
 from qbj.bundles.counts import circuit_name
 from qbj.bundles.guard import Observed, check_counts, foreign_files, order_lead
-from qbj.encodings.stored import read_readout
-from qbj.runs.folder import Folder
-from qbj.runs.lines import Record
-from qbj.runs.records import versions
+from qbj.pipeline.recording import versions
+from qbj.records.folder import Folder
+from qbj.records.lines import Record
 from qbj.support.hashing import content_id
 from qbj.support.progress import notice
 

@@ -9,10 +9,10 @@ from typing import Annotated
 from typer import Argument, Option
 
 import qbj
-from qbj.blackjack.rule_files import load_rules_for_casino, parse_settings
-from qbj.blackjack.rules import PRESETS, Rules
-from qbj.casino.house import read_dealer_settings
-from qbj.casino.money import format_money
+from qbj.blackjack.casino.house import read_dealer_settings
+from qbj.blackjack.casino.money import format_money
+from qbj.blackjack.exact.rule_files import load_rules_for_casino, parse_settings
+from qbj.blackjack.exact.rules import PRESETS, Rules
 from qbj.cli import options, output
 from qbj.cli.parsing import real, whole
 from qbj.support.errors import InputError, shown, truth
@@ -127,7 +127,7 @@ def run(
         if by_count:
             _print_counts(result)
     if show or (show is None and sys.stdout.isatty() and plot is None and not as_json):
-        from qbj.plots.bankrolls import show_in_window
+        from qbj.blackjack.casino.plots import show_in_window
 
         if not show_in_window(result.plot()):
             notice("No window can be opened here; --plot FILE saves the plot of the bankrolls.")
@@ -207,7 +207,7 @@ def _print_rounds_dealt(result: "qbj.CasinoResult") -> None:
 
 
 def _print_counts(result: "qbj.CasinoResult") -> None:
-    from qbj.casino.counting.thresholds import count_label
+    from qbj.blackjack.casino.counting.thresholds import count_label
 
     for player in result.players:
         kind = "true count" if player.initial_running_count is None else "running count"

@@ -9,12 +9,12 @@ from rich.text import Text
 from typer import Option
 
 import qbj
-from qbj.blackjack.cards import card_name
+from qbj.blackjack.charts.colors import code_color
+from qbj.blackjack.exact.cards import card_name
 from qbj.cli import options, output
-from qbj.plots.chart_colors import code_color
 
 if TYPE_CHECKING:
-    from qbj.charts.costs import CellCost
+    from qbj.blackjack.charts.costs import CellCost
 
 _COSTS_SHOWN = 10
 
@@ -46,7 +46,7 @@ def run(
 
 
 def _print_chart(chart: "qbj.Chart") -> None:
-    from qbj.charts.layout import TABLES, column_names, legend, sections
+    from qbj.blackjack.charts.layout import TABLES, column_names, legend, sections
 
     console = Console(soft_wrap=True, markup=False, emoji=False, highlight=False)
     tables = sections(chart.cells)

@@ -114,8 +114,8 @@ def run(
 
 
 def print_comparison(result: "qbj.Comparison | qbj.GameResult") -> None:
-    from qbj.api import text
-    from qbj.api.comparison import focus_of
+    from qbj.blackjack.comparison import text
+    from qbj.blackjack.comparison.result import focus_of
     from qbj.support.points import describe_point
 
     gates = f"{result.two_qubit_gates:.1f} two-qubit gates on average"

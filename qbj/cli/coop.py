@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 import qbj
-from qbj.blackjack.cards import card_name, hand_name
+from qbj.blackjack.exact.cards import card_name, hand_name
 from qbj.cli import options, output
 
 if TYPE_CHECKING:
-    from qbj.games.coop import CoopCard
+    from qbj.blackjack.questions.coop.play import CoopCard
 
 _CLASSICAL_ACTIONS = {(): "stand", (0,): "hit on 0", (1,): "hit on 1", (0, 1): "hit"}
 
@@ -32,8 +32,8 @@ def run(
     as_json: options.Json = False,
 ) -> None:
     """Two players who share one bit, with and without entanglement."""
-    from qbj.blackjack.rule_files import load_rules, parse_settings
-    from qbj.theory.coop_game import COOP_RULES
+    from qbj.blackjack.exact.rule_files import load_rules, parse_settings
+    from qbj.blackjack.questions.coop.game import COOP_RULES
 
     game = load_rules(COOP_RULES if rules is None else rules, **parse_settings(settings or []))
     output.prepare_files(None, csv)

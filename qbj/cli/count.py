@@ -6,8 +6,8 @@ from typing import Annotated
 from typer import Option
 
 import qbj
-from qbj.blackjack.card_names import card_name
-from qbj.blackjack.rule_files import load_rules_for_casino, parse_settings
+from qbj.blackjack.exact.card_names import card_name
+from qbj.blackjack.exact.rule_files import load_rules_for_casino, parse_settings
 from qbj.cli import options, output
 from qbj.cli.casino import Penetration, print_rules
 from qbj.cli.parsing import real, whole
@@ -110,7 +110,7 @@ def _print_indices(system: "qbj.CountingSystem", table: str, heading: str) -> No
 
 def _print_ramp(system: "qbj.CountingSystem") -> None:
     from qbj.api.count import count_kind
-    from qbj.casino.counting.thresholds import count_label
+    from qbj.blackjack.casino.counting.thresholds import count_label
 
     source = {"solved": "solved", "dealt": "measured by dealing"}[system.method]
     output.print_table(

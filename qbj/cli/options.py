@@ -5,9 +5,9 @@ from typing import Annotated
 
 from typer import Option
 
-from qbj.blackjack.endings import require_paper_round
-from qbj.blackjack.rule_files import load_rules, parse_settings
-from qbj.blackjack.rules import Rules
+from qbj.blackjack.exact.endings import require_paper_round
+from qbj.blackjack.exact.rule_files import load_rules, parse_settings
+from qbj.blackjack.exact.rules import Rules
 from qbj.cli.parsing import real, whole
 
 _ANGLE = "such as 0.3, pi/2 or 90deg."

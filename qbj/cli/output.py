@@ -49,7 +49,7 @@ def number(value: Fraction | float | None) -> str:
 def prepare_files(plot: Path | None, csv: Path | None) -> None:
     """Refuses a plot or a CSV file that could not be saved, before any long work starts."""
     if plot is not None:
-        from qbj.plots.figures import check_plot_path
+        from qbj.reports.figures import check_plot_path
 
         check_plot_path(plot)
     prepare_outputs(csv)

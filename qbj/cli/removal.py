@@ -1,7 +1,7 @@
 """`qbj removal`."""
 
 import qbj
-from qbj.blackjack.cards import card_name
+from qbj.blackjack.exact.cards import card_name
 from qbj.cli import options, output
 from qbj.support.angles import format_angle
 

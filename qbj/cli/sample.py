@@ -3,7 +3,7 @@
 from typing import Annotated
 
 import qbj
-from qbj.blackjack.cards import hand_name
+from qbj.blackjack.exact.cards import hand_name
 from qbj.cli import options, output
 from qbj.cli.parsing import whole
 

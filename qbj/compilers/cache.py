@@ -7,7 +7,7 @@ from collections.abc import Callable
 from qbj.support.disk_cache import kept_text, sources_version
 
 # All that decides a circuit, apart from the endings and the calibration, which are in its key.
-_DECIDING_SOURCES = ("compilers/**/*.py", "devices/*.py", "gates/*.py", "theory/symbolic.py")
+_DECIDING_SOURCES = ("compilers/*.py", "devices/*.py", "*/encodings/**/*.py", "*/gates/*.py")
 
 
 def cached_text(content: str, build: Callable[[], str]) -> str:

@@ -8,13 +8,13 @@ from typing import NamedTuple
 import cirq
 import networkx as nx
 
+from qbj.circuits.measurements import KEY
 from qbj.compilers.decomposition import elementary_operations
 from qbj.compilers.layouts import find_layout
 from qbj.compilers.placement import place_family
 from qbj.compilers.scheduling import late_moments
 from qbj.compilers.writer import writer_for
 from qbj.devices.processors import Processor
-from qbj.gates.measurement import KEY
 from qbj.support.errors import InputError, shown
 
 # Far more than survives any processor's noise, and few enough to be refused within seconds.

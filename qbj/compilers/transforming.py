@@ -5,9 +5,9 @@ from typing import TypeAlias
 
 import cirq
 
+from qbj.circuits.measurements import measured_qubits, under_our_key
 from qbj.compilers.one_qubit import with_native_one_qubit_gates
 from qbj.devices.processors import Processor
-from qbj.gates.measurement import measured_qubits, under_our_key
 from qbj.support.errors import InputError, shown
 
 Transformer: TypeAlias = Callable[..., cirq.AbstractCircuit]

@@ -1,1 +1,1 @@
-"""What each game gives the pipeline: weighted circuits, their parameters and readouts."""
+"""The user's own game, EWL games and nonlocal games."""

@@ -10,14 +10,14 @@ from typing import Any
 import cirq
 import numpy as np
 
+from qbj.blackjack.encodings.round import CompiledRound
+from qbj.circuits.measurements import measured_qubits, under_our_key
 from qbj.compilers.general import compile_circuits
 from qbj.devices.processors import Processor
-from qbj.encodings.readout import Readout
-from qbj.encodings.round import CompiledRound
-from qbj.encodings.scoring import ScoringReadout
-from qbj.encodings.tables import TableReadout, tabulate
-from qbj.games.base import Playable, Term
-from qbj.gates.measurement import measured_qubits, under_our_key
+from qbj.pipeline.game import Playable, Term
+from qbj.readouts.base import Readout
+from qbj.readouts.scoring import ScoringReadout
+from qbj.readouts.tables import TableReadout, tabulate
 from qbj.simulators.responses import Response, ideal_response
 from qbj.support.errors import InputError, shown
 from qbj.support.hashing import content_id

@@ -7,12 +7,12 @@ from collections.abc import Iterator, Mapping
 import cirq
 import numpy as np
 
+from qbj.blackjack.encodings.round import CompiledRound
 from qbj.compilers.general import compile_circuits
 from qbj.compilers.templates import as_instances
 from qbj.devices.processors import Processor
-from qbj.encodings.round import CompiledRound
-from qbj.games.base import Term
 from qbj.games.listed import Game, ListedGame
+from qbj.pipeline.game import Term
 from qbj.support.points import Points
 
 

@@ -4,10 +4,10 @@ from collections.abc import Hashable, Sequence
 
 import numpy as np
 
-from qbj.encodings.scoring import Scores, ScoringReadout
 from qbj.mitigation.base import Estimator
 from qbj.mitigation.estimate import Estimate, Spread
 from qbj.mitigation.uncertainty import reach_of
+from qbj.readouts.scoring import Scores, ScoringReadout
 from qbj.simulators.distributions import Distribution
 from qbj.support.errors import InputError
 

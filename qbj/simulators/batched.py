@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import cirq
 import numpy as np
 
-from qbj.gates.symbolic import exponents_of, phased_xz_unitaries
+from qbj.circuits.symbolic import exponents_of, phased_xz_unitaries
 from qbj.simulators.channels import Channel, apply, fuse, other_qubits
 from qbj.simulators.density import outcome_map
 from qbj.simulators.distributions import (

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import cirq
 import numpy as np
 
-from qbj.gates.symbolic import exponents_of, phased_xz_unitaries
+from qbj.circuits.symbolic import exponents_of, phased_xz_unitaries
 from qbj.simulators.channels import fuse
 from qbj.simulators.live import to_paulis
 from qbj.support.points import Parameters, count_points

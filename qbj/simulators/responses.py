@@ -11,7 +11,7 @@ from typing import Any
 import cirq
 import numpy as np
 
-from qbj.gates.symbolic import exponents_of
+from qbj.circuits.symbolic import exponents_of
 from qbj.simulators.batched import BatchedCircuit, can_batch
 from qbj.simulators.channels import Channel, fuse, noisy_operations, other_qubits
 from qbj.simulators.density import OutcomeMap, fits, noisy_outcomes, outcome_map

@@ -2,7 +2,7 @@
 
 import cirq
 
-from qbj.gates.measurement import KEY, bit_counts
+from qbj.circuits.measurements import KEY, bit_counts
 from qbj.simulators import backend
 from qbj.simulators.channels import fuse, noisy_operations, other_qubits
 

@@ -1,1 +1,1 @@
-"""The EWL algebra, best moves, equilibria and unit-vector programmes. No Cirq."""
+"""Mathematics that several games share: moves, the EWL protocol and equilibria."""

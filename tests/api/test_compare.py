@@ -103,7 +103,7 @@ def test_a_seed_repeats_a_point_whatever_the_grid():
 
 def test_large_circuits_fall_back_to_trajectories_and_say_so(monkeypatch, caplog):
     (exact,) = qbj.compare(TINY, device="rainbow", gamma=1).points
-    monkeypatch.setattr("qbj.runs.model.DeviceModel.is_exact", property(lambda _: False))
+    monkeypatch.setattr("qbj.pipeline.model.DeviceModel.is_exact", property(lambda _: False))
     (sampled,) = qbj.compare(TINY, device="rainbow", gamma=1, shots=300, seed=5).points
     assert "sampled by trajectories" in caplog.text
     assert abs(sampled.mitigated - exact.mitigated) < 4 * sampled.stderr < 0.2

@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import qbj
+from qbj.blackjack.questions.coop.bell import bell_circuit, direction
 from qbj.compilers.general import compile_circuits
 from qbj.devices.processors import load_processor
-from qbj.gates.bell import bell_circuit, direction
 
 BEST = (6, 3, "5,6,6,10")
 cards = st.integers(1, 10)
@@ -133,7 +133,7 @@ def test_other_rules_and_dimensions(game, rules, dimensions):
 
 def test_an_optimum_that_the_pair_cannot_reach_is_announced(monkeypatch, caplog):
     # No game is known to need four dimensions, so the pair is given two instead.
-    for module in ("qbj.theory.one_bit", "qbj.api.coop"):
+    for module in ("qbj.blackjack.questions.coop.one_bit", "qbj.api.coop"):
         monkeypatch.setattr(f"{module}.PAIR_DIMENSIONS", 2)
     result = qbj.coop(7, 6, "2,3,5,5,6,7,9,10")
     assert "needs 3 dimensions" in caplog.text

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import qbj
-from qbj.blackjack.payoffs import payoffs
+from qbj.blackjack.exact.payoffs import payoffs
 from tests import reference
 
 I, X, Y, Z = (reference.MOVES[name] for name in "IXYZ")  # noqa: E741

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy import optimize
 
 import qbj
-from qbj.blackjack.payoffs import payoffs
+from qbj.blackjack.exact.payoffs import payoffs
 from qbj.theory.zero_sum import solve_zero_sum
 from tests import reference
 

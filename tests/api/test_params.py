@@ -10,7 +10,7 @@ import sympy
 
 import qbj
 from qbj.simulators import responses
-from tests.runs.helpers import QUICK, assert_same_points
+from tests.pipeline.helpers import QUICK, assert_same_points
 
 T = sympy.Symbol("t")
 PATH = cirq.Zip(cirq.Linspace("gamma", 1.5, 0.3, 3), cirq.Linspace("theta", 1.5, 0.3, 3))

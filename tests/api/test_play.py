@@ -6,7 +6,7 @@ import pytest
 import sympy
 
 import qbj
-from tests.runs.helpers import assert_same_points
+from tests.pipeline.helpers import assert_same_points
 
 A, B, C = cirq.LineQubit.range(3)
 T = sympy.Symbol("t")

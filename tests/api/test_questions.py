@@ -6,7 +6,7 @@ import pytest
 
 import qbj
 from tests import reference
-from tests.runs.helpers import FLAGS, QUICK
+from tests.pipeline.helpers import FLAGS, QUICK
 
 PAIR = {"encoding": "strategy", "gamma": "pi/2"}
 DECLINING = qbj.Rules(decks=2, peek=True, double="any", surrender=True)

@@ -5,7 +5,7 @@ import pytest
 
 import qbj
 from qbj.simulators import channels
-from tests.runs.helpers import FLAGS, compare
+from tests.pipeline.helpers import FLAGS, compare
 
 
 class Page(HTMLParser):

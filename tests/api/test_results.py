@@ -8,9 +8,9 @@ import pytest
 from matplotlib.figure import Figure
 
 import qbj
-from qbj.api.results import Tabular
-from qbj.plots.expectation import points_figure
-from qbj.plots.figures import angle_ticks
+from qbj.reports.expectation import points_figure
+from qbj.reports.figures import angle_ticks
+from qbj.reports.results import Tabular
 from qbj.support.documents import OMITTED, OPTIONAL
 
 

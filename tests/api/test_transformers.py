@@ -11,7 +11,7 @@ from cirq.transformers.gauge_compiling import CZGaugeTransformer
 
 import qbj
 from tests import reference
-from tests.runs.helpers import QUICK, assert_same_points
+from tests.pipeline.helpers import QUICK, assert_same_points
 
 WILLOW = {"encoding": "strategy", "gamma": 1.2}
 ANGLES = {"gamma": 1.1, "theta": 0.7}

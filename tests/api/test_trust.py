@@ -12,10 +12,10 @@ from scipy.stats import binom
 
 import qbj
 from qbj.devices.processors import load_processor
-from qbj.runs import lines
-from qbj.runs.shot_floor import expected_tvd
+from qbj.pipeline.shot_floor import expected_tvd
+from qbj.records import lines
 from tests import reference
-from tests.runs.helpers import FLAGS, QUICK
+from tests.pipeline.helpers import FLAGS, QUICK
 
 PAIR = {"encoding": "strategy", "gamma": "pi/2"}
 NEARLY_EQUAL = np.arange(300) * 1e-9  # Each point has a stream of its own.

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 import sympy
 
+from qbj.blackjack.encodings.rank.compiler import compile_opening
+from qbj.blackjack.gates.ewl import round_parameters
 from qbj.bundles.formats import circuit_text, qubit_numbers
 from qbj.compilers.folding import fold_gates
-from qbj.compilers.rounds.compiler import compile_opening
 from qbj.devices.processors import load_processor
-from qbj.gates.ewl import round_parameters
 from qbj.support.points import resolvers
 
 A, B = cirq.LineQubit.range(2)

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import qbj
-from tests.casino.charts import written
+from tests.blackjack.casino.charts import written
 
 BASIC = ("casino", "--player", "basic")
 REPLAY = ("--cards", "8,10,8,10,10,10")

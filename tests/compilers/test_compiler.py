@@ -11,8 +11,8 @@ import pytest
 from cirq_google.engine import virtual_engine_factory
 
 import qbj
-from qbj.blackjack.deals import deal_weights, parse_deal
-from qbj.compilers.rounds import compiler
+from qbj.blackjack.encodings.rank import compiler
+from qbj.blackjack.exact.deals import deal_weights, parse_deal
 from qbj.compilers.writer import NativeWriter
 from qbj.devices.processors import GOOGLE_PROCESSORS, load_processor
 from tests import reference

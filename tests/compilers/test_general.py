@@ -6,10 +6,10 @@ import pytest
 import sympy
 
 import qbj
+from qbj.circuits.measurements import KEY
 from qbj.compilers.general import compile_circuits
 from qbj.compilers.one_qubit import with_native_one_qubit_gates
 from qbj.devices.processors import load_processor
-from qbj.gates.measurement import KEY
 
 T = sympy.Symbol("t")
 A, B, C, D, E = QUBITS = cirq.LineQubit.range(5)

@@ -4,7 +4,7 @@ import pytest
 from cirq_google.engine import virtual_engine_factory
 
 import qbj
-from qbj.compilers.hit import compiler as hit_compiler
+from qbj.blackjack.encodings.paper import compiler as hit_compiler
 
 
 def inputs(hit, count, seed=1):

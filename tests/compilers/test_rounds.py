@@ -10,13 +10,13 @@ import numpy as np
 import pytest
 
 import qbj
-from qbj.blackjack.deals import parse_deal
-from qbj.blackjack.endings import endings
+from qbj.blackjack.encodings.rank import compiler
+from qbj.blackjack.encodings.rank.design import SYCAMORE_PHASE, TOUCH, Chain, ChainStep, Patterns
+from qbj.blackjack.encodings.rank.emphasis import emphasized
+from qbj.blackjack.encodings.rank.exposure import _sensitivity
+from qbj.blackjack.exact.deals import parse_deal
+from qbj.blackjack.exact.endings import endings
 from qbj.compilers.placement import cheapest_copy, neighbour_table
-from qbj.compilers.rounds import compiler
-from qbj.compilers.rounds.design import SYCAMORE_PHASE, TOUCH, Chain, ChainStep, Patterns
-from qbj.compilers.rounds.emphasis import emphasized
-from qbj.compilers.rounds.exposure import _sensitivity
 from qbj.devices.processors import load_processor
 
 

@@ -7,8 +7,8 @@ from cirq_google import CIRCUIT_SERIALIZER
 from cirq_google.engine import engine_validator, virtual_engine_factory
 
 import qbj
-from qbj.compilers.shoe.compiler import compile_shoe
-from qbj.compilers.shoe.register import NO_CARD, SPARE, fit_register
+from qbj.blackjack.encodings.shoe.compiler import compile_shoe
+from qbj.blackjack.encodings.shoe.register import NO_CARD, SPARE, fit_register
 from qbj.devices.processors import load_processor
 
 DECK = (1,) * 9 + (4,)

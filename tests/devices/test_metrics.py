@@ -8,15 +8,15 @@ from cirq_google.engine.calibration_to_noise_properties import DEFAULT_GATE_NS
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from qbj.compilers.rounds.compiler import compile_opening
+from qbj.blackjack.encodings.rank.compiler import compile_opening
 from qbj.devices.calibration import entries, properties_of
 from qbj.devices.engine import Configuration
 from qbj.devices.metrics import calibrated_processor
 from qbj.devices.processors import load_processor
 from qbj.devices.timing import with_fixed_timing
-from qbj.runs.model import DeviceModel
+from qbj.pipeline.model import DeviceModel
 from qbj.support.progress import notice_once
-from tests.runs.engine_service import PAIRS, QUBITS, small_device, small_metrics
+from tests.pipeline.engine_service import PAIRS, QUBITS, small_device, small_metrics
 
 # From docs/google/calibration.md in Cirq's repository, before and after the change of names.
 RENAMED = {

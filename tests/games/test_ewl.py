@@ -12,7 +12,7 @@ from scipy.stats import unitary_group
 
 import qbj
 from qbj.api.named_games import is_named_game, named_planner
-from qbj.api.pipelines import RunOptions, open_pipeline
+from qbj.pipeline.options import RunOptions, open_pipeline
 
 PAULIS = [cirq.unitary(gate) for gate in (cirq.I, cirq.X, cirq.Y, cirq.Z)]
 

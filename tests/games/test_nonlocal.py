@@ -9,10 +9,10 @@ import pytest
 from scipy.stats import binom
 
 import qbj
+from qbj.circuits.measurements import measured_qubits
 from qbj.devices.processors import load_processor
-from qbj.games.nonlocality.registry import read_match
-from qbj.games.nonlocality.strategies import prepare
-from qbj.gates.measurement import measured_qubits
+from qbj.games.nonlocal_games.registry import read_match
+from qbj.games.nonlocal_games.strategies import prepare
 from qbj.support.points import Points
 
 A, B, C, D = cirq.LineQubit.range(4)

@@ -7,7 +7,7 @@ from cirq_google.engine import virtual_engine_factory
 import qbj
 from qbj.devices.processors import load_processor
 from qbj.mitigation.scoring import estimate
-from qbj.runs.model import readout_errors
+from qbj.pipeline.model import readout_errors
 from qbj.simulators.distributions import Histogram, every_string
 
 BITS = np.array([[0.1, 0.2, 0.3, 0.4]])

@@ -6,10 +6,10 @@ from cirq_google.engine import virtual_engine_factory
 from scipy.stats import unitary_group
 
 import qbj
+from qbj.blackjack.encodings.registry import ENCODINGS
+from qbj.blackjack.gates.ewl import round_parameters
+from qbj.circuits.measurements import bit_counts
 from qbj.devices.processors import GOOGLE_PROCESSORS, load_processor
-from qbj.encodings.registry import ENCODINGS
-from qbj.gates.ewl import round_parameters
-from qbj.gates.measurement import bit_counts
 from qbj.simulators import backend
 from qbj.simulators.channels import superoperator
 from qbj.simulators.density import noisy_distribution

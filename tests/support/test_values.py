@@ -11,8 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import qbj
-from qbj.blackjack.cards import by_card
-from qbj.blackjack.rule_files import load_rules_for_casino
+from qbj.blackjack.exact.cards import by_card
+from qbj.blackjack.exact.rule_files import load_rules_for_casino
 from qbj.support import errors, progress
 from qbj.support.documents import as_json
 from qbj.support.errors import listed, probability, truth, whole_number

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from scipy.stats import unitary_group
 
 import qbj
-from qbj.theory.ewl import bit_probabilities
+from qbj.blackjack.exact.protocol import bit_probabilities
 from qbj.theory.moves import as_unitary
 from tests import reference
 

@@ -8,11 +8,11 @@ import pytest
 from scipy.stats import binom
 
 import qbj
-from qbj.theory import classical_value, ghz_game, referees
-from qbj.theory.classical_value import best_classical
-from qbj.theory.referees import Referee
-from qbj.theory.significance import p_value, sampled_p_value
-from qbj.theory.xor_games import best_vectors, xor_gains
+from qbj.games.nonlocal_games import classical_value, ghz_game, referees
+from qbj.games.nonlocal_games.classical_value import best_classical
+from qbj.games.nonlocal_games.referees import Referee
+from qbj.games.nonlocal_games.significance import p_value, sampled_p_value
+from qbj.games.nonlocal_games.xor_games import best_vectors, xor_gains
 
 
 @pytest.mark.parametrize(

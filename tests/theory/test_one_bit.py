@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import optimize
 
-from qbj.theory.one_bit import best_scores, pair_strategy
+from qbj.blackjack.questions.coop.one_bit import best_scores, pair_strategy
 from qbj.theory.unit_vectors import maximize
 
 seeds = st.integers(0, 10_000)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy import optimize
 
 import qbj
-from qbj.theory.ewl import blackjack_protocol
+from qbj.blackjack.exact.protocol import blackjack_protocol
 from qbj.theory.moves import as_unitary
 from qbj.theory.su2 import best_coefficients
 from tests import reference

@@ -9,19 +9,19 @@ import cirq
 import numpy as np
 import sympy
 
+from qbj.blackjack.encodings.round import CompiledRound
+from qbj.circuits.measurements import KEY, as_strings
 from qbj.compilers.general import compile_circuits
 from qbj.devices.processors import Processor
-from qbj.encodings.round import CompiledRound
-from qbj.encodings.tables import TableReadout
-from qbj.games.base import Playable, Term
-from qbj.gates.measurement import KEY, as_strings
+from qbj.games.ewl.rules import EwlRules
+from qbj.pipeline.game import Playable, Term
+from qbj.readouts.tables import TableReadout
 from qbj.simulators.distributions import every_string
 from qbj.support.hashing import content_id
 from qbj.support.points import Points
-from qbj.theory.ewl_tables import EwlRules
 from qbj.theory.nash import Equilibria
-from qbj.theory.symbolic import GAMMA
 
+GAMMA = sympy.Symbol("gamma")
 _ANGLES = ("x", "z", "axis")
 
 

@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from qbj.games.ewl.play import EwlPlay
-from qbj.games.tables import is_file, read_fields, real_table, split_name
-from qbj.gates.ewl import move_matrix
+from qbj.games.ewl.rules import EwlRules, minority_payoffs
+from qbj.games.game_files import is_file, read_fields, real_table, split_name
+from qbj.games.moves import move_matrix
 from qbj.support.errors import InputError, choice, listed, shown, unknown, whole_number
 from qbj.support.files import FilePath
-from qbj.theory.ewl_tables import EwlRules, minority_payoffs
 from qbj.theory.moves import MOVE_SETS, NAMED_MOVES, MoveLike
 
 EwlLike: TypeAlias = FilePath | ArrayLike

@@ -1,0 +1,283 @@
+"""Derives a counter's tags, index plays and bets for one table, and keeps each on disk."""
+
+import dataclasses
+import functools
+import json
+import math
+from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from qbj.blackjack.casino.counting.best_tags import best_tags
+from qbj.blackjack.casino.counting.indices import LEAST_GAIN, Index, best_indices, best_threshold
+from qbj.blackjack.casino.counting.ramp import Outlook, Ramp, best_ramp
+from qbj.blackjack.casino.counting.rounds import Rounds
+from qbj.blackjack.casino.counting.shoes import SOLVES, Shoes
+from qbj.blackjack.casino.counting.spreads import Limits
+from qbj.blackjack.casino.counting.survey import Survey, survey
+from qbj.blackjack.casino.counting.tags import (
+    Count,
+    Tags,
+    TagsLike,
+    auto_levels,
+    read_tags,
+    tags_text,
+)
+from qbj.blackjack.casino.counting.thresholds import Threshold
+from qbj.blackjack.casino.index_plays import CellPlay, by_count
+from qbj.blackjack.casino.layout import COUNTS
+from qbj.blackjack.casino.seating import Game, ideal_bits, move_bits
+from qbj.blackjack.casino.seats import Seat
+from qbj.blackjack.charts.cells import TotalStrategy, cells
+from qbj.blackjack.exact.exhaustion import solvable
+from qbj.blackjack.exact.hand_graphs import pairings
+from qbj.blackjack.exact.removal import effects_of_removal
+from qbj.blackjack.exact.rules import MAX_DECKS, Rules
+from qbj.support.disk_cache import kept_text, sources_version
+from qbj.support.documents import as_json
+from qbj.support.errors import InputError
+from qbj.support.progress import announce_long_work
+
+SURVEY_ROUNDS = 32_000_000
+"""The rounds dealt for the counts' frequencies. At six decks they leave SCORE within about 0.3%."""
+
+_INDEX_SHARE = 16
+"""Indices hardly depend on the frequencies, and need only this fraction of those rounds."""
+
+_PASSES = 2
+"""The second pass values each hit with the index plays that follow it."""
+
+_RAREST_START = 2e-6
+_FEWEST_SOLVED_CARDS = 52
+
+_FEWEST_BEHIND_THE_CUT = 20
+"""With fewer cards behind the cut, the edges are measured by dealing and not solved."""
+
+_IMPLAUSIBLE = 1e-4
+"""The solved edges are given up if the rounds dealt fit them as badly as this, by a χ² test."""
+
+_FEWEST_TESTED_ROUNDS = 1_000
+
+# For the notices before long work.
+_PAIRINGS_A_SECOND = 2e8
+_ROUNDS_A_SECOND = 8e6
+
+
+@dataclasses.dataclass(frozen=True)
+class Table:
+    """The game that a counter faces.
+
+    Attributes:
+        gamma: The entanglement that he makes use of; 0 for a player of I and X alone.
+        cut: A round that would start with this many cards dealt starts a new shoe.
+        rounds: How many rounds are dealt to find the counts' frequencies.
+    """
+
+    rules: Rules
+    gamma: float
+    theta: float
+    cut: int
+    rounds: int = SURVEY_ROUNDS
+
+    @functools.cached_property
+    def solved_rules(self) -> Rules:
+        """The rules, with more decks if the shoe is too short to solve."""
+        decks = math.ceil(_FEWEST_SOLVED_CARDS / sum(self.rules.deck))
+        return solvable(self.rules.replace(decks=min(max(decks, self.rules.decks), MAX_DECKS)))
+
+    @property
+    def is_short(self) -> bool:
+        behind = sum(self.rules.shoe) - self.cut
+        return behind < _FEWEST_BEHIND_THE_CUT or self.solved_rules != self.rules
+
+    @functools.cached_property
+    def effects(self) -> list[float]:
+        """Each rank's effect of removal from the shoe of `solved_rules`."""
+
+        def solve() -> list[float]:
+            self.announce(len(self.rules.deck) + 1)
+            effects = effects_of_removal(self.solved_rules, self.gamma, self.theta)
+            return [effect.quantum or 0.0 for effect in effects]
+
+        return _kept(["effects", self.rules, self.gamma, self.theta], solve)
+
+    def tags(self, tags: TagsLike | None) -> Tags:
+        """Reads tags, or derives them for `auto`."""
+        if levels := auto_levels(tags):
+            return best_tags(self.rules.shoe, self.effects, levels)
+        return read_tags(self.rules, tags)
+
+    def announce(self, solves: int) -> None:
+        announce_long_work(
+            f"Solving {solves} shoes for the count",
+            solves * pairings(self.solved_rules) / _PAIRINGS_A_SECOND,
+            "A lower target or fewer ranks are quicker, and the result is kept for next time.",
+        )
+
+
+class Departures(NamedTuple):
+    """Where a counter leaves his strategy. `insurance` is None if it never pays."""
+
+    indices: tuple[Index, ...]
+    insurance: Threshold | None
+
+
+class Counter:
+    """One count and one strategy, alone at a table."""
+
+    def __init__(self, table: Table, count: Count, basic: TotalStrategy) -> None:
+        if len({tag for tag, held in zip(count.tags, table.rules.deck, strict=True) if held}) < 2:
+            raise InputError(
+                f"The tags {tags_text(count.tags)} are the same for every card of this shoe, so "
+                "they tell nothing about it."
+            )
+        self._table, self._count, self._basic = table, count, basic
+
+    @functools.cached_property
+    def departures(self) -> Departures:
+        indices, insurance = _kept(["departures", *self._key()], self._derive_departures)
+        return Departures(
+            tuple(Index(**index) for index in indices), insurance and Threshold(*insurance)
+        )
+
+    def strategies(self, indices: Sequence[Index]) -> dict[int, TotalStrategy]:
+        return by_count(self._table.rules, self._basic, [index.play for index in indices])
+
+    def ramp(
+        self,
+        limits: Limits,
+        strategies: Mapping[int, TotalStrategy],
+        insures: Mapping[int, bool],
+        least_count: int = COUNTS[0],
+    ) -> Ramp:
+        """Returns the best ramp for this play, which sits out below `least_count`."""
+        key = [*self._key(), [_written(self._table, s) for s in strategies.values()], insures]
+        *sums, method = _kept(["outlook", *key], lambda: self._outlook(strategies, insures))
+        rounds, nets, squares = map(np.array, sums)
+        outlook, plays = Outlook(rounds, nets, squares, method), np.array(COUNTS) >= least_count
+        ramp = best_ramp(outlook, limits, plays)
+        bets = {n: Fraction(bet > 0 and n >= least_count) for n, bet in ramp.bets.items()}
+        if all(bets.values()):
+            return ramp
+
+        def deal_again() -> np.ndarray:
+            return self._survey(strategies, insures, self._table.rounds, bets).rounds
+
+        # A round that is sat out takes fewer cards, so those counts last for more rounds.
+        rounds = np.array(_kept(["sitting out", *key, bets], deal_again))
+        return best_ramp(outlook.with_rounds(rounds), limits, np.array([*bets.values()]) > 0)
+
+    @functools.cached_property
+    def _shoes(self) -> Shoes:
+        self._table.announce(SOLVES)
+        return Shoes(self._table.solved_rules, self._count.tags, self._basic)
+
+    @functools.cached_property
+    def _rounds(self) -> Rounds:
+        table = self._table
+        bits = move_bits(table.gamma, table.theta)
+        return Rounds(table.rules, self._shoes, self._count, self._basic, bits)
+
+    def _derive_departures(self) -> Departures:
+        table, basic = self._table, self.strategies([])
+        uninsured = insured_counts(None)
+        dealt = self._survey(basic, uninsured, table.rounds // _INDEX_SHARE)
+        starts = [start for start in dealt.starts if start.frequency >= _RAREST_START]
+        strategies = basic
+        for _ in range(_PASSES):
+            options = self._rounds.options(starts, strategies)
+            allowed = self._rounds.allowed
+            indices = best_indices(table.rules, self._basic, options, allowed, table.gamma != 0)
+            strategies = self.strategies(indices)
+        if table.is_short:  # The solved shoes are a rough guide, so the plays must prove good.
+            nets = [
+                self._survey(each, uninsured, table.rounds // 4).nets.sum()
+                for each in (basic, strategies)
+            ]
+            indices = indices if nets[1] > nets[0] else []
+        gain, insurance = best_threshold(options.insurance, np.zeros(len(COUNTS)))
+        return Departures(tuple(indices), insurance if gain >= LEAST_GAIN else None)
+
+    def _outlook(
+        self, strategies: Mapping[int, TotalStrategy], insures: Mapping[int, bool]
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray, str]:
+        dealt = self._survey(strategies, insures, self._table.rounds)
+        if not self._table.is_short:
+            nets = dealt.rounds * self._solved_edges(dealt, strategies, insures)
+            if _fits(dealt, nets):
+                return dealt.rounds, nets, dealt.squares, "solved"
+        return dealt.rounds, dealt.nets, dealt.squares, "dealt"
+
+    def _solved_edges(
+        self, dealt: Survey, strategies: Mapping[int, TotalStrategy], insures: Mapping[int, bool]
+    ) -> np.ndarray:
+        starts = dealt.starts
+        edges = np.array(self._rounds.edges(starts, strategies, insures))
+        edges += np.array([*map(self._shoes.cards_removed, starts)]) @ self._table.effects
+        places = [start.place for start in starts]
+        weights = np.array([start.frequency for start in starts])
+        frequencies = np.bincount(places, weights, len(COUNTS))
+        sums = np.bincount(places, weights * edges, len(COUNTS))
+        return sums / np.where(frequencies > 0, frequencies, 1)
+
+    def _survey(
+        self,
+        strategies: Mapping[int, TotalStrategy],
+        insures: Mapping[int, bool],
+        rounds: int,
+        bets: Mapping[int, Fraction] | None = None,
+    ) -> Survey:
+        announce_long_work(
+            f"Dealing {rounds:,} rounds", rounds / _ROUNDS_A_SECOND, "Fewer rounds are quicker."
+        )
+        table = self._table
+        seat = Seat(
+            name="",
+            bankroll=Fraction(0),
+            mistakes=0.0,
+            verbose=False,
+            tags=self._count.tags,
+            bets=bets or dict.fromkeys(COUNTS, Fraction(1)),
+            insures=insures,
+            strategies=strategies,
+            start=self._count.start,
+        )
+        bits = ideal_bits([seat], table.gamma, table.theta)
+        return survey(Game(table.rules, (seat,), Fraction(1), table.cut, bits), rounds)
+
+    def _key(self) -> list[Any]:
+        return [self._table, self._count, _written(self._table, self._basic)]
+
+
+def insured_counts(insurance: Threshold | None) -> dict[int, bool]:
+    return {count: insurance is not None and insurance.covers(count) for count in COUNTS}
+
+
+def _fits(dealt: Survey, nets: np.ndarray) -> bool:
+    """Whether what was won at each count is as near to the solved `nets` as chance allows."""
+    from scipy.special import chdtrc  # The casino need not wait for SciPy.
+
+    tested = (dealt.rounds.sum(axis=0) >= _FEWEST_TESTED_ROUNDS) & dealt.squares.any(axis=0)
+    misses = (dealt.nets - nets).sum(axis=0)[tested]
+    variances = dealt.squares.sum(axis=0)[tested]
+    each = chdtrc(len(misses), (misses**2 / variances).sum())
+    together = chdtrc(1, misses.sum() ** 2 / variances.sum())
+    return bool(min(each, together) > _IMPLAUSIBLE)
+
+
+def _written(table: Table, strategy: TotalStrategy) -> str:
+    return repr([tuple(CellPlay.of(strategy, cell)) for cell in cells(table.rules)])
+
+
+def _kept(key: list[Any], build: Callable[[], Any]) -> Any:
+    """Returns what `build` gives, as JSON values, from the disk if it is there."""
+    content = _version() + json.dumps(as_json(key, str))
+    text = kept_text("counts", "Derived counts", content, lambda: json.dumps(as_json(build())))
+    return json.loads(text)
+
+
+@functools.cache
+def _version() -> str:
+    return sources_version(["blackjack/casino/**/*.py", "blackjack/exact/*.py", "theory/*.py"])

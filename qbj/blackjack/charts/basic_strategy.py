@@ -1,0 +1,43 @@
+"""Total-dependent strategy: one decision for each total and up card, as on a printed chart."""
+
+import functools
+import math
+
+from qbj.blackjack.charts.cells import Cell, Choices, TotalStrategy, cell_of, cells, first_allowed
+from qbj.blackjack.charts.total_game import TotalGame
+from qbj.blackjack.exact.rules import Rules
+
+__all__ = [
+    "Cell",
+    "Choices",
+    "TotalStrategy",
+    "cell_of",
+    "cells",
+    "first_allowed",
+    "strategy_value",
+    "total_strategy",
+]
+
+
+@functools.lru_cache(maxsize=32)
+def total_strategy(rules: Rules, gamma: float = 0.0, theta: float = math.pi / 2) -> TotalStrategy:
+    """Finds, for each cell, what is best on average over the unsplit hands that reach it.
+
+    Which hands reach a cell depends on the other cells, so the tables are improved in turns until
+    they repeat. If they settle into a cycle, the one that is worth most is returned.
+    """
+    game = TotalGame(rules, gamma, theta)
+    strategy = TotalStrategy(dict.fromkeys(cells(rules), ("stand",)))
+    tried: list[TotalStrategy] = []
+    while strategy not in tried:
+        tried.append(strategy)
+        strategy = game.improved(strategy)
+    cycle = tried[tried.index(strategy) :]
+    return max(cycle, key=game.value) if len(cycle) > 1 else strategy
+
+
+def strategy_value(
+    rules: Rules, strategy: TotalStrategy, gamma: float = 0.0, theta: float = math.pi / 2
+) -> float:
+    """Returns the exact expectation of a round played by `strategy`, from a full shoe."""
+    return TotalGame(rules, gamma, theta).value(strategy)

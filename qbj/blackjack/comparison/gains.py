@@ -1,0 +1,116 @@
+"""From a comparison's figures to its rows: each point beside its classical control."""
+
+import math
+from collections.abc import Mapping
+from statistics import NormalDist
+from typing import Any
+
+import numpy as np
+
+from qbj.blackjack.comparison.by_deal import deal_rows, witness
+from qbj.blackjack.comparison.rows import BudgetEntry, ComparePoint
+from qbj.blackjack.comparison.schedule import Schedule
+from qbj.blackjack.exact.rules import Rules
+from qbj.pipeline.totals import Figures
+from qbj.support.documents import from_columns
+
+FALSE_CLAIM_CHANCE = 0.01
+"""How often shots may show a gain at any point of a run in which no point has one."""
+
+_SIGMAS = 5
+# Single precision leaves about this much in an expectation; a smaller gain is no gain.
+_NO_GAIN = 1e-6
+
+
+def compare_points(
+    rules: Rules,
+    schedule: Schedule,
+    figures: Figures,
+    *,
+    by_deal: bool = False,
+    budget: Mapping[str, Figures] | None = None,
+    has_control: bool = True,
+) -> tuple[ComparePoint, ...]:
+    """Returns a row for each point that was asked for.
+
+    Args:
+        rules: The rules.
+        schedule: The points.
+        figures: The figures at `schedule.points`, with `deal_detail` for deals or a witness.
+        by_deal: Whether to list each point's deals.
+        budget: For each source of error alone, the figures at `schedule.asked`.
+        has_control: False if what stands at `schedule.controls` is not the best classical play.
+    """
+    own, control = figures[schedule.own], figures[schedule.controls]
+    if not has_control:
+        control.mitigated[:] = control.stderr[:] = np.nan
+    gain = own.mitigated - control.mitigated
+    is_own_control = (schedule.own == schedule.controls) & has_control
+    gain_stderr = np.where(is_own_control, 0.0, _difference_error(own, control))
+    tried = len(set(schedule.own[~is_own_control].tolist()))
+
+    extras: dict[str, Any] = {}
+    if len(schedule.witnesses):
+        extras |= witness(rules, figures, schedule.witnesses)
+    if by_deal:
+        extras["deals"] = deal_rows(rules, own)
+    if budget:
+        extras["budget"] = [_budget_at(budget, point) for point in range(len(gain))]
+    return from_columns(
+        ComparePoint,
+        gamma=schedule.asked.columns["gamma"],
+        theta=schedule.asked.columns["theta"],
+        ideal=own.ideal,
+        routed=own.routed,
+        noisy=own.noisy,
+        mitigated=own.mitigated,
+        stderr=own.stderr,
+        tvd=own.tvd,
+        discarded=own.discarded,
+        deal_error=own.case_error,
+        control=control.mitigated,
+        gain=gain,
+        shots_for_5_sigma=_shots_needed(own, control, gain, _is_shown(gain, gain_stderr, tried)),
+        gain_stderr=gain_stderr,
+        control_stderr=control.stderr,
+        dead_chip=own.dead_chip,
+        tvd_floor=own.tvd_floor,
+        deal_error_floor=own.case_error_floor,
+        on_chip=own.on_chip.round(12),
+        params=schedule.asked.values(),
+        **extras,
+    )
+
+
+def _difference_error(own: Figures, control: Figures) -> np.ndarray:
+    """The two have shots of their own, but measured readout errors move both alike."""
+    covariance = (own.calibration_effects * control.calibration_effects).sum(axis=1)
+    return np.sqrt(np.maximum(own.stderr**2 + control.stderr**2 - 2 * covariance, 0.0))
+
+
+def _is_shown(gain: np.ndarray, stderr: np.ndarray, tried: int) -> np.ndarray:
+    """Whether each gain stands out from its error, allowing for picking the best (Bonferroni)."""
+    sigmas = -NormalDist().inv_cdf(FALSE_CLAIM_CHANCE / max(tried, 1))
+    return gain > np.maximum(sigmas * stderr, _NO_GAIN)
+
+
+def _shots_needed(
+    own: Figures, control: Figures, gain: np.ndarray, is_shown: np.ndarray
+) -> list[int | None]:
+    shots = _SIGMAS**2 * (own.shot_variance + control.shot_variance) / gain.clip(_NO_GAIN) ** 2
+    return [
+        max(1, math.ceil(count)) if shown else None
+        for count, shown in zip(shots.tolist(), is_shown, strict=True)
+    ]
+
+
+def _budget_at(budget: Mapping[str, Figures], point: int) -> tuple[BudgetEntry, ...]:
+    return tuple(
+        BudgetEntry(
+            source=source,
+            noisy=float(alone.noisy[point] - alone.ideal[point]),
+            mitigated=float(alone.mitigated[point] - alone.ideal[point]),
+            tvd=float(alone.tvd[point]),
+        )
+        for source, alone in budget.items()
+    )

@@ -1,0 +1,202 @@
+"""Blackjack as a game of the pipeline: a case for each deal."""
+
+import dataclasses
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeAlias
+
+import cirq
+import numpy as np
+
+from qbj.blackjack.comparison.strategies import (
+    ADAPTED,
+    Choice,
+    Strategy,
+    StrategyLike,
+    read_choice,
+    read_dealer_move,
+    read_strategy,
+)
+from qbj.blackjack.encodings.base import Encoding
+from qbj.blackjack.encodings.registry import EncodingLike, is_built_in, load_encoding
+from qbj.blackjack.encodings.round import CompiledRound
+from qbj.blackjack.exact.best_play import classical_expectation
+from qbj.blackjack.exact.deals import Deal
+from qbj.blackjack.exact.payoffs import DealPayoffs, payoffs
+from qbj.blackjack.exact.policy import Play, best_plays, move_set, play_with
+from qbj.blackjack.exact.protocol import blackjack_protocol
+from qbj.blackjack.exact.rules import Rules
+from qbj.blackjack.gates.dealer_move import with_dealer_move
+from qbj.blackjack.gates.ewl import move_parameters, round_parameters
+from qbj.devices.processors import Processor
+from qbj.pipeline.game import Playable, Term
+from qbj.support.hashing import content_id
+from qbj.support.points import Parameters, Points
+from qbj.theory.moves import MOVE_SETS, NAMED_MOVES, MoveLike
+
+CONTROL = "control"
+"""The label of a point at which the best classical play is made, and the dealer keeps still."""
+
+WITNESS = {f"witness {name}": name for name in MOVE_SETS["pauli"]}
+"""The labels of points at which every deal plays one move, and the dealer keeps still."""
+
+Judge: TypeAlias = Callable[[Parameters], np.ndarray]
+"""Gives each deal's noisy value at some values of the round's symbols: shape (deals, points)."""
+
+_STILL = NAMED_MOVES["I"]
+_CLASSICAL = Choice("classical", move_set("classical"))
+# Noisy values come from single precision, so closer ones are tied and the first move is played.
+_NOISY_TIE = 1e-6
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Blackjack(Playable):
+    """Every deal of some rules, in one encoding. Its points have `gamma` and `theta`.
+
+    Attributes:
+        dealer: The dealer's move, if she has one. The player's best move is his best reply to it.
+        judge: Values the moves for the strategy `adapted`, once the circuits are known.
+    """
+
+    rules: Rules
+    encoding: Encoding
+    strategy: Strategy
+    dealer: Choice | None = None
+    judge: Judge | None = None
+
+    @property
+    def deals(self) -> list[Deal]:
+        return list(self.strategy.choices)
+
+    @property
+    def symbols(self) -> frozenset[str]:
+        """The symbols in both sides' moves."""
+        return self.strategy.symbols | (self.dealer.symbols if self.dealer else frozenset())
+
+    @property
+    def shares_shots(self) -> bool:
+        return self.encoding._shares_shots_
+
+    @property
+    def key(self) -> object | None:
+        is_known = is_built_in(self.encoding)
+        return (self.rules, self.encoding, self.dealer is None) if is_known else None
+
+    def compile(self, processor: Processor) -> Sequence[CompiledRound]:
+        rounds = self.encoding._compile_(self.rules, self.deals, processor)
+        if self.dealer is None:
+            return rounds
+        # Deals that share a circuit go on sharing it.
+        distinct: dict[int, cirq.Circuit] = {id(each.circuit): each.circuit for each in rounds}
+        moving = {key: with_dealer_move(circuit) for key, circuit in distinct.items()}
+        return [dataclasses.replace(each, circuit=moving[id(each.circuit)]) for each in rounds]
+
+    def terms(self, points: Points) -> Iterator[Term]:
+        dealer = self._dealer_moves(points)
+        plays = list(self._plays(points, dealer))
+        moves = move_parameters(np.array([play.moves for play in plays]))
+        shared = self._parameters(points, np.broadcast_to(_STILL, (len(points), 2, 2)), dealer)
+        for index, play in enumerate(plays):
+            yield Term(
+                parameters=shared | {name: values[index] for name, values in moves.items()},
+                weight=play.round_weight,
+                settled=play.settled_share,
+                ideal=play.round_value,
+                bit_chances=play.bits,
+            )
+
+    def identities(self, rounds: Sequence[CompiledRound]) -> list[dict[str, Any]]:
+        rules = self.rules.to_dict()
+        identities: list[dict[str, Any]] = [{"rules": rules, "deal": str(d)} for d in self.deals]
+        if not is_built_in(self.encoding):
+            for identity, compiled in zip(identities, rounds, strict=True):
+                identity["scoring"] = content_id(compiled.readout.to_dict())
+        return identities
+
+    def summary(self, two_qubit_gates: Sequence[int]) -> dict[str, Any]:
+        counts = zip(payoffs(self.rules), two_qubit_gates, strict=True)
+        summary = {
+            "rules": self.rules.to_dict(),
+            "encoding": self.encoding.name,
+            "strategy": self.strategy.name,
+            "two_qubit_gates": float(sum(row.weight * count for row, count in counts)),
+            "max_two_qubit_gates": max(two_qubit_gates),
+            "classical": classical_expectation(self.rules),
+            **self.encoding._summary_(self.rules),
+        }
+        # A name rounds a move's numbers, and two runs must not be taken for one.
+        if moves := self.strategy.id:
+            summary["moves"] = moves
+        if self.dealer is not None:
+            summary["dealer_move"] = self.dealer.name
+            summary["moves"] = content_id([moves, self.dealer.fingerprint])
+        return summary
+
+    def _plays(self, points: Points, dealer: np.ndarray) -> Iterator[Play]:
+        """Yields each deal's move at each point, and what it is worth in the ideal game."""
+        rows, labels = payoffs(self.rules), dict.fromkeys(points.labels)
+        if labels.keys() == {""} and self.judge is None:
+            yield from self._chosen(points, dealer, label="")
+            return
+        moves = np.empty((len(rows), len(points), 2, 2), dtype=complex)
+        for label in labels:
+            at = np.flatnonzero(points.labels == label)
+            moves[:, at] = self._moves(points[at], dealer[at], label)
+        protocol = blackjack_protocol(points.columns["gamma"], points.columns["theta"])
+        yield from map(play_with, rows, moves, protocol.probabilities(moves, dealer))
+
+    def _moves(self, points: Points, dealer: np.ndarray, label: str) -> np.ndarray:
+        if label in WITNESS:
+            return NAMED_MOVES[WITNESS[label]]
+        if self.judge is None:
+            return np.array([play.moves for play in self._chosen(points, dealer, label)])
+        candidates = np.array(move_set("pauli"))
+        everywhere = (np.broadcast_to(move, dealer.shape) for move in candidates)
+        values = np.array([self.judge(self._parameters(points, m, dealer)) for m in everywhere])
+        return candidates[np.argmax(values >= values.max(axis=0) - _NOISY_TIE, axis=0)]
+
+    def _chosen(self, points: Points, dealer: np.ndarray, label: str) -> list[Play]:
+        """Plays each deal with the best of its candidates in the ideal game."""
+        protocol = blackjack_protocol(points.columns["gamma"], points.columns["theta"])
+        alike: dict[Choice, list[DealPayoffs]] = defaultdict(list)
+        for row, choice in zip(payoffs(self.rules), self.strategy.choices.values(), strict=True):
+            alike[_CLASSICAL if label == CONTROL else choice].append(row)
+        plays = {
+            play.row.deal: play
+            for choice, rows in alike.items()
+            for play in best_plays(rows, protocol, choice.candidates(points.columns), dealer)
+        }
+        return [plays[deal] for deal in self.deals]
+
+    def _dealer_moves(self, points: Points) -> np.ndarray:
+        own = _STILL if self.dealer is None else self.dealer.candidates(points.columns)[0]
+        return np.where((points.labels == "")[:, None, None], own, _STILL)
+
+    def _parameters(
+        self, points: Points, moves: np.ndarray, dealer: np.ndarray
+    ) -> dict[str, np.ndarray]:
+        parameters = round_parameters(points.columns["gamma"], points.columns["theta"], moves)
+        return parameters if self.dealer is None else parameters | dealer_parameters(dealer)
+
+
+def dealer_parameters(moves: np.ndarray) -> dict[str, np.ndarray]:
+    """Returns the values of `DEALER_MOVE`'s symbols for some unitaries."""
+    return {name.replace("move", "dealer"): each for name, each in move_parameters(moves).items()}
+
+
+def load_blackjack(
+    rules: Rules,
+    encoding: EncodingLike,
+    strategy: StrategyLike,
+    dealer_move: MoveLike | None = None,
+    on_device: bool = False,
+) -> Blackjack:
+    """Reads the arguments that say which game is played. `adapted` needs to be `on_device`."""
+    encoding = load_encoding(encoding, rules)
+    deals = [row.deal for row in payoffs(rules)]
+    if on_device and isinstance(strategy, str) and strategy.strip().lower() == ADAPTED:
+        chosen = Strategy(ADAPTED, dict.fromkeys(deals, read_choice("best")))
+    else:
+        chosen = read_strategy(strategy, rules, deals)
+    dealer = None if dealer_move is None else read_dealer_move(dealer_move)
+    return Blackjack(rules, encoding, chosen, dealer)

@@ -1,0 +1,165 @@
+"""The interface of an encoding: from rules and a deal to a circuit and its readout."""
+
+import abc
+import dataclasses
+import functools
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
+
+import cirq
+import numpy as np
+
+from qbj.blackjack.encodings.round import CompiledRound, Round
+from qbj.blackjack.exact.deals import Deal
+from qbj.blackjack.exact.rules import Rules
+from qbj.blackjack.gates.ewl import DEALER, PLAYER, ewl_circuit
+from qbj.circuits.measurements import as_strings, measured_qubits, under_our_key
+from qbj.compilers.general import compile_circuits
+from qbj.devices.processors import Processor
+from qbj.readouts.base import Outcome
+from qbj.readouts.scoring import ScoringReadout
+from qbj.readouts.tables import TableReadout, tabulate
+from qbj.simulators.responses import Response, ideal_response
+from qbj.support.errors import InputError, shown
+from qbj.support.points import Parameters
+from qbj.support.progress import track
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Moments:
+    """The mean of a round's payoff and of its square, at each of some points."""
+
+    mean: np.ndarray
+    mean_square: np.ndarray
+
+
+IdealRun: TypeAlias = Callable[[Parameters, int | None, np.random.Generator], Moments]
+"""Plays one deal without noise at some points: exactly, or with a number of shots."""
+
+
+class Encoding(abc.ABC):
+    """A way to write a round of blackjack as a circuit.
+
+    A subclass defines `build`, and may set `name` and define `check`. It can then be passed as
+    `encoding=` to `circuit`, `sample`, `sweep`, `compile` and `compare`.
+    """
+
+    # Whether all deals run one circuit, and so can be scored on the same shots.
+    _shares_shots_ = False
+
+    @property
+    def name(self) -> str:
+        """What results and records call this encoding; by default, its class."""
+        return type(self).__name__
+
+    def check(self, rules: Rules) -> None:  # noqa: B027
+        """Raises `InputError` for rules that this encoding cannot play. By default, none."""
+
+    @abc.abstractmethod
+    def build(
+        self, rules: Rules, deal: Deal, opening: cirq.Circuit, player: cirq.Qid, dealer: cirq.Qid
+    ) -> Round:
+        """Writes one deal's round.
+
+        Args:
+            rules: The rules.
+            deal: The three cards that the player sees.
+            opening: J, the move and J†, which the circuit must start with.
+            player: The player's strategy qubit. After the opening, 1 means that he hits.
+            dealer: The dealer's. After the opening, 1 means that she draws.
+
+        Returns:
+            The circuit and its readout. The circuit ends with one measurement, which includes both
+            strategy qubits.
+        """
+
+    def _summary_(self, rules: Rules) -> dict[str, float]:
+        """Returns more fields for a comparison, such as `run_out`."""
+        return {}
+
+    def _round_(self, rules: Rules, deal: Deal, opening: cirq.Circuit | None = None) -> Round:
+        """Calls `build` and checks what it returns. By default the move stays symbolic."""
+        opening = ewl_circuit(None, PLAYER, DEALER) if opening is None else opening.copy()
+        built = self.build(rules, deal, opening, PLAYER, DEALER)
+        if not isinstance(built, Round):
+            raise InputError(f"{self.name}.build must return a qbj.Round, not {shown(built)}.")
+        return Round(under_our_key(built.circuit), built.readout)
+
+    def _readout_(self, rules: Rules, deal: Deal) -> ScoringReadout:
+        """Returns the logical circuit's readout as a table, with the chances that `tvd` needs."""
+        # With both strategy bits random, each string has a quarter of its chance given its bits.
+        round_ = self._round_(rules, deal, cirq.Circuit(cirq.H.on_each(PLAYER, DEALER)))
+        measured = measured_qubits(round_.circuit)
+        if not {PLAYER, DEALER} <= set(measured):
+            raise InputError(f"The circuit of {self.name} must measure both strategy qubits.")
+        if isinstance(round_.readout, TableReadout):
+            round_.readout.decode("0" * len(measured))  # Refuses another number of bits.
+            legal = dict(round_.readout.legal)
+        else:
+            legal = tabulate(round_.readout, len(measured))
+        (fields,) = ideal_response(round_.circuit).distribution({}).to_records()
+        places = measured.index(PLAYER), measured.index(DEALER)
+        for bits, outcome in legal.items():
+            strategy_bits = "".join(bits[place] for place in places)
+            legal[bits] = dataclasses.replace(outcome, strategy_bits=strategy_bits)
+        chances = {bits: round(4 * fields["probabilities"].get(bits, 0.0), 6) for bits in legal}
+        return TableReadout(places, legal, chances)
+
+    def _compile_(
+        self, rules: Rules, deals: Sequence[Deal], processor: Processor
+    ) -> list[CompiledRound]:
+        """Compiles each deal, with the move left symbolic."""
+        compiled: dict[cirq.FrozenCircuit, cirq.Circuit] = {}
+        rounds = []
+        for deal in track(deals, "Compiling"):
+            logical = self._round_(rules, deal).circuit.freeze()
+            if logical not in compiled:
+                (compiled[logical],) = compile_circuits([logical], processor)
+            readout = self._readout_(rules, deal)
+            rounds.append(CompiledRound(compiled[logical], readout, processor.name))
+        return rounds
+
+    def _ideal_runs_(
+        self, rules: Rules, deals: Sequence[Deal], shots: int | None
+    ) -> list[IdealRun]:
+        """Prepares each deal's logical circuit for a sweep with `shots` rounds in all, or none."""
+        circuits = [self._round_(rules, deal).circuit.freeze() for deal in deals]
+        distinct = dict.fromkeys(circuits)
+        responses = {each: ideal_response(each) for each in track(distinct, "Simulating the Hits")}
+        return [
+            functools.partial(run_ideally, responses[circuit], self._readout_(rules, deal))
+            for deal, circuit in zip(deals, circuits, strict=True)
+        ]
+
+    def _sample_(
+        self, rules: Rules, deal: Deal, parameters: Parameters, shots: int, rng: np.random.Generator
+    ) -> Counter[Outcome]:
+        """Counts how some rounds end on the logical circuit, at one point."""
+        round_ = self._round_(rules, deal)
+        sampled = ideal_response(round_.circuit).distribution(parameters).sampled(shots, [rng])
+        outcomes = round_.readout.outcomes(next(sampled.weights()))
+        if None in outcomes:
+            illegal = next(s for s in as_strings(sampled.bits) if not round_.readout.decode(s))
+            raise InputError(
+                f"Without noise the circuit of {self.name} gives {illegal}, which its readout "
+                "calls illegal."
+            )
+        return Counter({outcome: count for outcome, count in outcomes.items() if outcome})
+
+
+def run_ideally(
+    response: Response,
+    readout: ScoringReadout,
+    parameters: Parameters,
+    shots: int | None,
+    rng: np.random.Generator,
+) -> Moments:
+    """An `IdealRun`, once given a response and a readout."""
+    distribution = response.distribution(parameters)
+    if shots is not None:
+        distribution = distribution.sampled(shots, [rng] * len(distribution.shots))
+    scores = readout._scores_(distribution, None)
+    shares = scores.histogram.shares
+    mean = shares @ scores.payoffs if scores.exact_means is None else scores.exact_means[0]
+    return Moments(mean, shares @ scores.payoffs**2)

@@ -1,0 +1,1 @@
+"""The `paper` encoding: its circuit, its readout and its compiler."""

@@ -1,0 +1,122 @@
+"""Compiles one Hit of the paper for a processor: synthesis, routing, native gates, schedule."""
+
+import functools
+import json
+import statistics
+from collections import defaultdict
+from collections.abc import Sequence
+
+import cirq
+import networkx as nx
+
+from qbj.blackjack.encodings.paper.routing import Kind, RoutingStep, route
+from qbj.blackjack.gates.hit_synthesis import OneQubitGate, Pair, cz_pairs, synthesize_hit
+from qbj.blackjack.gates.paper_hit import Hit
+from qbj.compilers.cache import cached_text
+from qbj.compilers.costs import routing_costs
+from qbj.compilers.scheduling import moments_in_order
+from qbj.compilers.writer import writer_for
+from qbj.devices.processors import Processor
+from qbj.support.errors import InputError
+
+# The search keeps as many routings as this much work allows, for each CZ and site.
+_EFFORT = 64_000_000
+_WIDEST = 4_000
+# This share of a gate's cost follows its coupler. The rest is for the time that any gate takes.
+_CALIBRATION_SHARE = 0.5
+
+
+def compile_hit_on(
+    hit: Hit, processor: Processor
+) -> tuple[cirq.Circuit, list[cirq.Qid], list[cirq.Qid]]:
+    """Returns a Hit in native gates, and where each of its qubits is before and after."""
+    needed, room = hit.num_qubits() + hit.ancillas, len(processor.graph)
+    if needed > room:
+        raise InputError(
+            f"The device {processor.name!r} is too small: a Hit over {hit.cards} cards needs "
+            f"{needed} qubits, {hit.ancillas} of them ancillas, and it has {room} "
+            f"connected ones. Use a larger device, such as {_large_enough(needed)}, "
+            "or a smaller deck."
+        )
+    gates = synthesize_hit(hit)
+    qubits = list(processor.graph)
+    pairs = cz_pairs(gates)
+    search = functools.partial(_search, pairs, hit.num_qubits(), processor)
+    stored = json.loads(cached_text(repr((pairs, processor.fingerprint)), search))
+    steps = [RoutingStep(Kind(kind), a, b) for kind, a, b in stored]
+    operations, before, after = _written(gates, steps, qubits, processor)
+    circuit = cirq.Circuit.from_moments(*moments_in_order(operations))
+    processor.validate(circuit)
+    inputs = range(hit.num_qubits())
+    return circuit, [before[wire] for wire in inputs], [after[wire] for wire in inputs]
+
+
+def _large_enough(qubits: int) -> str:
+    side = int(qubits**0.5) + 3
+    return "willow_pink" if qubits <= 100 else f"grid:{side}x{side}"
+
+
+def _search(pairs: Sequence[Pair], inputs: int, processor: Processor) -> str:
+    graph = nx.convert_node_labels_to_integers(processor.graph)
+    errors = [_cz_error(processor, a, b) for a, b in processor.graph.edges]
+    typical = statistics.median(errors)
+    number = {qubit: index for index, qubit in enumerate(processor.graph)}
+    for (a, b), error in zip(processor.graph.edges, errors, strict=True):
+        relative = error / typical if typical else 1.0
+        weight = 1 + _CALIBRATION_SHARE * (relative - 1)
+        graph.edges[number[a], number[b]]["error"] = round(weight, 3)
+    width = max(1, min(_WIDEST, _EFFORT // (len(pairs) * len(graph))))
+    return json.dumps(route(pairs, range(inputs), graph, routing_costs(processor), width))
+
+
+def _cz_error(processor: Processor, a: cirq.Qid, b: cirq.Qid) -> float:
+    """The calibrated error of a coupler's gate, and of a one-qubit gate on each of its ends."""
+    return processor.coupler(a, b).pauli + processor.qubits[a].gate + processor.qubits[b].gate
+
+
+def _written(
+    gates: Sequence[OneQubitGate | Pair],
+    steps: Sequence[RoutingStep],
+    qubits: Sequence[cirq.Qid],
+    processor: Processor,
+) -> tuple[list[cirq.Operation], dict[int, cirq.Qid], dict[int, cirq.Qid]]:
+    """Follows a routing. Returns the native operations, and each wire's first and last qubit."""
+    writer = writer_for(processor)
+    # Each qubit's content is named after the qubit that it started on.
+    content = {qubit: qubit for qubit in qubits}
+    place = dict(content)
+    origin: dict[int, cirq.Qid] = {}
+    # A wire's one-qubit gates follow its latest CZ at once, or wait for the wire to be placed.
+    following: dict[tuple[int, int], list[OneQubitGate]] = defaultdict(list)
+    pairs: list[Pair] = []
+    latest: dict[int, int] = defaultdict(lambda: -1)
+    for gate in gates:
+        if isinstance(gate, OneQubitGate):
+            following[gate.wire, latest[gate.wire]].append(gate)
+        else:
+            latest.update(dict.fromkeys(gate, len(pairs)))
+            pairs.append(gate)
+
+    def write_following(wire: int, after: int) -> None:
+        for _, matrix in following[wire, after]:
+            writer.one_qubit(place[origin[wire]], matrix)
+
+    coming = enumerate(pairs)
+    for kind, first, second in steps:
+        if kind == Kind.PLACE:
+            origin[first] = content[qubits[second]]
+            write_following(first, -1)
+            continue
+        a, b = qubits[first], qubits[second]
+        # A swap comes with a CZ. That does nothing beside |0⟩; elsewhere a second one undoes it.
+        if kind == Kind.SWAP:
+            writer.cz(a, b)
+        writer.cz(a, b, swap=kind != Kind.CZ)
+        if kind != Kind.CZ:
+            content[a], content[b] = content[b], content[a]
+            place[content[a]], place[content[b]] = a, b
+        if kind in (Kind.CZ, Kind.CZ_SWAP):
+            number, pair = next(coming)
+            for wire in pair:
+                write_following(wire, number)
+    return writer.finish(), origin, {wire: place[start] for wire, start in origin.items()}

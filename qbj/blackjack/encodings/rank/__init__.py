@@ -1,0 +1,1 @@
+"""The `rank` encoding: its circuit, its readout and its compiler."""

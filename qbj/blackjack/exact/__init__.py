@@ -1,0 +1,1 @@
+"""Rules, cards, deals and the exact solver. No Cirq."""

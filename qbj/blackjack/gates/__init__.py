@@ -1,0 +1,1 @@
+"""Blackjack's gates: J, the moves and the Hits."""

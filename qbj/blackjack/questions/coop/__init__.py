@@ -1,0 +1,1 @@
+"""Two players who share one bit."""

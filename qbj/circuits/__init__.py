@@ -1,0 +1,1 @@
+"""What holds for any game's circuits: their measurements and their symbols."""

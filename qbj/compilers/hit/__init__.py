@@ -1,1 +1,0 @@
-"""Compiles one Hit of the paper."""

@@ -1,1 +1,0 @@
-"""Compiles a round's draws as chains of CZs."""

@@ -1,1 +1,0 @@
-"""Compiles the round of the shoe encoding: one register for each draw, all alike."""

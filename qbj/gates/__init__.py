@@ -1,1 +1,0 @@
-"""Hit gates, their conditions, and J."""

@@ -1,0 +1,1 @@
+"""The one way from any game to its figures: plan, collect, analyse."""

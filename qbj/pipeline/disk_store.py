@@ -1,0 +1,127 @@
+"""The store that is a folder of records."""
+
+import collections
+import dataclasses
+import itertools
+
+import numpy as np
+
+from qbj.pipeline import recording as records
+from qbj.pipeline.plan import Plan, PlannedSheet
+from qbj.pipeline.setups import Setup
+from qbj.pipeline.sheets import TaskList
+from qbj.pipeline.store import Store
+from qbj.pipeline.tasks import Batch, Program, Tasks, batch_id, stream
+from qbj.records.folder import Folder
+from qbj.records.journal import Journal
+from qbj.simulators.distributions import Distribution, from_records
+from qbj.support.files import write_file
+
+
+class DiskStore(Store):
+    """Reads a folder's records, and adds this run's to a file of their own.
+
+    Attributes:
+        folder: The folder's index, which follows what is added.
+        routed: The noiseless value of each of this sheet's tasks that has one case.
+        promised: For a dry run, each task's shots that are paid for and not fetched yet.
+    """
+
+    # Each job is synced to the disk, so this much work at most is lost to a crash.
+    points_at_once = 128
+
+    def __init__(self, folder: Folder) -> None:
+        self.folder = folder
+        self._journal: Journal | None = None
+        self._run = ""
+        self.routed: dict[str, float] = {}
+        self.promised: collections.Counter[str] = collections.Counter()
+
+    def recognised(self, setups: list[Setup]) -> list[Setup]:
+        """The first records of format 1 hash even a calibration by what it does to the circuit."""
+        stored = self.folder.setups
+        circuits = {
+            setup["circuit"] for setup in stored.values() if setup.get("format_version") == 1
+        }
+
+        def as_stored(program: Program) -> Program:
+            if not circuits or program.id in stored or program.model.circuit_id not in circuits:
+                return program
+            older = dataclasses.replace(program, noise_id=program.model.effect_id)
+            return older if older.id in stored else program
+
+        return [
+            dataclasses.replace(
+                setup, programs={n: as_stored(p) for n, p in setup.programs.items()}
+            )
+            for setup in setups
+        ]
+
+    def begin_run(self, plan: Plan) -> None:
+        for model in {program.model for program in plan.programs}:
+            path = self.folder.path / f"circuit-{model.circuit_id}.json"
+            if not path.is_file() or path.read_bytes() != model.circuit_json.encode():
+                write_file(path, model.circuit_json)
+        run, setups = records.run_record(plan), records.setup_records(plan)
+        self.close()
+        self._journal = Journal(self.folder.path, records.encode_all([run, *setups]))
+        self._run = run["id"]
+        is_known = all(setup["id"] in self.folder.setups for setup in setups)
+        if not (is_known and self._run in self.folder.runs):
+            self.write([])
+
+    def begin_sheet(self, sheet: PlannedSheet) -> None:
+        self.routed = {
+            selection.tasks.ids[row]: value
+            for entry in sheet.entries
+            for selection in entry.selections.values()
+            if not selection.tasks.is_shared
+            for row, value in zip(selection.rows.tolist(), entry.routed.tolist(), strict=True)
+        }
+        known, asked = self.folder.points[self._run], self.folder.asked[self._run]
+        is_new = [
+            key not in (asked if is_asked else known)
+            for key, is_asked in zip(sheet.points.keys(), sheet.asked, strict=True)
+        ]
+        if any(is_new):
+            self.write(records.point_records(self._run, sheet, np.flatnonzero(is_new)))
+
+    def held(self, tasks: Tasks) -> np.ndarray:
+        found = [self.folder.batches(task, tasks.is_exact) for task in tasks.ids]
+        stored = np.array([sum(batch.shots or 1 for batch in batches) for batches in found])
+        return stored + [self.promised[task] for task in tasks.ids]
+
+    def fresh_seeds(self, tasks: Tasks, seed: int) -> list[int]:
+        return [self._fresh_seed(task, tasks.shots, seed) for task in tasks.ids]
+
+    def add(self, batch: Batch) -> None:
+        self.write(records.batch_records(batch, self.routed))
+
+    def distribution(self, tasks: TaskList) -> Distribution:
+        found = [self.folder.batches(task, tasks.is_exact) for task in tasks.ids]
+        lines = self.folder.read([batch for batches in found for batch in batches])
+        by_task = [[next(lines) for _ in batches] for batches in found]
+        return from_records(by_task, tasks.is_exact)
+
+    def write(self, new: list[records.Record]) -> None:
+        """Returns once some records are on the disk and in the index."""
+        self._journal = self._journal or Journal(self.folder.path, b"")
+        lines = [records.encode_all([record]) for record in new]
+        is_first = not self._journal.path.exists()
+        end = self._journal.append(b"".join(lines))
+        if is_first:
+            self.folder.scan(self._journal.path)
+            return
+        offset = end - sum(map(len, lines))
+        for record, line in zip(new, lines, strict=True):
+            self.folder.index(record, self._journal.path, offset)
+            offset += len(line)
+
+    def close(self) -> None:
+        if self._journal is not None:
+            self._journal.close()
+
+    def _fresh_seed(self, task: str, shots: int | None, seed: int) -> int:
+        used = {batch.id for batch in self.folder.batches(task, exact=False)}
+        seeds = (stream(seed, task, shots, attempt) for attempt in itertools.count())
+        return next(each for each in seeds if not used or int(batch_id(task, each), 16) not in used)

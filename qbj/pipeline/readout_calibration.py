@@ -1,0 +1,61 @@
+"""The circuits that measure readout error, as a game that is run but not scored."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import cirq
+import numpy as np
+
+from qbj.blackjack.encodings.round import CompiledRound
+from qbj.circuits.measurements import bit_names, final_measurement
+from qbj.devices.processors import Processor
+from qbj.pipeline.game import Playable, Term
+from qbj.readouts.base import Outcome
+from qbj.readouts.tables import TableReadout
+from qbj.support.points import Points
+
+READOUT_CALIBRATION = "readout calibration"
+
+_FLIP = cirq.PhasedXZGate(x_exponent=1, z_exponent=0, axis_phase_exponent=0)
+
+
+class ReadoutCalibration(Playable):
+    """Two cases for each set of qubits that some circuits measure: all bits 0, and all bits 1.
+
+    The qubits are read together, as the game reads them.
+    """
+
+    is_scored = False
+
+    def __init__(self, circuits: Iterable[cirq.Circuit]) -> None:
+        measurements = {frozenset(bit_names(each)): final_measurement(each) for each in circuits}
+        self._cases = [(each, bit) for each in measurements.values() for bit in (0, 1)]
+
+    def compile(self, processor: Processor) -> list[CompiledRound]:
+        return [
+            CompiledRound(_circuit(measurement, bit), _readout(measurement, bit), processor.name)
+            for measurement, bit in self._cases
+        ]
+
+    def terms(self, points: Points) -> Iterator[Term]:
+        one = np.ones(len(points))
+        for _, bit in self._cases:
+            yield Term({}, one / len(self._cases), 0 * one, one, np.outer(one, np.eye(2)[bit]))
+
+    def identities(self, rounds: Sequence[CompiledRound]) -> list[dict[str, Any]]:
+        return [{"game": READOUT_CALIBRATION, "case": f"all {bit}"} for _, bit in self._cases]
+
+    def summary(self, two_qubit_gates: Sequence[int]) -> dict[str, Any]:
+        return {"game": READOUT_CALIBRATION, "two_qubit_gates": 0, "max_two_qubit_gates": 0}
+
+
+def _circuit(measurement: cirq.Operation, bit: int) -> cirq.Circuit:
+    assert isinstance(measurement.gate, cirq.MeasurementGate)
+    masks = zip(measurement.qubits, measurement.gate.full_invert_mask(), strict=True)
+    flips = cirq.Moment(_FLIP.on(qubit) for qubit, inverted in masks if bit != inverted)
+    return cirq.Circuit.from_moments(*filter(None, [flips, cirq.Moment(measurement)]))
+
+
+def _readout(measurement: cirq.Operation, bit: int) -> TableReadout:
+    bits = str(bit) * len(measurement.qubits)
+    return TableReadout((0,), {bits: Outcome(bits[0], None, None, 1.0)}, {bits: 1.0})

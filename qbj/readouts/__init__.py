@@ -1,0 +1,1 @@
+"""What a circuit's bits are worth."""

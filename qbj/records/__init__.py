@@ -1,0 +1,1 @@
+"""The folder of records: its journal, its formats and their upgrades."""

@@ -1,0 +1,194 @@
+"""The player's expectation along a parameter or a path, or as a map over two parameters."""
+
+import dataclasses
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import CenteredNorm, Normalize
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from qbj.reports.figures import AxesLike, angle_ticks, panels, plain
+from qbj.support.angles import format_angle, pi_fraction
+
+Columns: TypeAlias = Mapping[str, np.ndarray]
+
+_MARKERS = "os^Dv"
+_MOST_MARKERS = 40
+# A reference that varies by less is drawn as one level.
+_LEVEL = 1e-9
+_SYMBOLS = {"gamma": "γ", "theta": "θ"}
+_LABELS = {"gamma": "entanglement γ", "theta": "game parameter θ"}
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Reference:
+    """A line with a value at each point, and a band of one standard error if that is known."""
+
+    name: str
+    values: np.ndarray
+    errors: np.ndarray | None = None
+    color: str = "0.4"
+
+
+def points_figure(
+    params: Columns,
+    series: Columns,
+    title: str,
+    errors: Columns | None = None,
+    references: Sequence[Reference] = (),
+    ax: AxesLike = None,
+) -> Figure:
+    """Draws values at any points, in the way that suits the points.
+
+    One varying parameter, or several that rise or fall together, give curves. Two that do not give
+    a map for each series, of dots unless they fill a grid. More give curves over the points' order.
+
+    Args:
+        params: Each parameter's value at each point.
+        series: Values at each point. The first is the reference.
+        title: The figure's title.
+        errors: Standard errors for some of the series; curves only.
+        references: Up to three lines to judge the series by; curves only.
+        ax: Where to draw. Maps take one Axes for each series, or one for the last series alone.
+    """
+    varying = [name for name, values in params.items() if np.ptp(values)]
+    is_path = _is_path([params[name] for name in varying])
+    if len(varying) == 2 and not is_path:
+        return _maps({name: params[name] for name in varying}, series, title, ax)
+
+    figure, (axes,) = panels(ax, title)
+    if is_path:
+        along = varying[0] if varying else next(iter(params))
+        places = params[along]
+        axes.set_xlabel(_path_label(params, along))
+        _parameter_ticks(axes.xaxis, along, places)
+    else:
+        places = np.arange(len(params[varying[0]]))
+        axes.set_xlabel("point, in the order of the sweep")
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    _draw_curves(axes, places, series, errors or {}, references)
+    return figure
+
+
+def _is_path(columns: Sequence[np.ndarray]) -> bool:
+    """Whether the first parameter fixes the others, and each only rises or only falls with it."""
+    if len(columns) < 2:
+        return True
+    if len(columns[0]) < 3:  # Any two points lie on a line.
+        return False
+    first, *others = np.diff(np.unique(np.transpose(columns), axis=0), axis=0).T
+    return first.all() and all((steps >= 0).all() or (steps <= 0).all() for steps in others)
+
+
+def _path_label(params: Columns, along: str) -> str:
+    """Names the axis, and says what the other parameters do along it."""
+    parts = [_LABELS.get(along, along)]
+    order = np.argsort(params[along], kind="stable")
+    for name, values in params.items():
+        if name == along:
+            continue
+        symbol = _SYMBOLS.get(name, name)
+        start, end = (format_angle(value) for value in values[order[[0, -1]]])
+        if not np.ptp(values):
+            parts.append(f"at {symbol} = {start}")
+        elif np.allclose(values, params[along]):
+            parts.append(f"with {symbol} = {_SYMBOLS.get(along, along)}")
+        else:
+            parts.append(f"with {symbol} from {start} to {end}")
+    return plain(", ".join(parts))
+
+
+def _parameter_ticks(axis: Axis, name: str, values: np.ndarray) -> None:
+    """A move's symbol may be an exponent; it counts as an angle if an end is a multiple of π."""
+    if name in _SYMBOLS or pi_fraction(values.min()) or pi_fraction(values.max()):
+        angle_ticks(axis, values)
+
+
+def _draw_curves(
+    axes: Axes,
+    places: np.ndarray,
+    series: Columns,
+    errors: Columns,
+    references: Sequence[Reference],
+) -> None:
+    order = np.argsort(places, kind="stable")
+    axes.axhline(0, color="0.8", linewidth=0.8)
+    for index, (name, values) in enumerate(series.items()):
+        error = errors.get(name)
+        axes.errorbar(
+            places[order],
+            values[order],
+            yerr=error[order] if error is not None and np.nansum(error) else None,
+            label=plain(name),
+            color=f"C{index - 1}" if index else "black",
+            marker=_MARKERS[index % len(_MARKERS)] if len(places) <= _MOST_MARKERS else "",
+            markersize=4,
+            linewidth=1.2,
+            capsize=2,
+        )
+    for reference, style in zip(references, ("--", ":", "-."), strict=False):
+        _draw_reference(axes, places, reference, style)
+    axes.set_ylabel("player's expectation")
+    axes.yaxis.set_major_formatter(PercentFormatter(1.0))
+    axes.legend()
+
+
+def _draw_reference(axes: Axes, places: np.ndarray, reference: Reference, style: str) -> None:
+    order = np.argsort(places, kind="stable")
+    values = reference.values[order]
+    errors = 0 * values if reference.errors is None else np.nan_to_num(reference.errors[order])
+    line: dict[str, Any] = {"color": reference.color, "linestyle": style, "linewidth": 1}
+    band: dict[str, Any] = {"color": "0.4", "alpha": 0.18, "linewidth": 0}
+    if np.ptp(values) < _LEVEL:
+        axes.axhline(values[0], label=plain(f"{reference.name} ({values[0]:+.2%})"), **line)
+        if errors.any():
+            axes.axhspan(values[0] - errors[0], values[0] + errors[0], **band)
+    elif not np.isnan(values).any():
+        axes.plot(places[order], values, label=plain(reference.name), **line)
+        if errors.any():
+            axes.fill_between(places[order], values - errors, values + errors, **band)
+
+
+def _maps(params: Columns, series: Columns, title: str, ax: AxesLike) -> Figure:
+    """Lays out a panel for each series, with one colour scale that is white at 0."""
+    figure, given = panels(ax, title, len(series), size=(1.6 + 4.2 * len(series), 4.8))
+    drawn = dict(list(series.items())[-len(given) :])
+    low = min(values.min() for values in drawn.values())
+    high = max(values.max() for values in drawn.values())
+    norm = CenteredNorm(halfrange=max(-low, high, 1e-6))
+    (across, xs), (up, ys) = params.items()
+    for axes, (name, values) in zip(given, drawn.items(), strict=True):
+        colours = _draw_map(axes, xs, ys, values, norm)
+        heading = f"{title}\n{name}" if len(given) == 1 else name
+        axes.set_title(plain(heading), wrap=True)
+        axes.set_xlabel(plain(_LABELS.get(across, across)))
+        _parameter_ticks(axes.xaxis, across, xs)
+        _parameter_ticks(axes.yaxis, up, ys)
+    given[0].set_ylabel(plain(_LABELS.get(up, up)))
+    bar = given[0].figure.colorbar(colours, ax=given, label="player's expectation")
+    bar.ax.set_ylim(min(low, 0) - 1e-9, max(high, 0) + 1e-9)
+    bar.ax.yaxis.set_major_formatter(PercentFormatter(1.0))
+    return figure
+
+
+def _draw_map(
+    axes: Axes, xs: np.ndarray, ys: np.ndarray, values: np.ndarray, norm: Normalize
+) -> ScalarMappable:
+    across, column = np.unique(xs, return_inverse=True)
+    up, row = np.unique(ys, return_inverse=True)
+    if len(np.unique(row * len(across) + column)) < len(across) * len(up):
+        return axes.scatter(xs, ys, c=values, cmap="RdBu", norm=norm, edgecolors="0.3")
+    heights = np.empty((len(up), len(across)))
+    heights[row, column] = values
+    surface = across, up, heights
+    mesh = axes.pcolormesh(*surface, cmap="RdBu", norm=norm, shading="gouraud", rasterized=True)
+    if values.min() < 0 < values.max():
+        axes.contour(*surface, levels=[0], colors="black")
+        axes.legend([Line2D([], [], color="black")], ["break-even"], loc="lower left")
+    return mesh

@@ -1,0 +1,70 @@
+"""What every command's result can do."""
+
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from qbj.blackjack.exact.rules import PRESETS, Rules
+from qbj.support.display import html_table, short_repr
+from qbj.support.documents import Row, as_json, as_rows, field_values
+from qbj.support.files import FilePath, write_csv
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Tabular:
+    """A result that is a table. Each subclass is a dataclass, whose fields are its document."""
+
+    # The field that holds the table's rows.
+    _table: ClassVar[str] = "points"
+
+    def __init_subclass__(cls) -> None:
+        # A dataclass writes its own repr, with every row in it, unless the class itself has one.
+        if "__repr__" not in vars(cls):
+            cls.__repr__ = Tabular.__repr__  # type: ignore[method-assign]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Returns the document that the command prints with `--json`."""
+        return as_json(self._document(), self._write_fraction)
+
+    def to_dataframe(self) -> "pd.DataFrame":
+        """Returns the table as a pandas DataFrame."""
+        import pandas as pd
+
+        return pd.DataFrame(self._rows())
+
+    def to_csv(self, path: FilePath) -> None:
+        """Saves the table as CSV, with the items of a list separated by spaces."""
+        rows = self._rows()
+        cells = (
+            [" ".join(map(str, cell)) if isinstance(cell, list) else cell for cell in row.values()]
+            for row in rows
+        )
+        write_csv(path, list(rows[0]) if rows else [], cells)
+
+    def __repr__(self) -> str:
+        facts = {
+            name: rules_name(value) if isinstance(value, Rules) else value
+            for name, value in field_values(self).items()
+        }
+        return short_repr(type(self).__name__, facts)
+
+    def _repr_html_(self) -> str:
+        return html_table(repr(self)[1:-1], self._rows())
+
+    def _document(self) -> dict[str, Any]:
+        """Returns what `to_dict` writes. Override it to add, rename or replace a field."""
+        return field_values(self)
+
+    def _rows(self) -> list[Row]:
+        """Returns the rows, as plain values under the same keys."""
+        return as_rows(getattr(self, self._table), fraction=self._write_fraction)
+
+    @staticmethod
+    def _write_fraction(value: Fraction) -> float:
+        return float(value)
+
+
+def rules_name(rules: Rules) -> str:
+    """Names a rule set for a title."""
+    return next((name for name, preset in PRESETS.items() if preset == rules), "custom rules")

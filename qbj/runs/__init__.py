@@ -1,1 +1,0 @@
-"""The pipeline: tasks, workers, stores, and the figures that come from them."""

@@ -1,7 +1,7 @@
 """Describes what users can script against: names, signatures, flags, JSON fields and CSV columns.
 
-`python -m tests.released.surface > tests/released/VERSION.json` pins a release. A pinned file is
-never written again.
+`python -m tests.released.surface > tests/released/VERSION.json` pins a release: what its manual,
+its API reference and `--help` show, and nothing that merely happens to be reachable.
 """
 
 import contextlib
@@ -10,6 +10,7 @@ import enum
 import inspect
 import io
 import json
+import re
 import tempfile
 from pathlib import Path
 
@@ -17,6 +18,8 @@ import typer.main
 
 import qbj
 from qbj.cli.main import app, main
+
+_RECORDS_THAT_USERS_BUILD = {"BetSpread", "Deal", "Outcome", "Rules"}
 
 _SMALL = "--set=deck=0,3,5"
 _PAIR = "--device=line:2 --depolarize=0.05"
@@ -46,19 +49,13 @@ COMMANDS = [
 ]
 
 
-def describe_python(names):
-    """Maps each name, and each public member of a class, to its parameters or to None."""
-    found = {}
-    for name in names:
-        value = getattr(qbj, name)
-        found[name] = _parameters(value)
-        if inspect.isclass(value):
-            found |= _members(name, value)
-    return found
+def public_objects():
+    """Maps each public name to its function, class or constant."""
+    return {name: getattr(qbj, name) for name in qbj.__all__}
 
 
-def describe_rows():
-    """The members of the types that results hold, by the way that a user reaches them."""
+def row_types():
+    """The types that results hold, by the way that a user reaches them."""
     pair = {"device": "line:2", "encoding": "strategy"}
     casino = qbj.play_casino("snackjack", players="basic", hands=20, seed=1)
     rows = {
@@ -77,17 +74,53 @@ def describe_rows():
         "play_casino.players": casino.players[0],
         "play_casino.players.by_true_count": casino.players[0].by_true_count[0],
     }
-    return {
-        name: value for way, row in rows.items() for name, value in _members(way, type(row)).items()
-    }
+    return {way: type(row) for way, row in rows.items()}
+
+
+def describe(objects):
+    """Maps each object, and each member of a class, to its parameters or to None."""
+    found = {}
+    for name, value in objects.items():
+        found[name] = _parameters(value)
+        found |= {f"{name}.{key}": _parameters(member) for key, member in _members(value).items()}
+    return found
+
+
+def describe_documented(objects, manual):
+    """`describe`, less what neither the manual's code nor the object's own reference shows."""
+    found = {}
+    for name, value in objects.items():
+        reference = inspect.getdoc(value) or ""
+        text = f"{manual} {reference}"
+        # Users read a result, but do not build one, so the order of its fields is no promise.
+        is_built = name in _RECORDS_THAT_USERS_BUILD or "Args:" in reference or f"{name}(" in manual
+        is_called = is_built or not inspect.isclass(value)
+        found[name] = _documented(_parameters(value), text) if is_called else None
+        for key, member in _members(value).items():
+            own = inspect.getdoc(member) if _has_entry(member) else None
+            if own or _mentions(text, key):
+                found[f"{name}.{key}"] = _documented(_parameters(member), f"{text} {own}")
+    return found
+
+
+def manual_code(root):
+    """Returns the code of the README, the docs' pages and the tutorial, inline or in blocks."""
+    pages = [root / "README.md", *root.glob("docs/**/*.md")]
+    text = "\n".join(page.read_text(encoding="utf-8") for page in pages)
+    code = re.findall(r"```.*?```|`[^`]+`", text, re.DOTALL)
+    for notebook in root.glob("docs/**/*.ipynb"):
+        cells = json.loads(notebook.read_text(encoding="utf-8"))["cells"]
+        code += ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
+    return "\n".join(code)
 
 
 def describe_flags():
-    """Maps each command's flags to their defaults."""
+    """Maps the flags that each command's help lists to their defaults."""
     return {
         f"{name} {flag if flag.startswith('-') else 'ARGUMENT'}": repr(parameter.default)
         for name, command in typer.main.get_command(app).commands.items()
         for parameter in command.params
+        if not parameter.hidden
         for flag in (*parameter.opts, *parameter.secondary_opts)
     }
 
@@ -107,16 +140,40 @@ def describe_output(commands):
     return found
 
 
-def _members(name, kind):
-    members = {member for member in dir(kind) if not member.startswith("_")}
+def _members(kind):
+    """A class's public members, without those that it has from Cirq or Python."""
+    if not inspect.isclass(kind):
+        return {}
+    names = set(dir(kind))
     if dataclasses.is_dataclass(kind):
-        members |= {field.name for field in dataclasses.fields(kind)}
+        names |= {field.name for field in dataclasses.fields(kind)}
     foreign = [base for base in kind.__mro__ if not base.__module__.startswith("qbj")]
     return {
-        f"{name}.{member}": _parameters(getattr(kind, member, None))
-        for member in sorted(members)
-        if not any(hasattr(base, member) for base in foreign)
+        name: getattr(kind, name, None)
+        for name in sorted(names)
+        if not name.startswith("_") and not any(hasattr(base, name) for base in foreign)
     }
+
+
+def _has_entry(member):
+    """Whether the API reference lists a member by its own docstring."""
+    return inspect.isroutine(member) or isinstance(member, property)
+
+
+def _mentions(text, name):
+    return re.search(rf"\b{name}\b", text) is not None
+
+
+def _documented(parameters, text):
+    """Drops the optional parameters that `text` never names, unless a later one needs the place."""
+    if parameters is None:
+        return None
+    kept = []
+    for name, kind, default in reversed(parameters):
+        holds_a_place = kind.startswith("POSITIONAL") and kept and kept[0][1] == kind
+        if default is None or holds_a_place or _mentions(text, name):
+            kept.insert(0, [name, kind, default])
+    return kept
 
 
 def _parameters(value):
@@ -141,9 +198,10 @@ def _fields(value, path):
 
 
 if __name__ == "__main__":
+    manual = manual_code(Path(__file__).parents[2])
     surface = {
-        "python": describe_python(qbj.__all__),
-        "rows": describe_rows(),
+        "python": describe_documented(public_objects(), manual),
+        "rows": describe_documented(row_types(), manual),
         "flags": describe_flags(),
         "output": describe_output(COMMANDS),
     }

@@ -147,7 +147,7 @@ def _members(kind):
     names = set(dir(kind))
     if dataclasses.is_dataclass(kind):
         names |= {field.name for field in dataclasses.fields(kind)}
-    foreign = [base for base in kind.__mro__ if not base.__module__.startswith("qbj")]
+    foreign = [base for base in kind.__mro__[1:] if not base.__module__.startswith("qbj")]
     return {
         name: getattr(kind, name, None)
         for name in sorted(names)

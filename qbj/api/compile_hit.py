@@ -66,7 +66,7 @@ class CompiledHit(Tabular):
 
     def to_svg(self) -> str:
         """Returns the circuit's diagram as an SVG document."""
-        from qbj.encodings import diagrams  # Cirq's SVG module loads Matplotlib.
+        from qbj.blackjack.encodings import diagrams  # Cirq's SVG module loads Matplotlib.
 
         return diagrams.to_svg(self.circuit)
 

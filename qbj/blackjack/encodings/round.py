@@ -66,7 +66,7 @@ class Round:
 
     def to_text(self, width: int | None = None) -> str:
         """Returns the diagram. Lines longer than `width` are continued below."""
-        from qbj.encodings import diagrams  # Cirq's SVG module loads Matplotlib.
+        from qbj.blackjack.encodings import diagrams  # Cirq's SVG module loads Matplotlib.
 
         return diagrams.to_text(self.circuit, self.readout, width)
 

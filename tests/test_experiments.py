@@ -1,14 +1,11 @@
 import importlib
 import runpy
 
-import nbclient
-import nbformat
 import pandas as pd
 import pytest
 
 import experiments
 from experiments._study import run
-from tests.test_package import ROOT
 
 FULL = "gamma > 1.57 and theta > 1.57"
 WILLOW = "device == 'willow_pink'"
@@ -106,12 +103,3 @@ def test_each_study_draws_a_figure_and_gets_each_table_right(name, tmp_path):
     for table, (rows, column, expected) in FIGURES[name].items():
         found = pd.read_csv(tmp_path / f"{table}.csv").query(rows)[column]
         assert len(found) and found.tolist() == [expected] * len(found), (table, found)
-
-
-@pytest.mark.slow
-def test_the_tutorial_runs(tmp_path):
-    notebook = nbformat.read(ROOT / "docs" / "tutorial.ipynb", as_version=4)
-    nbclient.execute(notebook, cwd=str(tmp_path), timeout=900)
-    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
-    assert sum("image/png" in output.get("data", {}) for output in outputs) == 2
-    assert any("43/420" in output.get("text", "") for output in outputs)

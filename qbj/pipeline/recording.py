@@ -1,4 +1,4 @@
-"""Writes runs, setups, points and batches as records. docs/records.md describes their fields."""
+"""Writes runs, setups, points and batches as records. See docs/reference/records.md."""
 
 import datetime
 import functools

@@ -42,7 +42,7 @@ class Dask:
         return self._start("worker", self.address, "--nthreads=1", "--no-nanny", **options)
 
     def _start(self, program, *arguments, other_qbj=None):
-        docs = (Path(__file__).parents[2] / "docs" / "records.md").read_text()
+        docs = (Path(__file__).parents[2] / "docs/reference/clusters.md").read_text()
         (line,) = re.findall(f"^dask {program} .*", docs, re.MULTILINE)
         hosts = re.findall(r"--(?:host|dashboard-address) 127\.0\.0\.1\S*", line)
         assert len(hosts) == 2

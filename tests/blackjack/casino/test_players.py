@@ -167,7 +167,7 @@ def test_money_is_read_as_written(cents):
 
 
 def test_the_manuals_example_runs(capsys):
-    page = (Path(__file__).parents[3] / "docs" / "casino-players.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[3] / "docs/reference/casino-players.md").read_text("utf-8")
     names = {}
     exec(page.split("```python")[1].split("```")[0], names)
     careful, counter = names["result"].players

@@ -101,7 +101,7 @@ def test_bad_deck_sizes_are_refused(cards):
 
 
 def test_the_manuals_examples_print_what_they_say(capsys):
-    page = (Path(__file__).parents[3] / "docs" / "paper-circuit.md").read_text("utf-8")
+    page = (Path(__file__).parents[3] / "docs/methods/paper-circuit.md").read_text("utf-8")
     code = "\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL))
     exec(code, {})
     assert capsys.readouterr().out.splitlines() == re.findall(r"print\(.*# (.*)", code) != []

@@ -18,7 +18,7 @@ from qbj.blackjack.casino.strategies import Action, PlayingStrategy
 from qbj.blackjack.exact.rule_files import RulesLike, load_rules_for_casino
 from qbj.support.angles import Angle, parse_angle
 from qbj.support.errors import InputError, listed, truth, whole_number
-from qbj.support.progress import announce_long_work, notice
+from qbj.support.progress import notice
 from qbj.support.seeds import resolve_seed
 
 if TYPE_CHECKING:
@@ -40,9 +40,6 @@ DEFAULT_HANDS = 1_000
 MAX_HANDS = 10**12
 MAX_SESSIONS = 100_000
 MAX_WORKERS = 64
-
-# For the notice before a long run: about what one core deals to one counter.
-_SEAT_ROUNDS_A_SECOND = 15e6
 
 
 def play_casino(
@@ -127,11 +124,6 @@ def play_casino(
         device_name, bits = processor.name, device_bits(processor, gamma, theta, MOVE_MATRICES)
     seating = Seating(Game(rules, seats, minimum, cut, bits, stacked))
     hands = _replay_length(seating, seed, hands) if stacked else hands or DEFAULT_HANDS
-    announce_long_work(
-        f"Playing {hands * sessions:,} rounds",
-        hands * sessions * len(seats) / (workers * _SEAT_ROUNDS_A_SECOND),
-        "Fewer hands or seats, or more workers, are quicker, and qbj count needs no long run.",
-    )
     ledger = play_sessions(seating, seed, hands, sessions, workers)
     return CasinoResult(
         rules=rules,

@@ -10,7 +10,6 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from qbj.blackjack.exact.best_play import classical_expectation
-from qbj.blackjack.exact.deals import deal_cases
 from qbj.blackjack.exact.policy import move_set
 from qbj.blackjack.exact.rule_files import RulesLike, load_rules
 from qbj.blackjack.exact.rules import Rules
@@ -23,16 +22,11 @@ from qbj.reports.results import Tabular, rules_name
 from qbj.support.angles import Angle, format_angle, parse_angle
 from qbj.support.errors import InputError, listed, probability, shown, truth, whole_number
 from qbj.support.files import FilePath
-from qbj.support.progress import announce_long_work
 from qbj.theory.moves import check_move_set
 
 Strengths: TypeAlias = float | str | Iterable[float]
 
 MAX_POINTS = 10_001
-
-# The measured cost of a strength, and of each deal at it, without and with `simulate`.
-_POINT_SECONDS = (0.003, 0.03)
-_DEAL_SECONDS = (1e-4, 2e-4)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -105,12 +99,6 @@ def decoherence(
     gamma, theta = parse_angle(gamma, "gamma"), parse_angle(theta, "theta")
     simulate = truth("simulate", simulate)
     name, settings = _read_noise(channel, p, p2)
-    deals = len(deal_cases(rules))
-    announce_long_work(
-        f"Playing {deals:,} deals at {len(settings):,} strengths",
-        len(settings) * (_POINT_SECONDS[simulate] + deals * _DEAL_SECONDS[simulate]),
-        "Fewer points in p are quicker" + (", and so is not simulating." if simulate else "."),
-    )
     points = decohered_points(rules, gamma, theta, move_set(moves), settings, simulate)
     return Decoherence(rules, gamma, theta, moves, name, classical_expectation(rules), points)
 

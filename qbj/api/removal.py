@@ -5,22 +5,17 @@ import math
 from typing import TYPE_CHECKING
 
 from qbj.blackjack.exact.cards import card_name
-from qbj.blackjack.exact.hand_graphs import pairings
 from qbj.blackjack.exact.removal import RemovalEffect, classical_and_quantum, effects_of_removal
 from qbj.blackjack.exact.rule_files import RulesLike, load_rules
 from qbj.blackjack.exact.rules import Rules
 from qbj.reports.results import Tabular, rules_name
 from qbj.support.angles import Angle, format_angle, parse_angle
 from qbj.support.files import FilePath
-from qbj.support.progress import announce_long_work
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from qbj.reports.figures import AxesLike
-
-# As measured on the largest games that can be solved.
-_PAIRINGS_PER_SECOND = 5e8
 
 
 @dataclasses.dataclass(frozen=True)
@@ -81,12 +76,6 @@ def removal_effects(
     """
     rules = load_rules(rules)
     gamma, theta = parse_angle(gamma, "gamma"), parse_angle(theta, "theta")
-    shoes, size = len(rules.deck) + 1, pairings(rules)
-    announce_long_work(
-        f"Solving {shoes} shoes, each with {size:,} pairs of hands,",
-        shoes * size / _PAIRINGS_PER_SECOND,
-        "A lower target, dealer_stands or max_hits is quicker.",
-    )
     effects = effects_of_removal(rules, gamma, theta)
     classical, quantum = classical_and_quantum(rules, gamma, theta).tolist()
     return RemovalEffects(rules, gamma, theta, classical, quantum, effects)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from qbj.readouts.shots import count_shots
 from qbj.support.errors import InputError, shown
-from qbj.support.files import read_text
+from qbj.support.files import read_text, separator_of
 
 MAX_BYTES = 200_000_000
 # Python's parser needs some hundred times the text's size in memory.
@@ -32,7 +32,7 @@ _ASIDE = re.compile(r"|#(?![A-Z/0]+[!?]?$).*|(?i:(grand |sub)?totals?|sum):?")
 _OUTCOME = re.compile(r"""[\s'"=(\[|]*\d.*""")
 _CIRCUIT = re.compile(r"(?i)(.*[/\\])?(task|readout)-[\w.]+")
 _SEPARATORS = "\t;,| "
-# A title and a header come first, so the separator is looked for in this many lines.
+# A title and a header come first, so the table is looked for in this many lines.
 _LINES_TO_TRY = 50
 
 
@@ -139,12 +139,13 @@ def _table_rows(text: str, path: str) -> Iterator[CountRow]:
 
 def _layout(text: str, path: str) -> tuple[str, int, _Columns]:
     """Returns a table's separator, the number of its first line, and its columns."""
-    top = "\n".join(text.split("\n", _LINES_TO_TRY)[:_LINES_TO_TRY])
+    top = text.split("\n", _LINES_TO_TRY)[:_LINES_TO_TRY]
+    rows = [line for line in top if re.search(r"\d", line) and not _is_aside([line])]
+    separator = separator_of(rows or top, _SEPARATORS)
     for recognise in (_header, _headless):
-        for separator in _SEPARATORS:
-            for number, cells in _cells(top, separator, path):
-                if not _is_aside(cells) and (columns := recognise(cells)):
-                    return separator, number, columns
+        for number, cells in _cells("\n".join(top), separator, path):
+            if not _is_aside(cells) and (columns := recognise(cells)):
+                return separator, number, columns
     raise InputError(f"{path!r} holds no table of counts. {_ACCEPTED}")
 
 

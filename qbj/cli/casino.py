@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 import qbj
 from qbj.blackjack.casino.house import read_dealer_settings
@@ -15,7 +15,6 @@ from qbj.blackjack.exact.rule_files import load_rules_for_casino, parse_settings
 from qbj.blackjack.exact.rules import PRESETS, Rules
 from qbj.cli import options, output
 from qbj.cli.parsing import real, whole
-from qbj.support.errors import InputError, shown, truth
 from qbj.support.files import prepare_outputs
 from qbj.support.progress import notice
 
@@ -53,9 +52,8 @@ def run(
         str | None, Option("-d", "--dealersettings", metavar="LIST", help=_DEALER)
     ] = None,
     verbose: Annotated[
-        bool, Option("-v", "--verbose", help="Print every card, decision and payout; also -v True.")
+        bool, Option("-v", "--verbose", help="Print every card, decision and payout.")
     ] = False,
-    verbose_value: Annotated[str | None, Argument(hidden=True, metavar="-v True")] = None,
     fresh_shoe: Annotated[bool, Option("--fresh-shoe", help="Shuffle before every round.")] = False,
     cards: Annotated[
         str | None, Option("--cards", metavar="LIST", help="Replay cards, such as 8,10,8,10,10,10.")
@@ -93,10 +91,6 @@ def run(
     changes = {} if dealer is None else read_dealer_settings(dealer)
     changes |= {} if decks is None else {"decks": decks}
     game = load_rules_for_casino(rules, **changes | parse_settings(settings or []))
-    if verbose_value is not None:
-        if not verbose:
-            raise InputError(f"{shown(verbose_value)} follows no flag. Seat players with --player.")
-        verbose = truth("The value after -v", verbose_value)
     output.prepare_files(plot, csv)
     prepare_outputs(count_csv)
     with contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout):

@@ -7,6 +7,7 @@ import numbers
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+import cachetools
 import cirq
 import numpy as np
 
@@ -240,14 +241,12 @@ class TableReadout(ScoringReadout):
     def _remembered(self, compute: Callable[..., np.ndarray], *arrays: np.ndarray) -> np.ndarray:
         key = tuple(array.tobytes() for array in arrays)
         if key not in self._memory:
-            if len(self._memory) == _RESULTS_KEPT:
-                self._memory.clear()
             self._memory[key] = compute(*arrays)
         return self._memory[key]
 
     @functools.cached_property
-    def _memory(self) -> dict[tuple[bytes, ...], np.ndarray]:
-        return {}
+    def _memory(self) -> cachetools.FIFOCache[tuple[bytes, ...], np.ndarray]:
+        return cachetools.FIFOCache(_RESULTS_KEPT)
 
     @functools.cached_property
     def _by_strategy_bits(self) -> tuple[np.ndarray, np.ndarray]:

@@ -8,10 +8,10 @@ from typing import Any
 
 import cirq
 import numpy as np
-import psutil
 import threadpoolctl
 
 from qbj.support.errors import InputError
+from qbj.support.memory import free_bytes
 from qbj.support.progress import notice_once
 
 try:
@@ -65,7 +65,7 @@ def require_state(entries: int) -> None:
 
 def require_bytes(needed: int, work: str, advice: str) -> None:
     """Refuses work that needs more memory than is free."""
-    free = psutil.virtual_memory().available
+    free = free_bytes()
     if needed > free:
         raise InputError(
             f"{work} needs {needed / 2**30:,.1f} GiB, and {free / 2**30:,.1f} GiB is free. {advice}"

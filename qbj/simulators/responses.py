@@ -8,6 +8,7 @@ import abc
 import hashlib
 from typing import Any
 
+import cachetools
 import cirq
 import numpy as np
 
@@ -144,7 +145,7 @@ class _PointByPointResponse(Response):
         self._qubits = symbolic_qubits(operations)
         self._has_head = bool(self._qubits) and split_head(operations) is not None
         self._last_symbolic = [op for op in operations if cirq.is_parameterized(op)][-1:]
-        self._maps: dict[bytes, OutcomeMap] = {}
+        self._maps = cachetools.FIFOCache[bytes, OutcomeMap](_MAPS_KEPT)
 
     def distribution(self, parameters: Parameters) -> Distribution:
         rows: list[tuple[np.ndarray, Any]] = [self._at(point) for point in resolvers(parameters)]
@@ -165,8 +166,6 @@ class _PointByPointResponse(Response):
         rest = fuse(split.rest)
         key = digest(rest)
         if key not in self._maps:
-            if len(self._maps) == _MAPS_KEPT:
-                del self._maps[next(iter(self._maps))]
             self._maps[key] = outcome_map(rest, self._qubits, measured)
         return Head(split, mixed=True).pauli_means({})[0], self._maps[key]
 

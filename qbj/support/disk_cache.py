@@ -1,51 +1,56 @@
 """Keeps the results of long work on disk, keyed by content."""
 
 import contextlib
+import functools
 import os
-from collections.abc import Callable, Iterable
-from pathlib import Path
+import sqlite3
+import zlib
+from collections.abc import Callable
+from typing import Any
 
+import diskcache
 import platformdirs
 
-from qbj.support.errors import InputError
-from qbj.support.files import write_file
 from qbj.support.hashing import content_id
 from qbj.support.progress import notice_once
+from qbj.support.sources import sources_digest
 from qbj.support.version import VERSION
 
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("QBJ_CACHE_DIR") or platformdirs.user_cache_dir("qbj"))
+_UNUSABLE = (OSError, sqlite3.Error, diskcache.Timeout)
 
 
-def kept_text(folder: str, things: str, content: str, build: Callable[[], str]) -> str:
-    """Returns the text stored for `content`, building it if it is missing or damaged.
+def kept(content: Any, build: Callable[[], Any]) -> Any:
+    """Returns the JSON value stored for `content`, building it if it is missing or damaged.
 
     Args:
-        folder: The cache's subfolder.
-        things: What it holds, for the notice that it cannot be written.
-        content: All that decides the text.
-        build: Makes the text.
+        content: All that decides the value, apart from the code that `build`'s module imports.
+        build: Makes the value, which may not be None.
     """
-    key = content_id(content)
-    path = cache_folder() / folder / key
-    with contextlib.suppress(OSError, UnicodeDecodeError):
-        checksum, _, text = path.read_bytes().decode().partition("\n")
-        if checksum == content_id(key + text):
-            return text
-    text = build()
+    home = os.environ.get("QBJ_CACHE_DIR") or platformdirs.user_cache_dir("qbj")
+    folder = os.path.join(home, "results")
+    key = content_id([VERSION, sources_digest(build), content])
+    with contextlib.suppress(*_UNUSABLE, zlib.error, ValueError, TypeError, KeyError):
+        return _cache(folder)[key]
+    value = build()
     try:
-        write_file(path, f"{content_id(key + text)}\n{text}")
-    except InputError:
+        _cache(folder)[key] = value
+    except _UNUSABLE as error:
         notice_once(
-            f"{things} are not being kept: {cache_folder()} cannot be written. "
-            "QBJ_CACHE_DIR chooses another folder."
+            f"Compiled circuits and derived counts are not being kept in {folder}: {error}. "
+            "Delete it if it is damaged, or choose another folder with QBJ_CACHE_DIR."
         )
-    return text
+    return value
 
 
-def sources_version(patterns: Iterable[str]) -> str:
-    """Hashes some of qbj's sources, so that an edited checkout reads no stale entry."""
-    package = Path(__file__).parents[1]
-    sources = sorted(path for pattern in patterns for path in package.glob(pattern))
-    return content_id([VERSION, *(path.read_text(encoding="utf-8") for path in sources)])
+class _JsonOnly(diskcache.JSONDisk):
+    """Compressed JSON, whose checksum shows damage. A shared folder must not run code."""
+
+    def fetch(self, mode: int, *entry: Any) -> Any:
+        if mode == diskcache.core.MODE_PICKLE:
+            raise ValueError("The entry is a pickle.")
+        return super().fetch(mode, *entry)
+
+
+@functools.cache
+def _cache(folder: str) -> diskcache.Cache:
+    return diskcache.Cache(folder, disk=_JsonOnly)

@@ -6,7 +6,7 @@ from fractions import Fraction
 from html import escape
 from typing import Any
 
-# A longer table shows its two ends, as pandas does.
+# A longer table shows its two ends.
 MAX_SHOWN_ROWS = 40
 
 _LONGEST_VALUE = 40
@@ -22,18 +22,14 @@ def short_repr(name: str, facts: Mapping[str, Any]) -> str:
 
 def html_table(caption: str, rows: Sequence[Mapping[str, Any]]) -> str:
     """Writes rows under their keys. All text is escaped."""
-    header = list(rows[0]) if rows else []
-    is_cut = len(rows) > MAX_SHOWN_ROWS
-    if is_cut:
+    import pandas as pd
+
+    if len(rows) > MAX_SHOWN_ROWS:
         caption += f"; the first and last of {len(rows):,} rows"
-        end = MAX_SHOWN_ROWS // 2
-        rows = [*rows[:end], dict.fromkeys(header, "…"), *rows[-end:]]
-    body = "".join(html_row("td", [_cell(row.get(name)) for name in header]) for row in rows)
+    cells = pd.DataFrame(list(rows), dtype=object).map(_cell)
+    table = cells.to_html(index=False, max_rows=MAX_SHOWN_ROWS, border=0)
     # The classes keep Jupyter from typesetting what lies between two dollar signs.
-    return (
-        f'<div class="tex2jax_ignore mathjax_ignore"><p>{escape(caption)}</p><table>'
-        f"<thead>{html_row('th', header)}</thead><tbody>{body}</tbody></table></div>"
-    )
+    return f'<div class="tex2jax_ignore mathjax_ignore"><p>{escape(caption)}</p>{table}</div>'
 
 
 def html_row(tag: str, cells: Sequence[str]) -> str:

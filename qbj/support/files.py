@@ -1,9 +1,9 @@
 """Reading users' text files, and writing files whole or not at all."""
 
-import codecs
 import contextlib
 import csv
 import io
+import itertools
 import os
 import re
 import tempfile
@@ -17,6 +17,14 @@ from qbj.support.errors import InputError, file_path
 FilePath: TypeAlias = str | os.PathLike[str]
 
 MAX_FILE_BYTES = 1_000_000
+
+# What Windows saves text in. With more to choose from, a short file's one accent is often misread.
+_ENCODINGS = (
+    *("utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp932", "cp949", "gb18030"),
+)
+_SAMPLED_LINES = 50
+_SAMPLED_CHARACTERS = 10_000
 
 # What comes along with text that is copied: a terminal's colours, and Markdown's code fences.
 _PASTED = re.compile(r"\x1b\[[0-9;]{0,40}m|^```\w{0,20}$", re.MULTILINE)
@@ -38,20 +46,31 @@ def read_bytes(path: FilePath, kind: str, limit: int = MAX_FILE_BYTES) -> bytes:
 
 
 def read_text(path: FilePath, kind: str, limit: int = MAX_FILE_BYTES) -> str:
-    """Reads a small file as editors and spreadsheets save it: any BOM, any line ending."""
+    """Reads a small file as editors and spreadsheets save it: any encoding, any line ending."""
     return decode_text(read_bytes(path, kind, limit), f"The {kind} {os.fspath(path)!r}")
 
 
 def decode_text(data: bytes, name: str) -> str:
-    is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        text = data.decode("utf-16" if is_utf16 else "utf-8-sig")
+        text = data.decode("utf-8-sig")
     except UnicodeDecodeError:
-        text = data.decode("cp1252", errors="replace")
+        import chardet
+
+        guess = chardet.detect(data, max_bytes=len(data), include_encodings=_ENCODINGS)
+        text = data.decode(guess["encoding"] or "utf-8", errors="replace")
     if "\0" in text:
         raise InputError(f"{name} is not text. Save it as UTF-8.")
     text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
     return _PASTED.sub("", text)
+
+
+def separator_of(lines: Iterable[str], candidates: str) -> str:
+    """Returns what separates the cells in a table's first lines, or else the last candidate."""
+    import clevercsv
+
+    sample = "\n".join(itertools.islice(lines, _SAMPLED_LINES))[:_SAMPLED_CHARACTERS]
+    dialect = clevercsv.Detector().detect(sample, delimiters=list(candidates))
+    return (dialect and dialect.delimiter) or candidates[-1]
 
 
 def prepare_folder(path: FilePath) -> Path:

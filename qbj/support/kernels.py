@@ -5,18 +5,15 @@ kernel's file. Here it also watches each module of the package that this file im
 indirectly.
 """
 
-import ast
 import functools
-import hashlib
-import inspect
-from collections.abc import Callable, Iterator
-from pathlib import Path
+from collections.abc import Callable
 from typing import Any, get_args
 
 import numba
 import numpy as np
 
 from qbj.support.progress import notice_once
+from qbj.support.sources import sources_digest
 
 _UNCACHED = (
     "Compiled kernels are not being kept, since no folder for them can be written, so each run "
@@ -39,13 +36,16 @@ def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any
         raise TypeError(f"The kernel {function.__name__} may not return arrays in a tuple.")
     try:
         compiled = numba.njit(cache=True, **options)(function)
+        if compiled is not function:  # NUMBA_DISABLE_JIT leaves it as it is.
+            _stamp_cache(compiled, sources_digest(function))
+            _survive_failed_saves(compiled)
     except RuntimeError:  # numba has found no folder that it can write.
         notice_once(_UNCACHED)
-        return numba.njit(**options)(function)
-    if compiled is not function:  # NUMBA_DISABLE_JIT leaves it as it is.
-        _stamp_cache(compiled, _sources_digest(inspect.getfile(function), function.__module__))
-        _survive_failed_saves(compiled)
-    return compiled
+    except AttributeError:  # Its private fields have changed, and its own cache could be stale.
+        notice_once(f"Compiled kernels cannot be kept with numba {numba.__version__}.")
+    else:
+        return compiled
+    return numba.njit(**options)(function)
 
 
 def inline_helper(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
@@ -72,38 +72,3 @@ def _survive_failed_saves(compiled: Any) -> None:
             notice_once(_UNCACHED)
 
     compiled._cache.save_overload = save_if_possible
-
-
-@functools.cache
-def _sources_digest(file: str, module: str) -> str:
-    """Hashes a module's file, and every file of its package that it reaches by imports."""
-    package, *inner = module.split(".")
-    start = Path(file).absolute()
-    root = start.parents[len(inner) + (start.stem == "__init__")]
-    sources: dict[Path, bytes] = {}
-    pending = [start]
-    while pending:
-        path = pending.pop()
-        if path in sources or not path.is_file():
-            continue
-        sources[path] = path.read_bytes()
-        for name in _imported_names(sources[path]):
-            parts = name.split(".")
-            if parts[0] == package:
-                stem = root.joinpath(*parts)
-                pending += [stem.with_suffix(".py"), stem / "__init__.py"]
-    return hashlib.sha256(b"\0".join(sources[path] for path in sorted(sources))).hexdigest()
-
-
-@functools.cache
-def _imported_names(source: bytes) -> tuple[str, ...]:
-    """Lists what a module's top-level, absolute imports name. Some of it may not be modules."""
-
-    def names(statement: ast.stmt) -> Iterator[str]:
-        if isinstance(statement, ast.Import):
-            yield from (alias.name for alias in statement.names)
-        elif isinstance(statement, ast.ImportFrom) and statement.module:
-            yield statement.module
-            yield from (f"{statement.module}.{alias.name}" for alias in statement.names)
-
-    return tuple(name for statement in ast.parse(source).body for name in names(statement))

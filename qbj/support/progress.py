@@ -1,22 +1,26 @@
-"""Progress bars and notices, both on stderr. Bars are off unless a command turns them on."""
+"""Progress and notices, both on stderr. Work says how long it will take once it has proved long."""
 
 import contextlib
 import contextvars
+import datetime
 import functools
 import logging
+import sys
+import threading
 import time
 from collections.abc import Callable, Collection, Iterator
-from typing import TypeVar
+from typing import TypeAlias, TypeVar
 
 from qbj.support.errors import truth
 
 T = TypeVar("T")
+Advance: TypeAlias = Callable[[float], None]
 
-# Below this, a notice would be over before it is read.
-LONG_SECONDS = 20
+_SECONDS_BEFORE_BAR = 1
+_SECONDS_BEFORE_NOTICE = 10
 
-_bars_allowed = contextvars.ContextVar("bars_allowed", default=False)
-_announced_until = contextvars.ContextVar("announced_until", default=0.0)
+# None outside `show_progress`, where long work gives notices and draws nothing.
+_shown = contextvars.ContextVar[bool | None]("shown", default=None)
 
 
 @contextlib.contextmanager
@@ -24,10 +28,10 @@ def show_progress(enabled: bool = True) -> Iterator[None]:
     """Shows progress bars on stderr for the long work inside a `with` block.
 
     Args:
-        enabled: False hides the bars that an outer block would show.
+        enabled: False hides all progress, even inside a block that shows it.
 
     Returns:
-        A context manager. Bars are drawn only if stderr is a terminal.
+        A context manager. If stderr is no terminal, notices give the time left instead.
 
     Raises:
         InputError: If `enabled` is neither true nor false.
@@ -37,40 +41,49 @@ def show_progress(enabled: bool = True) -> Iterator[None]:
         >>> with qbj.show_progress():
         ...     table = qbj.table()
     """
-    token = _bars_allowed.set(truth("enabled", enabled))
+    token = _shown.set(truth("enabled", enabled))
     try:
         yield
     finally:
-        _bars_allowed.reset(token)
+        _shown.reset(token)
 
 
 @contextlib.contextmanager
-def progress_bar(description: str, total: float) -> Iterator[Callable[[float], None]]:
+def progress_bar(description: str, total: float) -> Iterator[Advance]:
     """Yields a function that advances a bar. Bars opened inside this one stay hidden."""
-    if not _bars_allowed.get():
-        yield lambda amount: None
-        return
+    shown = _shown.get()
+    with show_progress(False):
+        if shown is False:
+            yield lambda amount: None
+        elif shown and sys.stderr is not None and sys.stderr.isatty():
+            yield from _drawn_bar(description, total)
+        else:
+            yield _SpokenBar(description, total).advance
+
+
+def _drawn_bar(description: str, total: float) -> Iterator[Advance]:
     from rich.console import Console
     from rich.progress import Progress
 
-    console = Console(stderr=True)
-    if not console.is_terminal:
-        with show_progress(False):
-            yield _Forecast(description, total).advance
-        return
-    bar = Progress(console=console, transient=True, redirect_stdout=False)
-    with bar, show_progress(False):
-        task = bar.add_task(description, total=total)
-        yield lambda amount: bar.advance(task, amount)
+    bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
+    delay = threading.Timer(_SECONDS_BEFORE_BAR, bar.start)
+    try:
+        delay.start()
+        yield functools.partial(bar.advance, bar.add_task(description, total=total))
+    finally:
+        delay.cancel()
+        delay.join()
+        bar.live.stop()
 
 
-class _Forecast:
-    """Stands in for a bar where none can be drawn. It speaks if work is longer than was said."""
+class _SpokenBar:
+    """Gives the time left in notices, which come ever more rarely so as not to fill a log."""
 
     def __init__(self, description: str, total: float) -> None:
         self._description = description
         self._total = total
         self._done = 0.0
+        self._quiet_seconds: float = _SECONDS_BEFORE_NOTICE
         # The pace is taken from the end of the first step, which may have had kernels to compile.
         self._first_step: tuple[float, float] | None = None
 
@@ -78,13 +91,13 @@ class _Forecast:
         self._done += amount
         now = time.monotonic()
         start, done_then = self._first_step = self._first_step or (now, self._done)
-        if now - start < LONG_SECONDS or self._done == done_then or _announced_until.get() > now:
+        if now - start < self._quiet_seconds or self._done == done_then:
             return
         left = (now - start) * (self._total - self._done) / (self._done - done_then)
-        if left >= 2 * LONG_SECONDS:
-            share = self._done / self._total
-            notice(f"{self._description}: {share:.0%} done, with {_rough_time(left)} to go.")
-            _announced_until.set(now + left)
+        if left >= _SECONDS_BEFORE_NOTICE:
+            share, rest = self._done / self._total, datetime.timedelta(seconds=round(left))
+            notice(f"{self._description}: {share:.0%} done, with about {rest} to go.")
+            self._quiet_seconds = 4 * (now - start)
 
 
 def track(items: Collection[T], description: str) -> Iterator[T]:
@@ -110,12 +123,11 @@ def announce_long_work(work: str, seconds: float, cheaper: str) -> None:
 
     Args:
         work: What is about to be done, with its size: "Playing 1,000,000,000 rounds".
-        seconds: A rough estimate of its time. Below `LONG_SECONDS`, nothing is said.
+        seconds: A rough estimate of its time. Below 20, nothing is said.
         cheaper: A sentence on how to get an answer sooner.
     """
-    if seconds >= LONG_SECONDS:
+    if seconds >= 20:
         notice(f"{work} may take {_rough_time(seconds)}. {cheaper}")
-        _announced_until.set(time.monotonic() + seconds)
 
 
 def _rough_time(seconds: float) -> str:

@@ -48,7 +48,7 @@ def test_set_overrides_the_flags_which_override_the_rules(cli):
 
 @pytest.mark.parametrize(
     "flags, tells",
-    [(["-v"], True), (["-v", "True"], True), (["--verbose", "False"], False), ([], False)],
+    [(["-v"], True), (["--verbose"], True), ([], False)],
 )
 def test_verbose(cli, flags, tells):
     assert ("basic splits" in cli.text("casino", *flags, *REPLAY)) == tells
@@ -129,8 +129,7 @@ def test_the_plot_opens_in_a_window_where_there_is_one(cli, monkeypatch, framewo
         (["-s", 0], ["decks"]),
         (["-d", "[17,True]"], ["2 values, not 5"]),
         (["-d", "17,1,maybe,1,1"], ["RSA", "'maybe'"]),
-        (["-v", "loud"], ["'loud'"]),
-        (["basic"], ["--player"]),
+        (["basic"], ["extra argument", "basic"]),
         (["--workers", 0], ["workers"]),
         (["--sessions", 10**6], ["100,000"]),
         (["--player", "basic"] * 17, ["1 to 16 seats"]),

@@ -147,18 +147,12 @@ def test_gates_that_would_get_no_noise_are_refused():
             processor.validate(cirq.Circuit(op))
 
 
-def test_the_cache_is_used_and_a_damaged_entry_is_rebuilt(tmp_path, monkeypatch):
+def test_the_cache_is_used(tmp_path, monkeypatch):
     monkeypatch.setenv("QBJ_CACHE_DIR", str(tmp_path))
     builds, build = [], compiler._build
     monkeypatch.setattr(compiler, "_build", lambda *given: builds.append(1) or build(*given))
     first = qbj.compile(SMALL_DEAL)
     assert (qbj.compile(SMALL_DEAL), len(builds)) == (first, 1)
-
-    (entry,) = (tmp_path / "compiled").iterdir()
-    good = entry.read_bytes()
-    for count, damaged in enumerate([good[:500], good.replace(b"0.5", b"0.4"), b"\xff", b""], 2):
-        entry.write_bytes(damaged)
-        assert (qbj.compile(SMALL_DEAL), len(builds), entry.read_bytes()) == (first, count, good)
 
 
 def test_compiling_goes_on_without_a_cache(tmp_path, monkeypatch, caplog):

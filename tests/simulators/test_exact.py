@@ -308,7 +308,6 @@ def test_other_bad_input(monkeypatch):
         ExactNoiseSimulator().probabilities([MEASURE])
     with pytest.raises(qbj.InputError, match="repetitions"):
         ExactNoiseSimulator().run(circuit, repetitions=-1)
-    scarce = backend.psutil.virtual_memory()._replace(available=10**6)
-    monkeypatch.setattr(backend.psutil, "virtual_memory", lambda: scarce)
+    monkeypatch.setattr(backend, "free_bytes", lambda: 10**6)
     with pytest.raises(qbj.InputError, match="Too many shots"):
         ExactNoiseSimulator().run(circuit, repetitions=10**6)

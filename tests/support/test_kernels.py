@@ -6,7 +6,7 @@ import sys
 import numpy as np
 import pytest
 
-from qbj.support import kernels
+from qbj.support import kernels, sources
 
 SOURCES = {
     "__init__": "",
@@ -43,7 +43,7 @@ def test_the_cache_is_used_until_a_helper_or_a_constant_in_another_file_changes(
 
     def run_afresh():
         """Returns the kernel's value as a new process finds it, and whether it was cached."""
-        kernels._sources_digest.cache_clear()
+        sources._module_digest.cache_clear()
         try:
             run = importlib.import_module("toy.main").run
             return run(10), bool(run.stats.cache_hits)
@@ -77,6 +77,14 @@ def test_a_kernel_runs_where_its_cache_cannot_be_written(step, tmp_path, monkeyp
     kernels.notice_once.cache_clear()
     assert kernels.kernel(double)(21) == 42
     assert "NUMBA_CACHE_DIR" in caplog.text
+
+
+def test_a_kernel_runs_uncached_if_numba_renames_its_private_fields(monkeypatch, caplog):
+    monkeypatch.setattr("numba.core.caching.IndexDataCacheFile.__init__", lambda *_, **__: None)
+    kernels.notice_once.cache_clear()
+    compiled = kernels.kernel(double)
+    assert (compiled(21), compiled.stats.cache_path) == (42, None)
+    assert "cannot be kept with numba" in caplog.text
 
 
 def test_a_kernel_may_not_return_arrays_in_a_tuple_since_ctrl_c_would_not_survive_it():

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import qbj
 from qbj.blackjack.exact.cards import by_card
 from qbj.blackjack.exact.rule_files import load_rules_for_casino
-from qbj.support import errors, progress
+from qbj.support import errors
 from qbj.support.documents import as_json
 from qbj.support.errors import listed, probability, truth, whole_number
 from qbj.support.numerals import exact_number
@@ -122,22 +122,4 @@ def test_nan_is_null_in_a_document():
         [1, None],
         None,
         None,
-    ]
-
-
-def test_long_work_is_announced_and_then_forecast_if_it_overruns(monkeypatch, caplog):
-    clock = [0.0]
-    monkeypatch.setattr(progress.time, "monotonic", lambda: clock[0])
-
-    def work():
-        progress.announce_long_work("A little", 5, "Never said.")
-        progress.announce_long_work("Adding 10 numbers", 120, "Add fewer.")
-        with progress.show_progress():
-            for _ in progress.track(range(10), "Adding"):
-                clock[0] += 60
-
-    progress.contextvars.Context().run(work)
-    assert caplog.messages == [
-        "Adding 10 numbers may take about 2 minutes. Add fewer.",
-        "Adding: 20% done, with about 8 minutes to go.",
     ]

@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 
 from qbj.blackjack.charts.codes import is_code
 from qbj.support.errors import InputError
-from qbj.support.files import FilePath, decode_text, read_bytes
+from qbj.support.files import FilePath, decode_text, read_bytes, separator_of
 
 MAX_UNPACKED_BYTES = 20_000_000
 MAX_SHEET_CELLS = 1_000_000
@@ -44,14 +44,16 @@ def read_sheets(path: FilePath) -> list[Sheet]:
     name = f"The chart {os.fspath(path)!r}"
     if data.startswith((_ZIP, _OLD_EXCEL)):
         return [_worksheet_lines(sheet, name) for sheet in _worksheets(data, name)]
-    lines = enumerate(decode_text(data, name).lower().split("\n"), 1)
-    return [[SheetLine(f"line {number}", _cells(line)) for number, line in lines if line]]
+    lines = decode_text(data, name).lower().split("\n")
+    separator = separator_of(filter(None, lines), _SEPARATORS)
+    numbered = ((f"line {number}", line) for number, line in enumerate(lines, 1) if line)
+    return [[SheetLine(place, _cells(line, separator)) for place, line in numbered]]
 
 
-def _cells(line: str) -> list[str]:
-    """Splits a line at its commonest separator. The others then count as spaces."""
+def _cells(line: str, separator: str) -> list[str]:
+    """Splits a line at the file's separator. The others then count as spaces."""
     line = _QUOTED.sub(_unquoted, _TAG.sub(" ", line)).replace('"', " ")
-    return [_plain(cell) for cell in line.split(max(_SEPARATORS, key=line.count))]
+    return [_plain(cell) for cell in line.split(separator)]
 
 
 def _unquoted(match: re.Match[str]) -> str:

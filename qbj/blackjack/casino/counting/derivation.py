@@ -2,7 +2,6 @@
 
 import dataclasses
 import functools
-import json
 import math
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
@@ -14,7 +13,7 @@ from qbj.blackjack.casino.counting.best_tags import best_tags
 from qbj.blackjack.casino.counting.indices import LEAST_GAIN, Index, best_indices, best_threshold
 from qbj.blackjack.casino.counting.ramp import Outlook, Ramp, best_ramp
 from qbj.blackjack.casino.counting.rounds import Rounds
-from qbj.blackjack.casino.counting.shoes import SOLVES, Shoes
+from qbj.blackjack.casino.counting.shoes import Shoes
 from qbj.blackjack.casino.counting.spreads import Limits
 from qbj.blackjack.casino.counting.survey import Survey, survey
 from qbj.blackjack.casino.counting.tags import (
@@ -32,13 +31,11 @@ from qbj.blackjack.casino.seating import Game, ideal_bits, move_bits
 from qbj.blackjack.casino.seats import Seat
 from qbj.blackjack.charts.cells import TotalStrategy, cells
 from qbj.blackjack.exact.exhaustion import solvable
-from qbj.blackjack.exact.hand_graphs import pairings
 from qbj.blackjack.exact.removal import effects_of_removal
 from qbj.blackjack.exact.rules import MAX_DECKS, Rules
-from qbj.support.disk_cache import kept_text, sources_version
+from qbj.support.disk_cache import kept
 from qbj.support.documents import as_json
 from qbj.support.errors import InputError
-from qbj.support.progress import announce_long_work
 
 SURVEY_ROUNDS = 32_000_000
 """The rounds dealt for the counts' frequencies. At six decks they leave SCORE within about 0.3%."""
@@ -59,10 +56,6 @@ _IMPLAUSIBLE = 1e-4
 """The solved edges are given up if the rounds dealt fit them as badly as this, by a χ² test."""
 
 _FEWEST_TESTED_ROUNDS = 1_000
-
-# For the notices before long work.
-_PAIRINGS_A_SECOND = 2e8
-_ROUNDS_A_SECOND = 8e6
 
 
 @dataclasses.dataclass(frozen=True)
@@ -97,7 +90,6 @@ class Table:
         """Each rank's effect of removal from the shoe of `solved_rules`."""
 
         def solve() -> list[float]:
-            self.announce(len(self.rules.deck) + 1)
             effects = effects_of_removal(self.solved_rules, self.gamma, self.theta)
             return [effect.quantum or 0.0 for effect in effects]
 
@@ -108,13 +100,6 @@ class Table:
         if levels := auto_levels(tags):
             return best_tags(self.rules.shoe, self.effects, levels)
         return read_tags(self.rules, tags)
-
-    def announce(self, solves: int) -> None:
-        announce_long_work(
-            f"Solving {solves} shoes for the count",
-            solves * pairings(self.solved_rules) / _PAIRINGS_A_SECOND,
-            "A lower target or fewer ranks are quicker, and the result is kept for next time.",
-        )
 
 
 class Departures(NamedTuple):
@@ -171,7 +156,6 @@ class Counter:
 
     @functools.cached_property
     def _shoes(self) -> Shoes:
-        self._table.announce(SOLVES)
         return Shoes(self._table.solved_rules, self._count.tags, self._basic)
 
     @functools.cached_property
@@ -229,9 +213,6 @@ class Counter:
         rounds: int,
         bets: Mapping[int, Fraction] | None = None,
     ) -> Survey:
-        announce_long_work(
-            f"Dealing {rounds:,} rounds", rounds / _ROUNDS_A_SECOND, "Fewer rounds are quicker."
-        )
         table = self._table
         seat = Seat(
             name="",
@@ -273,11 +254,4 @@ def _written(table: Table, strategy: TotalStrategy) -> str:
 
 def _kept(key: list[Any], build: Callable[[], Any]) -> Any:
     """Returns what `build` gives, as JSON values, from the disk if it is there."""
-    content = _version() + json.dumps(as_json(key, str))
-    text = kept_text("counts", "Derived counts", content, lambda: json.dumps(as_json(build())))
-    return json.loads(text)
-
-
-@functools.cache
-def _version() -> str:
-    return sources_version(["blackjack/casino/**/*.py", "blackjack/exact/*.py", "theory/*.py"])
+    return kept(as_json(key, str), lambda: as_json(build()))

@@ -5,6 +5,9 @@ One sample serves every point and move: it is drawn with the strategy qubits max
 each row gives its strings the shares that make up for that.
 """
 
+import threading
+
+import cachetools
 import numpy as np
 
 from qbj.blackjack.encodings.shoe.strings import strings_of
@@ -13,7 +16,6 @@ from qbj.blackjack.exact.deals import Deal
 from qbj.blackjack.exact.rules import Rules
 from qbj.simulators.distributions import Histogram, TransferDistribution
 from qbj.simulators.transfer import AnyMatrices
-from qbj.support.memo import Memo
 
 # A row rests on a quarter of these or more, which gives a variance to about 5%.
 _SHOTS = 4_000
@@ -51,10 +53,11 @@ class StandIn:
         return self._sums[rules, deal]
 
 
+def _key(matrices: AnyMatrices, wiring: Wiring, corrections: np.ndarray | None) -> tuple:
+    return matrices, wiring, None if corrections is None else corrections.tobytes()
+
+
 # A circuit and its variants. With 550 deals, each takes 50 MB.
-_stand_ins: Memo[StandIn] = Memo(6)
-
-
+@cachetools.cached(cachetools.LRUCache(6), _key, threading.Lock())
 def stand_in_for(matrices: AnyMatrices, wiring: Wiring, corrections: np.ndarray | None) -> StandIn:
-    key = matrices, wiring, None if corrections is None else corrections.tobytes()
-    return _stand_ins.get(key, lambda: StandIn(matrices, wiring, corrections))
+    return StandIn(matrices, wiring, corrections)

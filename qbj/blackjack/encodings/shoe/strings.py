@@ -2,8 +2,10 @@
 
 import dataclasses
 import functools
+import threading
 from typing import NamedTuple, TypeGuard
 
+import cachetools
 import numpy as np
 
 from qbj.blackjack.encodings.shoe import kernels
@@ -21,7 +23,6 @@ from qbj.blackjack.exact.deals import Deal, unseen
 from qbj.blackjack.exact.rules import Rules
 from qbj.simulators.distributions import Histogram, every_string
 from qbj.support.hashing import content_id
-from qbj.support.memo import Memo
 from qbj.support.seeds import generator
 
 # Up to this many bits, corrections are applied to a table of every string.
@@ -113,7 +114,9 @@ class Strings:
     source: np.ndarray
     histogram: Histogram
     values: np.ndarray
-    _redrawn: Memo[_Redrawn] = dataclasses.field(default_factory=lambda: Memo(10))
+    _redrawn: cachetools.LRUCache[bytes, _Redrawn] = dataclasses.field(
+        default_factory=lambda: cachetools.LRUCache(10)
+    )
 
     @functools.cached_property
     def strategy_bits(self) -> np.ndarray:
@@ -143,7 +146,8 @@ class Strings:
         # A correction is a mixture of flips with some negative chances. A draw from their sizes,
         # times its sign and their norm, has the right mean. Only fields that were looked at need
         # that factor, and only the change from the shot as read, since the factor's mean is 1.
-        drawn = self._redrawn.get(corrections.tobytes(), lambda: self._redraw(corrections))
+        if (drawn := self._redrawn.get(corrections.tobytes())) is None:
+            drawn = self._redrawn[corrections.tobytes()] = self._redraw(corrections)
         sums = self.played(rules, deal).sums[:, self._one_by_one[1]]
         other = play(rules, deal, self.wiring, drawn.values)
         factors = np.take_along_axis(drawn.factors, other.ends - 1, axis=1).prod(axis=1)
@@ -193,21 +197,18 @@ class Strings:
         return _Redrawn(shots[changed], values[changed], products)
 
 
+def _key(histogram: Histogram, wiring: Wiring) -> tuple:
+    # The value holds on to the bits, so no other array can come to have their id.
+    return wiring, id(histogram.bits), histogram.shares.tobytes(), histogram.shots.tobytes()
+
+
 # One for each of four moves, in a circuit and in a variant of it.
-_strings: Memo[Strings] = Memo(8)
-
-
+@cachetools.cached(cachetools.LRUCache(8), _key, threading.Lock())
 def strings_of(histogram: Histogram, wiring: Wiring) -> Strings:
     """Reads a histogram, unless it was just read for another deal."""
-
-    def read() -> Strings:
-        seen = histogram.shares.any(axis=0)
-        own = Histogram(histogram.bits[seen], histogram.shares[:, seen], histogram.shots)
-        return Strings(wiring, histogram.bits, own, wiring.read(own.bits))
-
-    # The value holds on to the bits, so no other array can come to have their id.
-    rows = histogram.shares.tobytes(), histogram.shots.tobytes()
-    return _strings.get((wiring, id(histogram.bits), rows), read)
+    seen = histogram.shares.any(axis=0)
+    own = Histogram(histogram.bits[seen], histogram.shares[:, seen], histogram.shots)
+    return Strings(wiring, histogram.bits, own, wiring.read(own.bits))
 
 
 @functools.lru_cache(maxsize=1)

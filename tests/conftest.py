@@ -1,3 +1,4 @@
+import contextlib
 import fnmatch
 import json
 import os
@@ -7,6 +8,7 @@ from hypothesis import settings
 
 from qbj.cli.main import main
 from qbj.pipeline import setups
+from tests.processes import running_python
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -86,6 +88,15 @@ def no_real_engine(monkeypatch):
     monkeypatch.setattr(
         "qbj.devices.engine.build_engine", lambda project: pytest.fail("built the real engine")
     )
+
+
+@pytest.fixture
+def start_python():
+    """Starts Python with some arguments. It and its children are killed when the test ends."""
+    with contextlib.ExitStack() as started:
+        yield lambda *arguments, **options: started.enter_context(
+            running_python(*arguments, **options)
+        )
 
 
 class Command:

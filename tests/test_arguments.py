@@ -158,7 +158,6 @@ class AnnouncedError(Exception):
         ("decoherence", {"p": "0:1:5000", "simulate": True}),
         ("equilibrium", {"gamma": "0:1:100", "theta": "0:1:50", "simulate": True}),
         ("play_casino", {"hands": 1e9, "bankroll": 1e15}),
-        ("sweep", {"rules": "blackjack", "gamma": "0:1:200", "theta": "0:1:200"}),
     ],
 )
 @pytest.mark.slow

@@ -4,12 +4,14 @@ import dataclasses
 import math
 from typing import Any
 
+import numpy as np
+
 from qbj.api.circuit import read_deal
 from qbj.blackjack.comparison.strategies import StrategyLike
+from qbj.blackjack.encodings.payoffs import Payoffs
 from qbj.blackjack.encodings.registry import EncodingLike
 from qbj.blackjack.exact.deals import Deal, DealLike
 from qbj.blackjack.exact.rule_files import RulesLike
-from qbj.mitigation.uncertainty import least_error, reach_of, standard_error
 from qbj.readouts.base import Outcome, payoff_range
 from qbj.reports.results import Tabular
 from qbj.support.angles import Angle, parse_angle
@@ -85,9 +87,8 @@ def sample(
     shots, seed = check_shots(shots), resolve_seed(seed)
     single = read_deal(deal, rules, strategy, encoding, gamma, theta, ewl)
     counts = single.sample(parse_angle(gamma), parse_angle(theta), shots, seed)
-    mean = sum(outcome.payoff * count for outcome, count in counts.items()) / shots
-    squares = sum((outcome.payoff - mean) ** 2 * count for outcome, count in counts.items())
-    least = least_error(reach_of(mean, payoff_range(single.rules, single.deal)), shots)
-    error = float(standard_error(squares / max(shots - 1, 1) / shots, least))
-    stderr = None if math.isnan(error) else error
-    return Sample(single.deal, single.round().qubits, mean, stderr, counts, seed)
+    values, shares = [outcome.payoff for outcome in counts], [n / shots for n in counts.values()]
+    payoffs = Payoffs(np.array(values), np.array([shares]))
+    mean = payoffs.mean(shots, payoff_range(single.rules, single.deal))
+    stderr = None if math.isnan(error := mean.stderr.item()) else error
+    return Sample(single.deal, single.round().qubits, mean.value.item(), stderr, counts, seed)

@@ -117,6 +117,6 @@ def sweep(
         gamma=points.columns["gamma"],
         theta=points.columns["theta"],
         params=points.values(),
-        **vars(simulate_landscape(game, points, shots, seed)),
+        **simulate_landscape(game, points, shots, seed),
     )
     return Sweep(game.rules, game.encoding.name, shots, seed if shots else None, rows)

@@ -93,13 +93,13 @@ def _print_round(title: str, result: "qbj.CompiledRound") -> None:
         "two-qubit gates": result.two_qubit_gates,
         "depth": result.depth,
     }
-    if "draws" in facts:
+    if result.on_chip is not None:
         owners = [draw["owner"] for draw in facts["draws"]]
         sizes |= {f"{owner} registers": owners.count(owner) for owner in owners}
     else:
         sizes["legal bit strings"] = len(facts["readout"])
     output.print_table(title, list(sizes), [[str(size) for size in sizes.values()]])
-    if "draws" in facts:
+    if result.on_chip is not None:
         print(
             f"{result.on_chip:.1%} of rounds are played on the chip. A hand runs out of registers "
             f"in at most {facts['run_out']:.1e} of all rounds."

@@ -1,5 +1,6 @@
 """The user's own passes, mitigation and rounds."""
 
+import dataclasses
 import functools
 import pickle
 
@@ -135,6 +136,13 @@ def test_compile_takes_a_round():
     assert qbj.compile(copy, device="line:8") == compiled
     with pytest.raises(qbj.InputError, match="its own rules"):
         qbj.compile(qbj.circuit("A,3 v A"), strategy="X")
+
+
+def test_a_round_with_another_readout_keeps_it():
+    round_ = qbj.circuit("3,3 v 2", encoding="strategy")
+    readout = qbj.TableReadout.from_payoffs({"00": 7, "01": 0, "10": 0, "11": 0})
+    compiled = qbj.compile(dataclasses.replace(round_, readout=readout), device="line:2")
+    assert compiled.readout.decode("00").payoff == 7
 
 
 @pytest.mark.parametrize("ewl", [True, False])

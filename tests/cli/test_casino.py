@@ -1,12 +1,11 @@
 import json
-import subprocess
-import sys
 
 import pandas as pd
 import pytest
 
 import qbj
 from tests.blackjack.casino.charts import written
+from tests.processes import run_python
 
 BASIC = ("casino", "--player", "basic")
 REPLAY = ("--cards", "8,10,8,10,10,10")
@@ -162,5 +161,5 @@ def test_bad_input(cli, flags, parts):
 def test_a_classical_table_needs_no_cirq():
     code = "import sys; sys.modules['cirq'] = None; from qbj.cli.main import main; main()"
     arguments = ["casino", "--player", "casino", "-h", "5", "--json"]
-    done = subprocess.run([sys.executable, "-c", code, *arguments], capture_output=True, check=True)
+    done = run_python("-c", code, *arguments)
     assert json.loads(done.stdout)["players"][0]["rounds"] == 5

@@ -1,11 +1,11 @@
 import json
-import subprocess
-import sys
 from xml.etree import ElementTree
 
 import cirq
 import pandas as pd
 import pytest
+
+from tests.processes import run_python
 
 DEAL = ("--deal", "2,2 v A")
 ONE_HIT = ("max_hits=1", "peek=false", "double=none", "split_hands=1", "surrender=false")
@@ -25,8 +25,7 @@ def test_table(cli):
 
 @pytest.mark.parametrize("arguments", [["table"], ["--help"], ["compare", "--help"]])
 def test_the_exact_game_and_help_do_not_import_cirq(arguments):
-    command = [sys.executable, "-X", "importtime", "-m", "qbj", *arguments]
-    imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    imports = run_python("-X", "importtime", "-m", "qbj", *arguments).stderr
     assert "typer" in imports
     assert "cirq" not in imports
 

@@ -85,6 +85,7 @@ def test_compile_hit(cli):
         (("circuit", *DEAL, *PAPER, "--rules", "snackjack-ethier"), "--encoding strategy"),
     ],
 )
+@pytest.mark.timeout(120)  # A limit that is gone would start a billion rounds.
 def test_refusals(cli, arguments, message):
     assert message in cli.error(*arguments)
 

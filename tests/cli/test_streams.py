@@ -2,12 +2,12 @@
 
 import io
 import os
-import subprocess
 import sys
 
 import pytest
 
 from qbj.cli.main import main
+from tests.processes import run_python
 
 
 def printed(monkeypatch, encoding, *arguments):
@@ -31,8 +31,7 @@ def test_a_narrow_encoding_keeps_wires_and_angles(monkeypatch, encoding):
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
 def test_a_full_disk_ends_with_one_message():
     with open("/dev/full", "w") as full:
-        command = [sys.executable, "-m", "qbj", "table"]
-        done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True, check=False)
+        done = run_python("-m", "qbj", "table", stdout=full, check=False)
     assert done.returncode == 2
     assert done.stderr == "Error: Cannot write the output: no space left on device.\n"
 

@@ -1,6 +1,4 @@
 import os
-import subprocess
-import sys
 from collections import Counter
 
 import cirq
@@ -16,6 +14,7 @@ from qbj.blackjack.exact.deals import deal_weights, parse_deal
 from qbj.compilers.writer import NativeWriter
 from qbj.devices.processors import GOOGLE_PROCESSORS, load_processor
 from tests import reference
+from tests.processes import run_python
 
 ANGLES = {"gamma": 1.1, "theta": 0.7}
 SMALL_DEAL = "2,2 v A"
@@ -166,5 +165,5 @@ def test_compiling_goes_on_without_a_cache(tmp_path, monkeypatch, caplog):
 def test_compiling_is_deterministic(tmp_path, cli):
     arguments = ["compile", "--deal", "A,2 v 3", "--json"]
     environment = os.environ | {"QBJ_CACHE_DIR": str(tmp_path), "PYTHONHASHSEED": "123"}
-    fresh = subprocess.check_output([sys.executable, "-m", "qbj", *arguments], env=environment)
-    assert fresh.decode() == cli.text(*arguments)
+    fresh = run_python("-m", "qbj", *arguments, env=environment).stdout
+    assert fresh == cli.text(*arguments)

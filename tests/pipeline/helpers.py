@@ -1,7 +1,3 @@
-import subprocess
-import sys
-import time
-
 import pytest
 
 import qbj
@@ -14,23 +10,10 @@ def compare(folder, gamma="0:1:2", **arguments):
     return qbj.compare(out=folder, gamma=gamma, **QUICK | arguments)
 
 
-def start(folder, *flags, **options):
-    """Starts `qbj compare` as a process of its own."""
-    command = [sys.executable, "-m", "qbj", "compare", *FLAGS, f"--out={folder}", "--json", *flags]
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    return subprocess.Popen(command, **pipes, **options)
-
-
 def batch_lines(folder):
     """The whole lines that hold results."""
     text = "".join(path.read_text().rpartition("\n")[0] + "\n" for path in folder.glob("*.jsonl"))
     return [line for line in text.splitlines() if '"kind":"batch"' in line]
-
-
-def wait_for_results(folder, process):
-    while not batch_lines(folder):
-        assert process.poll() is None, process.communicate()
-        time.sleep(0.01)
 
 
 def assert_same_points(found, expected):

@@ -5,8 +5,7 @@ import os
 import re
 import shlex
 import socket
-import subprocess
-import sys
+import time
 from pathlib import Path
 from unittest import mock
 
@@ -17,6 +16,7 @@ import qbj
 from qbj.pipeline.disk_store import DiskStore
 from qbj.pipeline.runners import cluster, workers
 from tests.pipeline.helpers import FLAGS, assert_same_points, batch_lines, compare
+from tests.processes import DEADLINE, wait_until
 
 RUN = {"gamma": "0:1.5:130", "shots": 50, "seed": 1}
 TASKS = 130 * 16
@@ -31,8 +31,9 @@ def free_address():
 class Dask:
     """Starts Dask's programs with the flags that the docs give, on ports that are free."""
 
-    def __init__(self, folder):
-        self.address, self.started, self._folder = free_address(), [], folder
+    def __init__(self, folder, start_python):
+        self.address, self.started = free_address(), []
+        self._folder, self._start_python = folder, start_python
 
     def scheduler(self, **options):
         port = self.address.rpartition(":")[2]
@@ -53,20 +54,18 @@ class Dask:
             (folder / "qbj" / "support").mkdir(parents=True)
             (folder / "qbj" / "__init__.py").touch()
             (folder / "qbj" / "support" / "version.py").write_text(other_qbj)
-        command = [sys.executable, "-m", "dask", program, *arguments, *flags]
-        process = subprocess.Popen(command, cwd=folder, stderr=subprocess.PIPE, text=True)
+        log = folder / "log.txt"
+        with log.open("w") as stream:
+            command = ["-m", "dask", program, *arguments, *flags]
+            process = self._start_python(*command, cwd=folder, stderr=stream)
         self.started.append(process)
-        assert any("cheduler at" in line or "Registered to" in line for line in process.stderr)
+        wait_until(lambda: re.search(b"cheduler at|Registered to", log.read_bytes()), process)
         return process
 
 
 @pytest.fixture
-def dask(tmp_path_factory):
-    programs = Dask(tmp_path_factory.mktemp("dask"))
-    yield programs
-    for process in programs.started:
-        process.kill()
-        process.communicate()
+def dask(tmp_path_factory, start_python):
+    return Dask(tmp_path_factory.mktemp("dask"), start_python)
 
 
 def kill_at_first_result(monkeypatch, process):
@@ -106,7 +105,8 @@ def test_a_lost_scheduler_and_a_closed_client_get_messages(dask):
     def jobs():
         yield "first", os.getpid
         scheduler.kill()
-        while True:
+        deadline = time.monotonic() + DEADLINE
+        while time.monotonic() < deadline:
             yield "next", os.getpid
 
     with cluster.open_cluster(dask.address) as closed:

@@ -1,8 +1,6 @@
 import itertools
 import os
 import pickle
-import subprocess
-import sys
 from collections import Counter
 
 import cirq
@@ -18,6 +16,7 @@ from qbj.devices.processors import load_processor
 from qbj.simulators import backend, density, live
 from qbj.simulators.exact import ExactNoiseSimulator
 from qbj.simulators.trajectories import trajectory_counts
+from tests.processes import run_python
 from tests.reference import assert_counts_follow
 
 A, B, C = cirq.LineQubit.range(3)
@@ -238,9 +237,7 @@ circuit = cirq.Circuit([cirq.X(q) ** (q.col / 9) for q in qubits], cirq.measure_
 print(ExactNoiseSimulator(load_processor("willow_pink").noise, 1).run(circuit, repetitions=60))
 """
     first, second = (
-        subprocess.check_output(
-            [sys.executable, "-c", script], env={**os.environ, "PYTHONHASHSEED": hash_seed}
-        )
+        run_python("-c", script, env={**os.environ, "PYTHONHASHSEED": hash_seed}).stdout
         for hash_seed in "12"
     )
     assert first == second

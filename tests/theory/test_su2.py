@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import cirq
 import numpy as np
 import pytest
@@ -13,6 +10,7 @@ from qbj.blackjack.exact.protocol import blackjack_protocol
 from qbj.theory.moves import as_unitary
 from qbj.theory.su2 import best_coefficients
 from tests import reference
+from tests.processes import run_python
 
 angles = st.floats(-4, 4)
 QUARTER = {"gamma": "pi/4", "theta": "pi/4"}
@@ -98,7 +96,7 @@ def test_the_table_needs_no_cirq():
     code = (
         "import qbj, sys; qbj.table(moves='su2', gamma=1, theta=1).to_dict(); print(*sys.modules)"
     )
-    modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    modules = run_python("-c", code).stdout.split()
     assert "qbj.theory.su2" in modules
     assert "cirq" not in modules
 

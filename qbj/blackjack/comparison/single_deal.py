@@ -32,9 +32,6 @@ from qbj.support.errors import InputError
 from qbj.support.points import Points
 from qbj.support.seeds import generator
 
-# It is no field, so a copy or a pickle of a round keeps it, and `dataclasses.replace` does not.
-_ORIGIN = "_origin"
-
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class SingleDeal:
@@ -51,16 +48,15 @@ class SingleDeal:
     move: np.ndarray | cirq.Gate
     ewl: bool = True
 
-    def round(self) -> Round:
-        """Returns the logical circuit, and remembers where it came from."""
+    def round(self) -> "DealtRound":
+        """Returns the logical circuit."""
         gate = self.move if isinstance(self.move, cirq.Gate) else move_gate(self.move)
         if self.ewl:
             opening = ewl_circuit(gate, PLAYER, DEALER)
         else:
             opening = cirq.Circuit.from_moments(cirq.X(DEALER), gate.on(PLAYER))
-        round_ = self.encoding._round_(self.rules, self.deal, opening)
-        vars(round_)[_ORIGIN] = self
-        return round_
+        built = self.encoding._round_(self.rules, self.deal, opening)
+        return DealtRound(built.circuit.copy(), built.readout, self, built)
 
     def compiled(self, processor: Processor) -> CompiledRound:
         """Compiles the round. The move stays one `PhasedXZ`, even if it is the identity."""
@@ -85,6 +81,14 @@ class SingleDeal:
         return dict(sorted(counts.items()))
 
 
+@dataclasses.dataclass(frozen=True, eq=False, repr=False)
+class DealtRound(Round):
+    """A round that knows its deal, so that its encoding's own compiler can take it."""
+
+    _single_deal: SingleDeal
+    _as_built: Round
+
+
 def chosen_move(
     rules: Rules, deal: Deal, strategy: StrategyLike, gamma: float, theta: float
 ) -> np.ndarray | cirq.Gate:
@@ -107,9 +111,10 @@ def share_on_chip(rules: Rules, strategy: str, gamma: float, theta: float) -> fl
 
 def compile_round(round_: Round, processor: Processor) -> CompiledRound:
     """Compiles a round of ours as its encoding does, and an edited or foreign one gate by gate."""
-    origin = vars(round_).get(_ORIGIN)
-    if origin is not None and origin.round().circuit == round_.circuit:
-        return origin.compiled(processor)
+    if isinstance(round_, DealtRound):
+        built = round_._as_built
+        if round_.circuit == built.circuit and round_.readout is built.readout:
+            return round_._single_deal.compiled(processor)
     logical = under_our_key(round_.circuit)
     (circuit,) = compile_circuits([logical], processor)
     return CompiledRound(circuit, scoring_readout(round_.readout, logical), processor.name)

@@ -4,12 +4,12 @@ import abc
 import dataclasses
 import functools
 from collections import Counter
-from collections.abc import Callable, Sequence
-from typing import TypeAlias
+from collections.abc import Sequence
 
 import cirq
 import numpy as np
 
+from qbj.blackjack.encodings.payoffs import IdealRun, Payoffs
 from qbj.blackjack.encodings.round import CompiledRound, Round
 from qbj.blackjack.exact.deals import Deal
 from qbj.blackjack.exact.rules import Rules
@@ -24,18 +24,6 @@ from qbj.simulators.responses import Response, ideal_response
 from qbj.support.errors import InputError, shown
 from qbj.support.points import Parameters
 from qbj.support.progress import track
-
-
-@dataclasses.dataclass(frozen=True, eq=False)
-class Moments:
-    """The mean of a round's payoff and of its square, at each of some points."""
-
-    mean: np.ndarray
-    mean_square: np.ndarray
-
-
-IdealRun: TypeAlias = Callable[[Parameters, int | None, np.random.Generator], Moments]
-"""Plays one deal without noise at some points: exactly, or with a number of shots."""
 
 
 class Encoding(abc.ABC):
@@ -154,12 +142,10 @@ def run_ideally(
     parameters: Parameters,
     shots: int | None,
     rng: np.random.Generator,
-) -> Moments:
+) -> Payoffs:
     """An `IdealRun`, once given a response and a readout."""
     distribution = response.distribution(parameters)
     if shots is not None:
         distribution = distribution.sampled(shots, [rng] * len(distribution.shots))
-    scores = readout._scores_(distribution, None)
-    shares = scores.histogram.shares
-    mean = shares @ scores.payoffs if scores.exact_means is None else scores.exact_means[0]
-    return Moments(mean, shares @ scores.payoffs**2)
+    assert isinstance(readout, TableReadout)
+    return Payoffs(readout.payoffs, readout._tally_(distribution).shares)

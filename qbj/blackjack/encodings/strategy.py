@@ -7,7 +7,8 @@ from collections.abc import Sequence
 import cirq
 import numpy as np
 
-from qbj.blackjack.encodings.base import Encoding, IdealRun, run_ideally
+from qbj.blackjack.encodings.base import Encoding, run_ideally
+from qbj.blackjack.encodings.payoffs import IdealRun
 from qbj.blackjack.encodings.rank.compiler import compile_opening
 from qbj.blackjack.encodings.round import CompiledRound, Round
 from qbj.blackjack.exact.cards import settle

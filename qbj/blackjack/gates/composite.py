@@ -10,6 +10,10 @@ class CompositeGate(cirq.Gate):
     Given only `_decompose_`, they first build the whole matrix: 16 GiB for 15 qubits.
     """
 
+    @classmethod
+    def _json_namespace_(cls) -> str:
+        return "qbj"
+
     def _has_unitary_(self) -> bool:
         return True
 

@@ -8,13 +8,13 @@ falls on a state that an ancilla holding 0, or that AND, is never in.
 import itertools
 import math
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import cirq
 import numpy as np
 
-if TYPE_CHECKING:
-    from qbj.blackjack.gates.paper_hit import Hit
+from qbj.blackjack.gates.deck_gate import DeckGate
+from qbj.compilers.writer import NativeWriter
 
 Pair: TypeAlias = tuple[int, int]
 """A CZ between two wires."""
@@ -32,7 +32,7 @@ _X, _Y, _Z, _H = map(cirq.unitary, (cirq.X, cirq.Y, cirq.Z, cirq.H))
 _ALWAYS = -1
 
 
-def synthesize_hit(hit: "Hit") -> list[OneQubitGate | Pair]:
+def synthesize_hit(hit: DeckGate) -> list[OneQubitGate | Pair]:
     """Returns the gates of a Hit, up to a global phase.
 
     The first wires are the gate's qubits. The others are ancillas, from |0⟩ and back to it: the
@@ -86,29 +86,13 @@ def as_operations(
     gates: Sequence[OneQubitGate | Pair], qubits: Sequence[cirq.Qid]
 ) -> list[cirq.Operation]:
     """Returns CZs and `PhasedXZ` gates on each wire's qubit, with one-qubit neighbours merged."""
-    merged: list[OneQubitGate | Pair] = []
-    # For each qubit, where the one-qubit gate since its last CZ stands.
-    position: dict[cirq.Qid, int] = {}
-    matrices: dict[int, np.ndarray] = {}
+    writer = NativeWriter(lambda a, b: cirq.CZ, carries_phases=False)
     for gate in gates:
-        if not isinstance(gate, OneQubitGate):
-            for wire in gate:
-                position.pop(qubits[wire], None)
-            merged.append(gate)
-        elif (index := position.get(qubits[gate.wire])) is not None:
-            matrices[index] = gate.matrix @ matrices[index]
+        if isinstance(gate, OneQubitGate):
+            writer.one_qubit(qubits[gate.wire], gate.matrix)
         else:
-            position[qubits[gate.wire]] = len(merged)
-            matrices[len(merged)] = gate.matrix
-            merged.append(gate)
-
-    operations = []
-    for index, gate in enumerate(merged):
-        if not isinstance(gate, OneQubitGate):
-            operations.append(cirq.CZ(qubits[gate[0]], qubits[gate[1]]))
-        elif not cirq.allclose_up_to_global_phase(matrices[index], np.eye(2)):
-            operations.append(cirq.PhasedXZGate.from_matrix(matrices[index]).on(qubits[gate.wire]))
-    return operations
+            writer.cz(qubits[gate[0]], qubits[gate[1]])
+    return writer.finish()
 
 
 def cz_pairs(gates: Sequence[OneQubitGate | Pair]) -> list[Pair]:

@@ -77,10 +77,6 @@ class RankHit(CompositeGate):
     def __str__(self) -> str:
         return "Hit"
 
-    @classmethod
-    def _json_namespace_(cls) -> str:
-        return "qbj"
-
     def _json_dict_(self) -> dict[str, Any]:
         return {"shoes": self._shoes}
 

@@ -153,6 +153,7 @@ def test_every_order_of_the_cards_is_equally_likely(cut):
     seating = Seating(Game(rules, (seat,), Fraction(1), cut))
     block, orders = Block(seating, (0, 0, 0), seating.funds), []
     while len(orders) < 14_400:
+        assert block.rounds <= 6 * len(orders), "Six cards have lasted more than six rounds."
         shuffles = block.position == 0 or block.position >= cut
         block.play(block.rounds + 1)
         if shuffles:

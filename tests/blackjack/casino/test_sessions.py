@@ -1,6 +1,7 @@
 """Long runs: edges against exact values, workers, ruin and statistics."""
 
 import collections
+import itertools
 import math
 import re
 
@@ -9,6 +10,7 @@ import pytest
 from scipy.stats import chisquare
 
 import qbj
+from qbj.blackjack.casino.ledger import Ledger
 from qbj.blackjack.casino.strategies import like_the_dealer
 from qbj.blackjack.charts.basic_strategy import strategy_value, total_strategy
 
@@ -131,7 +133,14 @@ def test_ruin_is_for_good():
     assert (poor.rounds, poor.net, poor.edge, poor.ruined_at) == (0, 0, None, 0)
 
 
-def test_a_table_of_ruined_players_stops():
+def test_a_table_of_ruined_players_stops(monkeypatch):
+    book, blocks = Ledger.book, itertools.count()
+
+    def book_a_few(*arguments):
+        assert next(blocks) < 20, "The table is still dealing."
+        book(*arguments)
+
+    monkeypatch.setattr(Ledger, "book", book_a_few)
     result = play(players="random", bankroll=100, hands=10**12, workers=2)
     (player,) = result.players
     assert (len(player.trace), result.trace_rounds[-1]) == (1001, 10**12)

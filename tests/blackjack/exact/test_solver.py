@@ -1,5 +1,3 @@
-import subprocess
-import sys
 from fractions import Fraction
 
 import numpy as np
@@ -16,6 +14,7 @@ from qbj.blackjack.exact.recursion import Recursion
 from qbj.blackjack.exact.solver import Solver
 from qbj.blackjack.exact.splits import may_split, split_terms
 from tests.blackjack.exact import brute_force
+from tests.processes import run_python
 
 FARMER_RULES = qbj.load_rules("blackjack", rsa=False, surrender=False)
 ETHIER = qbj.load_rules("snackjack-ethier")
@@ -58,7 +57,7 @@ def test_ethier_and_lees_snackjack_is_exact_and_needs_no_numba():
         "import qbj, sys; print(qbj.table('snackjack-ethier', gamma=0).exact, "
         "'numba' in sys.modules)"
     )
-    output = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    output = run_python("-c", program)
     assert output.stdout.split() == ["27/140", "False"]
 
 

@@ -7,8 +7,9 @@ from collections.abc import Mapping, Sequence
 import cirq
 import numpy as np
 
-from qbj.blackjack.encodings.base import Encoding, IdealRun, Moments
+from qbj.blackjack.encodings.base import Encoding
 from qbj.blackjack.encodings.paper.circuit import PaperReadout, paper_cards, paper_circuit
+from qbj.blackjack.encodings.payoffs import IdealRun, Payoffs
 from qbj.blackjack.encodings.round import CompiledRound, Round
 from qbj.blackjack.encodings.strategy import StrategyEncoding
 from qbj.blackjack.exact.deals import Deal
@@ -82,7 +83,7 @@ class PaperEncoding(Encoding):
         parameters: Parameters,
         shots: int | None,
         rng: np.random.Generator,
-    ) -> Moments:
+    ) -> Payoffs:
         """Plays a deal's rounds for many points.
 
         After J† the strategy bits are only controls, so they may as well be measured there. The
@@ -91,7 +92,7 @@ class PaperEncoding(Encoding):
         assert shots is not None
         exact = opening.distribution(parameters)
         measured = list(exact.sampled(shots, [rng] * len(exact.shots)).weights())
-        total, squares = np.zeros((2, len(measured)))
+        values, paid = [], []
         for bits in STRATEGY_BITS:
             counts = np.array([point.get(bits, 0) for point in measured], dtype=int)
             if not counts.any():
@@ -101,12 +102,13 @@ class PaperEncoding(Encoding):
             outcomes = _play_rounds(round_, {}, int(counts.sum()), rng)
             payoffs, which = np.unique([end.payoff for end in outcomes], return_inverse=True)
             pool = np.bincount(which, list(outcomes.values())).astype(np.int64)
+            rounds = np.zeros((len(measured), len(payoffs)), dtype=np.int64)
             for point in np.flatnonzero(counts):
-                share = rng.multivariate_hypergeometric(pool, counts[point])
-                pool -= share
-                total[point] += share @ payoffs
-                squares[point] += share @ payoffs**2
-        return Moments(total / shots, squares / shots)
+                rounds[point] = rng.multivariate_hypergeometric(pool, counts[point])
+                pool -= rounds[point]
+            values.append(payoffs)
+            paid.append(rounds)
+        return Payoffs(np.hstack(values), np.hstack(paid) / shots)
 
 
 def _check_rounds(rounds: int) -> None:

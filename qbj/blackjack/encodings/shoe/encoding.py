@@ -7,7 +7,8 @@ from collections.abc import Sequence
 import cirq
 import numpy as np
 
-from qbj.blackjack.encodings.base import Encoding, IdealRun, Moments
+from qbj.blackjack.encodings.base import Encoding
+from qbj.blackjack.encodings.payoffs import IdealRun, Payoffs
 from qbj.blackjack.encodings.round import CompiledRound, Round
 from qbj.blackjack.encodings.shoe.compiler import ShoeCircuit, compile_shoe
 from qbj.blackjack.encodings.shoe.hands import (
@@ -106,13 +107,12 @@ def _run(
     parameters: Parameters,
     shots: int | None,
     rng: np.random.Generator,
-) -> Moments:
+) -> Payoffs:
     """An `IdealRun` whose shots are rounds: those that use a card that is gone are tried again."""
     shares = readout._payoff_shares_(response.distribution(parameters))
     if shots is not None:
         shares = rng.multinomial(shots, shares) / shots
-    payoffs = payoff_values(readout.rules)
-    return Moments(shares @ payoffs, shares @ payoffs**2)
+    return Payoffs(payoff_values(readout.rules), shares)
 
 
 def _too_small(rules: Rules, registers: Registers, processor: Processor) -> InputError:

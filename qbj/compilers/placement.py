@@ -8,8 +8,8 @@ import cirq
 import networkx as nx
 import numpy as np
 
-from qbj.devices.calibration import CouplerErrors
 from qbj.devices.processors import Processor
+from qbj.devices.rates import CouplerErrors
 
 # How many partial placements the search keeps: about every directed coupler of a 105-qubit chip.
 _BEAM = 400
@@ -17,8 +17,6 @@ _BEAM = 400
 _FLIPPING_SHARE = 0.8
 # Coherent errors of one coupler add in amplitude (the power 2) or in probability (1), or between.
 _COHERENT_POWER = 1.5
-# Only the balance of decay against gate errors depends on these, so typical figures will do.
-_MOMENT_NS = {1: 25.0, 2: 40.0}
 
 
 def place(
@@ -167,11 +165,12 @@ def _qubit_costs(
     circuits: Sequence[cirq.Circuit], ones: Mapping[cirq.Qid, float | None], processor: Processor
 ) -> dict[cirq.Qid, list[float]]:
     """Estimates the mean error of each of the circuits' qubits on each of the processor's."""
+    moment_ns = {1: processor.times.one_qubit_ns, 2: processor.times.two_qubit_ns}
     gate_counts: Counter[cirq.Qid] = Counter()
     lifetimes = dict.fromkeys(ones, 0.0)
     for circuit in circuits:
         gate_counts.update(op.qubits[0] for op in circuit.all_operations() if len(op.qubits) == 1)
-        durations = [_MOMENT_NS[len(moment.operations[0].qubits)] for moment in circuit]
+        durations = [moment_ns[len(moment.operations[0].qubits)] for moment in circuit]
         for qubit in ones:
             lifetimes[qubit] += sum(durations[circuit.next_moment_operating_on([qubit]) :])
 
@@ -181,7 +180,7 @@ def _qubit_costs(
         gates = gate_counts[qubit] / len(circuits)
         lifetime = lifetimes[qubit] / len(circuits)
         # A phase matters only while a qubit is between two of its own rotations.
-        in_superposition = gates * sum(_MOMENT_NS.values())
+        in_superposition = gates * sum(moment_ns.values())
         # Of the three Pauli errors, about one changes what is read.
         costs[qubit] = [
             gates * errors.gate / 3

@@ -1,183 +1,111 @@
-"""The error rates that the compiler steers by, read from Google's noise properties."""
+"""What is known of a machine's errors, whoever built it."""
 
 import dataclasses
-from collections.abc import Collection, Mapping, Sequence
-from typing import Any
+import functools
+from collections.abc import Callable, Collection, Mapping
+from typing import NamedTuple
 
 import cirq
-import cirq_google
 import numpy as np
 from cirq.qis.noise_utils import decoherence_pauli_error
+from cirq.transformers.heuristic_decompositions import gate_tabulation_math_utils
 
-from qbj.devices.native import native_count
-
-_TABLES = ("t1_ns", "tphi_ns", "readout_errors", "gate_pauli_errors", "fsim_errors")
-
-Properties = cirq_google.GoogleNoiseProperties
-
-Coupler = tuple[cirq.Qid, cirq.Qid]
-"""Two coupled qubits, in sorted order."""
+from qbj.devices.native import TypicalTimes
 
 
-@dataclasses.dataclass(frozen=True)
-class QubitErrors:
-    """One qubit's error rates. The defaults stand in for a device with no calibration.
+class QubitFigures(NamedTuple):
+    """A qubit's T1 and Tφ, and its chances of reading 0 as 1 and 1 as 0."""
 
-    Attributes:
-        gate: The Pauli error of a one-qubit gate.
-        zero_readout: The chance that a 0 is read as 1.
-        one_readout: The chance that a 1 is read as 0.
-        decay_per_ns: 1 / T1.
-        dephasing_per_ns: 1 / Tφ.
-    """
-
-    gate: float = 0.0
-    zero_readout: float = 0.0
-    one_readout: float = 0.0
-    decay_per_ns: float = 1e-6
-    dephasing_per_ns: float = 0.0
+    t1_ns: float | None = None
+    tphi_ns: float | None = None
+    zero_error: float | None = None
+    one_error: float | None = None
 
 
-@dataclasses.dataclass(frozen=True)
-class GateErrors:
-    """What one native gate does wrong on one coupler, apart from its qubits' decoherence.
+class GateSite(NamedTuple):
+    """A kind of gate on some qubits, in order. Measurement and reset are kinds too."""
 
-    Attributes:
-        depolarizing: The chance of a random Pauli error.
-        swap_angle: The θ of the fSim gate that is its coherent error.
-        phase_angle: The φ of that gate.
-    """
-
-    gate: cirq.Gate
-    depolarizing: float = 1e-2
-    swap_angle: float = 0.0
-    phase_angle: float = 0.0
+    kind: type[cirq.Gate]
+    qubits: tuple[cirq.Qid, ...]
 
 
-@dataclasses.dataclass(frozen=True)
-class CouplerErrors:
-    """A coupler's best gates.
+class GateFigures(NamedTuple):
+    """A gate's whole Pauli error, which includes its qubits' decoherence and its coherent error."""
+
+    pauli_error: float | None = None
+    coherent_error: cirq.PhasedFSimGate | None = None
+
+    @property
+    def coherent_infidelity(self) -> float:
+        if self.coherent_error is None:
+            return 0.0
+        # Cirq's own function, since the last bit shows in the ids of an error budget's tasks.
+        drift = cirq.unitary(self.coherent_error)
+        return float(1 - gate_tabulation_math_utils.unitary_entanglement_fidelity(drift, np.eye(4)))
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Calibration:
+    """The figures of a machine's qubits and gates. One that is not known is None, or not listed.
 
     Attributes:
-        gate: The native gate that makes the best CZ.
-        swap_gate: The one that makes the best CZ with a SWAP.
-        pauli: The stochastic infidelity of `gate`.
-        coherent: Its coherent infidelity.
-        calibrated: Every native gate that may be used here, the best two included.
+        durations_ns: How long gates take. A site with no qubits stands for all others of its kind.
+        noise_from: Builds the noise model that follows from such figures.
+        typical_times: The round durations that the compilers weigh decay by.
     """
 
-    gate: cirq.Gate
-    swap_gate: cirq.Gate
-    pauli: float = 1e-2
-    coherent: float = 0.0
-    calibrated: tuple[GateErrors, ...] = ()
+    qubits: Mapping[cirq.Qid, QubitFigures]
+    gates: Mapping[GateSite, GateFigures]
+    durations_ns: Mapping[GateSite, float]
+    noise_from: Callable[["Calibration"], cirq.NoiseModel]
+    typical_times: TypicalTimes = dataclasses.field(default_factory=TypicalTimes)
 
-    def errors_of(self, gate: cirq.Gate | None) -> GateErrors | None:
-        """Returns a gate's errors, or None if it may not be used here."""
-        return next((errors for errors in self.calibrated if errors.gate == gate), None)
+    def noise_model(self) -> cirq.NoiseModel:
+        return self.noise_from(self)
 
+    def duration_ns(self, site: GateSite) -> float | None:
+        return self.durations_ns.get(site, self.durations_ns.get(GateSite(site.kind, ())))
 
-def properties_of(noise: cirq.NoiseModel) -> cirq_google.GoogleNoiseProperties | None:
-    """Returns the calibration of a model that is Google's own, and so follows from that alone."""
-    is_googles = type(noise) is cirq_google.NoiseModelFromGoogleNoiseProperties
-    properties = carried_properties(noise) if is_googles else None
-    return properties if type(properties) is cirq_google.GoogleNoiseProperties else None
+    def decoherence_errors(self, site: GateSite) -> list[float]:
+        """Returns the Pauli error that each of a gate's qubits is known to get from its length."""
+        duration = self.duration_ns(site) or 0.0
+        return [
+            decoherence_pauli_error(qubit.t1_ns or np.inf, qubit.tphi_ns or np.inf, duration)
+            for qubit in map(self.qubits.__getitem__, site.qubits)
+        ]
 
+    def restricted(self, qubits: Collection[cirq.Qid]) -> "Calibration":
+        kept = set(qubits)
+        return dataclasses.replace(
+            self,
+            qubits={qubit: each for qubit, each in self.qubits.items() if qubit in kept},
+            gates={site: each for site, each in self.gates.items() if kept.issuperset(site.qubits)},
+            durations_ns={
+                s: ns for s, ns in self.durations_ns.items() if kept.issuperset(s.qubits)
+            },
+        )
 
-def carried_properties(noise: cirq.NoiseModel) -> cirq_google.GoogleNoiseProperties | None:
-    """Returns the calibration that a model was built from, whatever else the model may do."""
-    if not isinstance(noise, cirq.devices.NoiseModelFromNoiseProperties):
-        return None
-    # The model shows its properties through its JSON protocol alone.
-    properties = cirq.devices.NoiseModelFromNoiseProperties._json_dict_(noise)["noise_properties"]
-    return properties if isinstance(properties, cirq_google.GoogleNoiseProperties) else None
-
-
-def qubit_errors(properties: cirq_google.GoogleNoiseProperties, qubit: cirq.Qid) -> QubitErrors:
-    zero_readout, one_readout = properties.readout_errors.get(qubit, (0.0, 0.0))
-    gate = properties.gate_pauli_errors.get(cirq.OpIdentifier(cirq.PhasedXZGate, qubit), 0.0)
-    return QubitErrors(
-        float(gate),
-        float(zero_readout),
-        float(one_readout),
-        1 / float(properties.t1_ns[qubit]),
-        1 / float(properties.tphi_ns[qubit]),
-    )
-
-
-def coupler_errors(
-    properties: cirq_google.GoogleNoiseProperties, coupler: Coupler, gates: Sequence[cirq.Gate]
-) -> CouplerErrors | None:
-    """Picks the best of the calibrated `gates`. One with no calibration would look perfect."""
-    errors = {}
-    for gate in gates:
-        key = cirq.OpIdentifier(type(gate), *coupler)
-        if key in properties.gate_pauli_errors:
-            drift = cirq.unitary(properties.fsim_errors.get(key, cirq.IdentityGate(2)))
-            coherent = round(float(1 - abs(drift.trace() / 4) ** 2), 12)
-            errors[gate] = float(properties.gate_pauli_errors[key]), coherent
-    if not errors:
-        return None
-
-    def best(swap: bool) -> cirq.Gate:
-        return min(errors, key=lambda gate: native_count(gate, swap) * sum(errors[gate]))
-
-    calibrated = tuple(
-        _gate_errors(properties, coupler, gate, pauli - coherent)
-        for gate, (pauli, coherent) in errors.items()
-    )
-    return CouplerErrors(best(False), best(True), *errors[best(False)], calibrated)
+    @functools.cached_property
+    def entries(self) -> list[str]:
+        """Every known figure as text, to twelve digits. Task ids are hashes of this very text."""
+        rows: dict[str, tuple[float | None, ...]] = {}
+        for (kind, qubits), nanos in self.durations_ns.items():
+            rows[f"gate_times_ns {kind.__name__} {qubits or ''}"] = (nanos,)
+        for qubit, figures in self.qubits.items():
+            rows[f"t1_ns {qubit} "] = (figures.t1_ns,)
+            rows[f"tphi_ns {qubit} "] = (figures.tphi_ns,)
+            rows[f"readout_errors {qubit} "] = figures.zero_error, figures.one_error
+        for (kind, qubits), (pauli, drift) in self.gates.items():
+            rows[f"gate_pauli_errors {kind.__name__} {qubits}"] = (pauli,)
+            if drift is not None:
+                rows[f"fsim_errors {kind.__name__} {qubits}"] = fsim_angles(drift)
+        return sorted(
+            " ".join([name, *("unknown" if each is None else f"{each:.12g}" for each in row)])
+            for name, row in rows.items()
+            if any(each is not None for each in row)
+        )
 
 
-def _gate_errors(
-    properties: cirq_google.GoogleNoiseProperties,
-    coupler: Coupler,
-    gate: cirq.Gate,
-    incoherent: float,
-) -> GateErrors:
-    """Takes decoherence out of a gate's incoherent error, as Google's noise model does."""
-    duration = properties.gate_times_ns.get(type(gate), 0.0)
-    decoherence = sum(
-        decoherence_pauli_error(properties.t1_ns[qubit], properties.tphi_ns[qubit], duration)
-        for qubit in coupler
-    )
-    depolarizing = round(max(0.0, float(incoherent - decoherence)), 12)
-    drift = properties.fsim_errors.get(cirq.OpIdentifier(type(gate), *coupler))
-    if drift is None:
-        return GateErrors(gate, depolarizing)
-    return GateErrors(gate, depolarizing, float(drift.theta), float(drift.phi))
-
-
-def restricted(
-    properties: cirq_google.GoogleNoiseProperties, qubits: Collection[cirq.Qid]
-) -> cirq_google.GoogleNoiseProperties:
-    """Keeps the entries for `qubits`. Cirq's model scans every entry for every operation."""
-    wanted = set(qubits)
-
-    def keep(entries: Mapping[Any, Any]) -> Any:
-        return {
-            key: value
-            for key, value in entries.items()
-            if wanted.issuperset(getattr(key, "qubits", (key,)))
-        }
-
-    return dataclasses.replace(properties, **{n: keep(getattr(properties, n)) for n in _TABLES})
-
-
-def entries(properties: cirq_google.GoogleNoiseProperties) -> list[str]:
-    """Lists every figure of a calibration as text, in a fixed order and to twelve digits."""
-
-    def name(key: Any) -> str:
-        gate = getattr(key, "gate_type", key)
-        return f"{getattr(gate, '__name__', gate)} {getattr(key, 'qubits', '')}"
-
-    def figures(value: Any) -> str:
-        if isinstance(value, cirq.PhasedFSimGate):
-            value = value.theta, value.zeta, value.chi, value.gamma, value.phi
-        return " ".join(f"{figure:.12g}" for figure in np.ravel(value))
-
-    return sorted(
-        f"{table} {name(key)} {figures(value)}"
-        for table in ("gate_times_ns", *_TABLES)
-        for key, value in getattr(properties, table).items()
-    )
+def fsim_angles(gate: cirq.PhasedFSimGate) -> tuple[float, ...]:
+    """Returns a gate's angles, in the order in which its class takes them."""
+    return tuple(map(float, (gate.theta, gate.zeta, gate.chi, gate.gamma, gate.phi)))

@@ -1,4 +1,7 @@
-"""The native two-qubit gates, and how many of each make a CZ."""
+"""The native two-qubit gates, how many of each make a CZ, and about how long gates take."""
+
+import dataclasses
+from collections.abc import Mapping
 
 import cirq
 import cirq_google
@@ -13,6 +16,22 @@ _USES: dict[cirq.Gate, tuple[int, int]] = {
 
 TWO_QUBIT_GATES = tuple(_USES)
 """The native two-qubit gates that qbj compiles to."""
+
+
+@dataclasses.dataclass(frozen=True)
+class TypicalTimes:
+    """Round durations: only the balance of decay against gate errors depends on them.
+
+    Attributes:
+        two_qubit_ns: A moment of two-qubit gates, whichever they are.
+        native_ns: Each native two-qubit gate, for a compiler that knows which one it uses.
+    """
+
+    one_qubit_ns: float = 25.0
+    two_qubit_ns: float = 40.0
+    native_ns: Mapping[cirq.Gate, float] = dataclasses.field(
+        default_factory=lambda: dict.fromkeys(_USES, 32.0) | {cirq.CZ: 42.0, cirq_google.SYC: 12.0}
+    )
 
 
 def is_two_qubit_gate(op: cirq.Operation) -> bool:

@@ -4,26 +4,26 @@ import numbers
 from collections.abc import Mapping, Set
 
 import cirq
+import cirq_google
 import numpy as np
 
-from qbj.devices import calibration
+from qbj.devices.calibration import Calibration
+from qbj.devices.google_properties import read_properties
+from qbj.devices.noise_models import calibration_of
 from qbj.support.hashing import content_id
-from qbj.support.memo import Memo
 
 _LONGEST_SETTINGS = 48
 _HASH_DIGITS = 6
 # Deep enough for a wrapper around a list of models that hold gates; it also ends a cycle.
 _MAX_DEPTH = 5
 
-_calibration_names: Memo[tuple[str, object]] = Memo(16)
-
 
 def describe_noise(noise: cirq.NoiseModel) -> str:
     """Returns the model's class with its settings or, where they are long, a hash of them."""
     if noise is cirq.NO_NOISE:
         return "none"
-    if properties := calibration.properties_of(noise):
-        return _describe(properties, 0)
+    if calibration := calibration_of(noise):
+        return _describe(calibration, 0)
     settings = _settings(noise, 0)
     if len(settings) > _LONGEST_SETTINGS:
         return f"{type(noise).__name__} {short_hash(settings)}"
@@ -43,12 +43,10 @@ def _settings(value: object, depth: int) -> str:
 
 def _describe(value: object, depth: int) -> str:
     """Like `repr`, but the same in every process: no addresses, and sets in order."""
-    if isinstance(value, calibration.Properties):
-
-        def name() -> tuple[str, object]:
-            return f"calibration {short_hash(calibration.entries(value))}", value
-
-        return _calibration_names.get(id(value), name)[0]
+    if isinstance(value, cirq_google.GoogleNoiseProperties):
+        value = read_properties(value)
+    if isinstance(value, Calibration):
+        return f"calibration {short_hash(value.entries)}"
     if depth > _MAX_DEPTH:
         return "…"
     if isinstance(value, numbers.Number | str | None | cirq.Qid | cirq.Gate | cirq.Operation):

@@ -4,14 +4,12 @@ import dataclasses
 import functools
 import math
 from collections.abc import Mapping
-from typing import Any
 
 import cirq
-import cirq_google
 
-from qbj.devices import calibration
-from qbj.devices.calibration import Properties
-from qbj.devices.processors import GateDepolarizing, Processor
+from qbj.devices.calibration import Calibration, GateFigures, GateSite, QubitFigures, fsim_angles
+from qbj.devices.noise_models import GateDepolarizing
+from qbj.devices.processors import Processor
 from qbj.support.errors import InputError, real_number
 
 SOURCES = ("decoherence", "readout", "two_qubit", "one_qubit", "coherent")
@@ -35,12 +33,11 @@ def with_scaled_noise(processor: Processor, factor: float | str) -> Processor:
 def with_each_source(processor: Processor) -> Mapping[str, Processor]:
     """Returns the processor with each source of error alone."""
     _require_rates(processor, "taken apart")
-    properties = calibration.properties_of(processor.noise)
     noises: dict[str, cirq.NoiseModel] = dict.fromkeys(SOURCES, cirq.NO_NOISE)
-    if properties is None:
-        noises["two_qubit"] = processor.noise
+    if calibration := processor.noise_calibration:
+        noises = {name: alone.noise_model() for name, alone in _apart(calibration).items()}
     else:
-        noises = {name: _model(properties, **tables) for name, tables in _apart(properties).items()}
+        noises["two_qubit"] = processor.noise
     return {
         name: dataclasses.replace(
             processor, noise=noise, noise_label=f"{processor.noise_name}, {name} alone"
@@ -52,8 +49,7 @@ def with_each_source(processor: Processor) -> Mapping[str, Processor]:
 def _require_rates(processor: Processor, what: str) -> None:
     if processor.noise is cirq.NO_NOISE:
         raise InputError(f"{processor.name} has no noise to be {what}. Give --depolarize P.")
-    is_known = calibration.properties_of(processor.noise) is not None
-    if not (is_known or type(processor.noise) is GateDepolarizing):
+    if not (processor.noise_calibration or type(processor.noise) is GateDepolarizing):
         raise InputError(
             f"The noise {processor.noise_name} cannot be {what}, since its rates are not known. "
             "That takes a calibration, or --depolarize."
@@ -62,73 +58,80 @@ def _require_rates(processor: Processor, what: str) -> None:
 
 @functools.lru_cache(maxsize=16)
 def _scaled(processor: Processor, scale: float) -> Processor:
-    properties = calibration.properties_of(processor.noise)
     noise: cirq.NoiseModel
-    if properties is None:
+    if calibration := processor.noise_calibration:
+        noise = _scaled_calibration(calibration, scale).noise_model() if scale else cirq.NO_NOISE
+    else:
         assert isinstance(processor.noise, GateDepolarizing)
         noise = GateDepolarizing(min(scale * processor.noise.p, _fully_random(2)))
-    else:
-        noise = _model(properties, **_scaled_tables(properties, scale)) if scale else cirq.NO_NOISE
     label = f"{processor.noise_name} × {scale:.15g}"
     return dataclasses.replace(processor, noise=noise, noise_label=label)
 
 
-def _scaled_tables(properties: Properties, scale: float) -> dict[str, Any]:
-    def readout(zero: float, one: float) -> list[float]:
-        factor = min(scale, _MOST_MISREAD / (zero + one))
-        return [zero * factor, one * factor]
+def _scaled_calibration(calibration: Calibration, scale: float) -> Calibration:
+    """A figure that is not known stays so."""
 
-    def coherent(gate: cirq.PhasedFSimGate) -> cirq.PhasedFSimGate:
-        # The infidelity of a small rotation goes as the square of its angle.
-        names = "theta", "zeta", "chi", "gamma", "phi"
-        return cirq.PhasedFSimGate(**{n: getattr(gate, n) * math.sqrt(scale) for n in names})
+    def scaled_qubit(figures: QubitFigures) -> QubitFigures:
+        t1, tphi, zero, one = figures
+        misread = (zero or 0) + (one or 0)
+        factor = min(scale, _MOST_MISREAD / misread) if misread else scale
+        return QubitFigures(
+            t1 and t1 / scale, tphi and tphi / scale, zero and zero * factor, one and one * factor
+        )
 
+    def scaled_gate(site: GateSite) -> GateFigures:
+        pauli, drift = calibration.gates[site]
+        if drift is not None:  # The infidelity of a small rotation goes as the square of its angle.
+            drift = cirq.PhasedFSimGate(*(angle * math.sqrt(scale) for angle in fsim_angles(drift)))
+        return GateFigures(pauli and min(scale * pauli, _fully_random(len(site.qubits))), drift)
+
+    return dataclasses.replace(
+        calibration,
+        qubits={qubit: scaled_qubit(figures) for qubit, figures in calibration.qubits.items()},
+        gates={site: scaled_gate(site) for site in calibration.gates},
+    )
+
+
+def _apart(calibration: Calibration) -> dict[str, Calibration]:
+    """Returns a calibration for each source alone."""
+    qubits, gates = calibration.qubits.items(), calibration.gates.items()
+    lasting = {
+        q: QubitFigures(each.t1_ns and _FOREVER_NS, each.tphi_ns and _FOREVER_NS)
+        for q, each in qubits
+    }
+    alone = functools.partial(dataclasses.replace, calibration, qubits=lasting, gates={})
+
+    def depolarizing(width: int) -> dict[GateSite, GateFigures]:
+        sites = (site for site, _ in gates if len(site.qubits) == width)
+        errors = {site: _depolarizing_error(calibration, site) for site in sites}
+        return {site: GateFigures(error) for site, error in errors.items() if error > 0}
+
+    misreading = {
+        qubit: lasting[qubit]._replace(zero_error=each.zero_error, one_error=each.one_error)
+        for qubit, each in qubits
+    }
     return {
-        "t1_ns": {qubit: time / scale for qubit, time in properties.t1_ns.items()},
-        "tphi_ns": {qubit: time / scale for qubit, time in properties.tphi_ns.items()},
-        "readout_errors": {q: readout(*pair) for q, pair in properties.readout_errors.items()},
-        "gate_pauli_errors": {
-            key: min(scale * error, _fully_random(len(key.qubits)))
-            for key, error in properties.gate_pauli_errors.items()
-        },
-        "fsim_errors": {key: coherent(gate) for key, gate in properties.fsim_errors.items()},
+        "decoherence": alone(
+            qubits={q: QubitFigures(each.t1_ns, each.tphi_ns) for q, each in qubits}
+        ),
+        "readout": alone(qubits=misreading),
+        "two_qubit": alone(gates=depolarizing(2)),
+        "one_qubit": alone(gates=depolarizing(1)),
+        "coherent": alone(gates={site: each._replace(pauli_error=None) for site, each in gates}),
     }
 
 
-def _apart(properties: Properties) -> dict[str, dict[str, Any]]:
-    """Returns the tables of a calibration that has each source alone."""
-    # A gate's calibrated error includes its decay and its coherent error. The rest depolarises.
-    depolarizing = {
-        key: op.gate.p
-        for model in properties.build_noise_models()
-        for key, op in getattr(model, "ops_added", {}).items()
-        if isinstance(op.gate, cirq.DepolarizingChannel)
-    }
-    forever = dict.fromkeys(properties.t1_ns, _FOREVER_NS)
-    none = {
-        "t1_ns": forever,
-        "tphi_ns": forever,
-        "readout_errors": {},
-        "gate_pauli_errors": {},
-        "fsim_errors": {},
-    }
-
-    def gates(size: int) -> dict[str, Any]:
-        errors = {key: error for key, error in depolarizing.items() if len(key.qubits) == size}
-        return none | {"gate_pauli_errors": errors}
-
-    return {
-        "decoherence": none | {"t1_ns": properties.t1_ns, "tphi_ns": properties.tphi_ns},
-        "readout": none | {"readout_errors": properties.readout_errors},
-        "two_qubit": gates(2),
-        "one_qubit": gates(1),
-        "coherent": none | {"fsim_errors": properties.fsim_errors},
-    }
-
-
-def _model(properties: Properties, **tables: Any) -> cirq.NoiseModel:
-    changed = dataclasses.replace(properties, validate=False, **tables)
-    return cirq_google.NoiseModelFromGoogleNoiseProperties(changed)
+def _depolarizing_error(calibration: Calibration, site: GateSite) -> float:
+    """Returns what is left of a gate's error without its decoherence and its coherent error."""
+    error = calibration.gates[site].pauli_error
+    if error is None or issubclass(site.kind, cirq.MeasurementGate):
+        return 0.0
+    for decoherence in calibration.decoherence_errors(site):
+        error -= decoherence
+    # A gate with no coherent error of its own has that of the nearest wider kind, such as fSim.
+    kinds = (calibration.gates.get(GateSite(kind, site.qubits)) for kind in site.kind.__mro__)
+    drifting = next((each for each in kinds if each and each.coherent_error), GateFigures())
+    return error - drifting.coherent_infidelity
 
 
 def _fully_random(qubits: int) -> float:

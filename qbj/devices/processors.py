@@ -3,41 +3,35 @@
 import dataclasses
 import functools
 import os
+import threading
 from collections.abc import Collection, Mapping, Sequence
 from typing import TypeAlias
 
+import cachetools
 import cirq
 import cirq_google
 import networkx as nx
 from cirq_google.engine import virtual_engine_factory
 
-from qbj.devices import calibration
-from qbj.devices.calibration import Coupler, CouplerErrors, GateErrors, QubitErrors
-from qbj.devices.native import TWO_QUBIT_GATES, is_two_qubit_gate
+from qbj.devices.calibration import Calibration
+from qbj.devices.native import TWO_QUBIT_GATES, TypicalTimes
+from qbj.devices.noise_models import (
+    GateDepolarizing,
+    calibration_of,
+    carried_calibration,
+    follows_calibration,
+    simplest_form,
+)
 from qbj.devices.noise_names import describe_noise
+from qbj.devices.rates import Coupler, CouplerErrors, QubitErrors, coupler_errors, qubit_errors
 from qbj.devices.topologies import parse_topology
 from qbj.support.errors import InputError, probability, shown, unknown
 from qbj.support.files import FilePath
 from qbj.support.hashing import content_id
-from qbj.support.memo import Memo
 
 DeviceLike: TypeAlias = FilePath | cirq.Device | cirq.GridDeviceMetadata
 
 GOOGLE_PROCESSORS = ("willow_pink", "weber", "rainbow")
-
-_GOOGLE_MODEL = cirq_google.NoiseModelFromGoogleNoiseProperties
-
-
-@dataclasses.dataclass(frozen=True)
-class GateDepolarizing(cirq.NoiseModel):
-    """A two-qubit depolarising channel after each two-qubit gate."""
-
-    p: float
-
-    def noisy_moment(self, moment: cirq.Moment, system_qubits: Sequence[cirq.Qid]) -> cirq.OP_TREE:
-        pairs = [op.qubits for op in moment if is_two_qubit_gate(op)]
-        channel = cirq.depolarize(self.p, n_qubits=2)
-        return [moment, cirq.Moment(channel.on(*pair) for pair in pairs)] if pairs else moment
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -46,6 +40,7 @@ class Processor:
 
     Attributes:
         device: The Cirq device, or None for a bare topology.
+        calibration: What circuits are placed by, or None. It stays when the noise is changed.
         noise: Its noise model; `cirq.NO_NOISE` if it has none.
         noise_label: What to call the noise, if not what `describe_noise` says.
     """
@@ -54,10 +49,20 @@ class Processor:
     qubits: Mapping[cirq.Qid, QubitErrors]
     couplers: Mapping[Coupler, CouplerErrors]
     device: cirq.Device | None
+    calibration: Calibration | None
     noise: cirq.NoiseModel
     noise_label: str | None = None
 
-    @property
+    @functools.cached_property
+    def noise_calibration(self) -> Calibration | None:
+        """The calibration that the noise follows from, if there is one."""
+        return calibration_of(self.noise)
+
+    @functools.cached_property
+    def times(self) -> TypicalTimes:
+        return self.calibration.typical_times if self.calibration else TypicalTimes()
+
+    @functools.cached_property
     def noise_name(self) -> str:
         """Says in a few words where the noise comes from. Models that differ get other words."""
         if self.noise_label is not None:
@@ -82,7 +87,7 @@ class Processor:
     @functools.cached_property
     def fingerprint(self) -> str:
         """A hash of all that the compiler sees of this processor."""
-        entries = [*sorted(self.qubits.items()), *sorted(self.couplers.items())]
+        entries = [*sorted(self.qubits.items()), *sorted(self.couplers.items()), self.times]
         return content_id(repr(entries))
 
     def coupler(self, a: cirq.Qid, b: cirq.Qid) -> CouplerErrors:
@@ -95,11 +100,8 @@ class Processor:
 
     def noise_on(self, qubits: Collection[cirq.Qid]) -> cirq.NoiseModel:
         """Returns a model that acts on `qubits` as `noise` does, and is quicker to apply."""
-        properties = calibration.properties_of(self.noise)
-        if properties is None:
-            return self.noise
-        nearby = calibration.restricted(properties, qubits)
-        return cirq_google.NoiseModelFromGoogleNoiseProperties(nearby)
+        calibration = self.noise_calibration
+        return calibration.restricted(qubits).noise_model() if calibration else self.noise
 
     def validate(self, circuit: cirq.AbstractCircuit) -> None:
         """Raises ValueError unless the device accepts every gate and its calibration covers it.
@@ -118,9 +120,6 @@ class Processor:
             self.device.validate_circuit(circuit)
 
 
-_loaded: Memo[tuple[Processor, cirq.NoiseModel | None]] = Memo(16)
-
-
 def load_processor(
     device: DeviceLike, noise: cirq.NoiseModel | None = None, depolarize: float | None = None
 ) -> Processor:
@@ -131,14 +130,24 @@ def load_processor(
         noise: A model that replaces the device's own.
         depolarize: The error rate of each two-qubit gate, for a device with no noise of its own.
     """
-    load = functools.partial(_load_processor, device, noise, depolarize)
     # A file or a model may have changed since the last call. These are built from fixed figures.
-    fixed = _GOOGLE_MODEL, cirq.ConstantQubitNoiseModel
-    is_fixed = noise is None or noise is cirq.NO_NOISE or type(noise) in fixed
-    if not (is_fixed and isinstance(device, str)) or os.path.exists(device):
-        return load()
+    is_plain = noise is None or noise is cirq.NO_NOISE
+    is_fixed = is_plain or type(noise) is cirq.ConstantQubitNoiseModel or follows_calibration(noise)
+    if is_fixed and isinstance(device, str) and not os.path.exists(device):
+        return _load_once(device, noise, depolarize)[0]
+    return _load_processor(device, noise, depolarize)
+
+
+@cachetools.cached(
+    cachetools.LRUCache(16),
+    key=lambda device, noise, depolarize: (device, id(noise), repr(depolarize)),
+    lock=threading.Lock(),
+)
+def _load_once(
+    device: str, noise: cirq.NoiseModel | None, depolarize: float | None
+) -> tuple[Processor, cirq.NoiseModel | None]:
     # The entry holds on to the model, so no other object can come to have its id.
-    return _loaded.get((device, id(noise), repr(depolarize)), lambda: (load(), noise))[0]
+    return _load_processor(device, noise, depolarize), noise
 
 
 def _load_processor(
@@ -146,7 +155,7 @@ def _load_processor(
 ) -> Processor:
     if noise is not None and not isinstance(noise, cirq.NoiseModel):
         raise InputError(f"noise must be a cirq.NoiseModel, not {shown(noise)}.")
-    noise = None if noise is None else _as_googles(noise)
+    noise = None if noise is None else simplest_form(noise)
     google_name = str(device).strip().lower().replace("-", "_") if isinstance(device, str) else ""
     if depolarize is not None:
         if noise is not None or google_name in GOOGLE_PROCESSORS:
@@ -169,27 +178,13 @@ def _load_processor(
 
 def _with_noise(own: Processor, noise: cirq.NoiseModel) -> Processor:
     """A named processor keeps its circuits, unless the model brings another calibration."""
-    ours, theirs = map(calibration.carried_properties, (own.noise, noise))
-    assert ours is not None
-    if theirs is not None and calibration.entries(theirs) != calibration.entries(ours):
+    assert own.calibration is not None
+    theirs = carried_calibration(noise)
+    if theirs is not None and theirs.entries != own.calibration.entries:
         return processor_from_device(own.name, own.device, noise)
-    if calibration.properties_of(noise) is not None:
+    if follows_calibration(noise):
         return own
     return dataclasses.replace(own, noise=noise, noise_label=None)
-
-
-def _as_googles(noise: cirq.NoiseModel) -> cirq.NoiseModel:
-    """Swaps a model that adds no code to Cirq's or Google's class for Google's, which is quicker.
-
-    The two classes differ on Z rotations alone, and compiled circuits have none.
-    """
-    properties = calibration.carried_properties(noise)
-    added = [kind for kind in type(noise).__mro__ if kind not in _GOOGLE_MODEL.__mro__]
-    members = (member for kind in added for member in vars(kind).values())
-    has_code = any(callable(member) or isinstance(member, property) for member in members)
-    if properties is None or has_code or type(noise) is _GOOGLE_MODEL:
-        return noise
-    return _GOOGLE_MODEL(properties)
 
 
 def processor_from_device(name: str, device: object, noise: cirq.NoiseModel) -> Processor:
@@ -228,22 +223,14 @@ def _assemble(
     device: cirq.Device | None,
     noise: cirq.NoiseModel,
 ) -> Processor:
-    properties = calibration.carried_properties(noise)
-    couplers = {}
-    for pair in sorted((min(pair), max(pair)) for pair in pairs) if gates else []:
-        if properties is None:
-            couplers[pair] = CouplerErrors(gates[0], gates[0], calibrated=(GateErrors(gates[0]),))
-        elif not all(qubit in properties.t1_ns for qubit in pair):
-            continue
-        elif errors := calibration.coupler_errors(properties, pair, gates):
-            couplers[pair] = errors
+    calibration = carried_calibration(noise)
+    listed = sorted((min(pair), max(pair)) for pair in pairs) if gates else []
+    couplers = {pair: each for pair in listed if (each := coupler_errors(calibration, pair, gates))}
     if not couplers:
         raise InputError(
             f"The device {name!r} has no usable coupler. It needs PhasedXZ, and CZ, Sycamore or "
             "√iSWAP gates that its noise model is calibrated for."
         )
-    qubits = {
-        qubit: QubitErrors() if properties is None else calibration.qubit_errors(properties, qubit)
-        for qubit in sorted({qubit for pair in couplers for qubit in pair})
-    }
-    return Processor(name, qubits, couplers, device, noise)
+    coupled = sorted({qubit for pair in couplers for qubit in pair})
+    qubits = {qubit: qubit_errors(calibration, qubit) for qubit in coupled}
+    return Processor(name, qubits, couplers, device, calibration, noise)

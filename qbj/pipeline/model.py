@@ -7,9 +7,9 @@ import cirq
 import numpy as np
 
 from qbj.circuits.measurements import bit_names
-from qbj.devices import calibration
 from qbj.devices.native import is_two_qubit_gate
-from qbj.devices.processors import GateDepolarizing, Processor
+from qbj.devices.noise_models import GateDepolarizing, calibration_of, follows_calibration
+from qbj.devices.processors import Processor
 from qbj.pipeline.noise_effects import added_id, plain_point, rounded, what_is_spared
 from qbj.simulators.channels import fuse, noisy_operations
 from qbj.simulators.distributions import Distribution, Histogram
@@ -21,7 +21,7 @@ from qbj.support.points import Parameters, resolvers
 
 DEFAULT_TRAJECTORIES = 1_000
 
-# As with Google's, their noise depends on a gate's type and place alone, never on its angle.
+# As with a calibration's, their noise depends on a gate's type and place alone, never on its angle.
 _IGNORE_ANGLES = (GateDepolarizing, cirq.ConstantQubitNoiseModel, cirq.devices.ThermalNoiseModel)
 
 # Rough times for one point: from a known map, by trajectories, and for each moment that a model of
@@ -82,8 +82,8 @@ class DeviceModel:
     @functools.cached_property
     def noise_id(self) -> str:
         """A hash of the calibration or, for any other model, of what it does to this circuit."""
-        if properties := calibration.properties_of(self._noise):
-            return content_id(calibration.entries(properties))
+        if calibration := calibration_of(self._noise):
+            return content_id(calibration.entries)
         return self.effect_id
 
     @functools.cached_property
@@ -158,8 +158,7 @@ class DeviceModel:
 
 def ignores_angles(noise: cirq.NoiseModel) -> bool:
     """Whether a model is known to treat a gate alike at every angle, and never to change."""
-    is_googles = calibration.properties_of(noise) is not None
-    return is_googles or noise is cirq.NO_NOISE or type(noise) in _IGNORE_ANGLES
+    return follows_calibration(noise) or noise is cirq.NO_NOISE or type(noise) in _IGNORE_ANGLES
 
 
 def readout_errors(circuit: cirq.Circuit, noise: cirq.NoiseModel) -> np.ndarray:

@@ -11,6 +11,8 @@ from qbj.devices.processors import Processor
 from qbj.simulators.channels import fuse, noisy_operations
 from qbj.support.hashing import content_id
 
+_USUAL = {"gamma": np.pi / 2, "theta": np.pi / 2, "move_x": 1.0}
+
 
 def plain_point(circuit: cirq.Circuit) -> dict[str, float]:
     """Returns values for a circuit's symbols, none of which is special to any gate."""
@@ -18,10 +20,10 @@ def plain_point(circuit: cirq.Circuit) -> dict[str, float]:
     return {name: 0.7 + index / 9 for index, name in enumerate(names)}
 
 
-def special_point(circuit: cirq.Circuit) -> dict[str, float]:
-    """Returns the point that is run most: γ = θ = π/2, with the move X."""
-    usual = {"gamma": np.pi / 2, "theta": np.pi / 2, "move_x": 1.0}
-    return {name: usual.get(name, 0.0) for name in cirq.parameter_names(circuit)}
+def _tried_points(circuit: cirq.Circuit, usual: Mapping[str, float]) -> list[dict[str, float]]:
+    """Returns a plain point and the one that is run most, where a symbol not in `usual` is 0."""
+    special = {name: usual.get(name, 0.0) for name in cirq.parameter_names(circuit)}
+    return [plain_point(circuit), special]
 
 
 def rounded(matrix: np.ndarray) -> list:
@@ -41,16 +43,20 @@ def added_id(circuit: cirq.Circuit, noise: cirq.NoiseModel, point: Mapping[str, 
     )
 
 
-def name_by_effect(processor: Processor, circuit: cirq.Circuit) -> str:
+def name_by_effect(
+    processor: Processor, circuit: cirq.Circuit, usual: Mapping[str, float] = _USUAL
+) -> str:
     """Returns the noise's name. If that shows no settings, a hash of what it does is added."""
     name, noise = processor.noise_name, processor.noise
     if name != type(noise).__name__:
         return name
-    points = plain_point(circuit), special_point(circuit)
+    points = _tried_points(circuit, usual)
     return f"{name} {short_hash([added_id(circuit, noise, point) for point in points])}"
 
 
-def what_is_spared(circuit: cirq.Circuit, noise: cirq.NoiseModel) -> str | None:
+def what_is_spared(
+    circuit: cirq.Circuit, noise: cirq.NoiseModel, usual: Mapping[str, float] = _USUAL
+) -> str | None:
     """Says if a model leaves a circuit, or its two-qubit gates, as good as it found them."""
     measurement = [moment for moment in circuit if cirq.is_measurement(moment)]
     pairs = [cirq.Moment(op for op in moment if is_two_qubit_gate(op)) for moment in circuit]
@@ -58,7 +64,7 @@ def what_is_spared(circuit: cirq.Circuit, noise: cirq.NoiseModel) -> str | None:
     readout = cirq.Circuit.from_moments(*measurement)
     if any(pairs) and _count_added(gates, noise) > _count_added(readout, noise):
         return None
-    points = plain_point(circuit), special_point(circuit)
+    points = _tried_points(circuit, usual)
     if not any(_count_added(cirq.resolve_parameters(circuit, each), noise) for each in points):
         return (
             "adds nothing to the circuit at the angles tried, so these may be the figures of the "

@@ -13,12 +13,13 @@ import cirq
 import cirq_google
 from cirq.devices.noise_utils import PHYSICAL_GATE_TAG
 
-from qbj.devices import calibration
+from qbj.devices.noise_models import follows_calibration
 
 
 def is_supported(circuit: cirq.Circuit, noise: cirq.NoiseModel) -> bool:
     """Whether a model is Google's own, with the parts expected here, and a circuit is ordinary."""
-    if calibration.properties_of(noise) is None:
+    is_googles = isinstance(noise, cirq_google.NoiseModelFromGoogleNoiseProperties)
+    if not (is_googles and follows_calibration(noise)):
         return False
     thermal, *others = cast(cirq_google.NoiseModelFromGoogleNoiseProperties, noise).noise_models
     return (

@@ -2,12 +2,11 @@
 
 import collections
 import itertools
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 
 import cirq
-import cirq_google
 
-from qbj.devices import calibration
+from qbj.devices.noise_models import calibration_of
 from qbj.simulators import google_noise
 from qbj.support.errors import InputError, shown
 
@@ -24,27 +23,20 @@ def as_noise_model(noise: cirq.NOISE_MODEL_LIKE) -> cirq.NoiseModel:
         ) from None
 
 
-def restricted(noise: cirq.NoiseModel, qubits: Collection[cirq.Qid]) -> cirq.NoiseModel:
-    """Returns a model that acts on `qubits` as `noise` does, and is quicker if it is Google's."""
-    properties = calibration.properties_of(noise)
-    if properties is None or not properties.t1_ns or properties.t1_ns.keys() == set(qubits):
-        return noise
-    nearby = calibration.restricted(properties, qubits)
-    return cirq_google.NoiseModelFromGoogleNoiseProperties(nearby)
-
-
 def with_noise(circuit: cirq.Circuit, noise: cirq.NoiseModel) -> list[cirq.Operation]:
     """Lists the operations of `circuit.with_noise(noise)`, or names a qubit that it cannot take."""
     if noise is cirq.NO_NOISE:
         return list(circuit.all_operations())
-    properties = calibration.properties_of(noise)
-    known = properties and properties.t1_ns
-    if known and (strangers := circuit.all_qubits() - known.keys()):
+    calibration = calibration_of(noise)
+    known = calibration and {qubit for qubit, each in calibration.qubits.items() if each.t1_ns}
+    if known and (strangers := circuit.all_qubits() - known):
         raise _unknown_qubit(min(strangers))
     try:
         if google_noise.is_supported(circuit, noise):
             return list(google_noise.noisy_operations(circuit, noise))
-        return list(circuit.with_noise(restricted(noise, circuit.all_qubits())).all_operations())
+        if calibration and known:  # Cirq's model scans every figure for every operation.
+            noise = calibration.restricted(circuit.all_qubits()).noise_model()
+        return list(circuit.with_noise(noise).all_operations())
     except KeyError as error:
         if error.args and isinstance(error.args[0], cirq.Qid):
             raise _unknown_qubit(error.args[0]) from error
@@ -71,13 +63,14 @@ def with_safe_keys(circuit: cirq.Circuit, noise: cirq.NoiseModel) -> cirq.Circui
 def uncalibrated(
     operations: Iterable[cirq.Operation], noise: cirq.NoiseModel
 ) -> cirq.Operation | None:
-    """Returns the first gate, if any, to which Google's model silently gives no gate error."""
-    properties = calibration.properties_of(noise)
-    if properties is None:
+    """Returns the first gate, if any, to which a calibration silently gives no gate error."""
+    calibration = calibration_of(noise)
+    if calibration is None:
         return None
     types = collections.defaultdict(list)
-    for identifier in properties.gate_pauli_errors:
-        types[identifier.qubits].append(identifier.gate_type)
+    for site, figures in calibration.gates.items():
+        if figures.pauli_error is not None:
+            types[site.qubits].append(site.kind)
     for op in operations:
         # Z rotations are done in software, and waiting has no error but decay.
         is_free = isinstance(op.gate, cirq.ZPowGate | cirq.WaitGate | cirq.IdentityGate)

@@ -6,7 +6,7 @@ import cirq
 import pytest
 
 import qbj
-from qbj.devices.processors import GateDepolarizing
+from qbj.devices.noise_models import GateDepolarizing
 
 qiskit = pytest.importorskip("qiskit")
 aer = pytest.importorskip("qiskit_aer")

@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from qbj.blackjack.encodings.rank.compiler import compile_opening
-from qbj.devices.calibration import entries, properties_of
 from qbj.devices.engine import Configuration
+from qbj.devices.google_properties import read_properties
 from qbj.devices.metrics import calibrated_processor
 from qbj.devices.processors import load_processor
 from qbj.devices.timing import with_fixed_timing
@@ -42,19 +42,24 @@ def test_the_older_names_read_as_cirq_reads_them(name, caplog):
     times = DEFAULT_GATE_NS | virtual_engine_factory.extract_gate_times_ns_from_device(device)
     cirqs = cirq_google.noise_properties_from_calibration(calibration, gate_times_ns=times)
     configuration = Configuration(name, device, calibration)
-    assert entries(properties_of(configuration.processor.noise)) == entries(cirqs)
+    assert configuration.processor.calibration.entries == read_properties(cirqs).entries
     assert not caplog.text
     copy = Configuration.from_json(configuration.to_json())
     assert copy.id == configuration.id
-    assert entries(properties_of(copy.processor.noise)) == entries(cirqs)
+    assert copy.processor.calibration.entries == read_properties(cirqs).entries
 
 
 def test_willows_own_figures_under_todays_names(caplog):
     device, old = virtual("willow_pink")
     new = cirq_google.Calibration(metrics={RENAMED[name]: old[name] for name in RENAMED})
-    ours, theirs = (properties_of(calibrated_processor("w", device, c).noise) for c in (new, old))
-    assert ours.readout_errors == theirs.readout_errors
-    assert ours.gate_pauli_errors == theirs.gate_pauli_errors
+    ours, theirs = (calibrated_processor("w", device, each).calibration for each in (new, old))
+    for qubit, figures in theirs.qubits.items():
+        assert ours.qubits[qubit].zero_error == figures.zero_error
+        assert ours.qubits[qubit].one_error == figures.one_error
+    assert ours.gates.keys() == theirs.gates.keys()
+    assert all(
+        ours.gates[site].pauli_error == theirs.gates[site].pauli_error for site in ours.gates
+    )
     assert not caplog.text
 
 

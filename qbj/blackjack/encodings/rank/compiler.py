@@ -11,7 +11,7 @@ import numpy as np
 
 from qbj.blackjack.encodings.rank.design import Design
 from qbj.blackjack.encodings.rank.emphasis import emphasized
-from qbj.blackjack.encodings.rank.exposure import Estimator
+from qbj.blackjack.encodings.rank.exposure import DesignCosts
 from qbj.blackjack.encodings.rank.hardware import Hardware
 from qbj.blackjack.encodings.rank.lowering import lower
 from qbj.blackjack.encodings.rank.synthesis import Synthesis, qubits_needed
@@ -25,7 +25,7 @@ from qbj.compilers.placement import cheapest_copy, place
 from qbj.devices.native import is_two_qubit_gate
 from qbj.devices.processors import Processor
 from qbj.support.errors import InputError
-from qbj.support.progress import announce_long_work, track
+from qbj.support.progress import track
 
 MAX_COMPILED_ENDINGS = 400
 MAX_COMPILED_QUBITS = 26
@@ -34,8 +34,6 @@ MAX_COMPILED_QUBITS = 26
 _PLACED = 200
 _SHORTENED = 2
 _SHORTENED_WITHOUT_PHASE_ERROR = 10
-# What the search takes for each ending, as measured on one core.
-_ENDING_SECONDS = 0.06
 
 
 class _Placed(NamedTuple):
@@ -67,18 +65,7 @@ def compile_endings(
         _require_fit(deal, endings, processor)
     if rules is not None:
         deals = {deal: emphasized(rules, deal, endings) for deal, endings in deals.items()}
-
-    @functools.cache
-    def hardware() -> Hardware:
-        """Is first called for the first deal that the cache lacks."""
-        count = sum(map(len, deals.values()))
-        announce_long_work(
-            f"Compiling up to {len(deals):,} deals, with {count:,} endings,",
-            _ENDING_SECONDS * count,
-            "The circuits are kept for next time; --encoding strategy needs no search.",
-        )
-        return Hardware(processor)
-
+    hardware = functools.cache(lambda: Hardware(processor))  # Only if the cache lacks a deal.
     return {
         deal: _compiled(tuple(deals[deal]), processor, hardware)
         for deal in track(deals, "Compiling")
@@ -128,10 +115,10 @@ def _opening(processor: Processor) -> tuple[cirq.Circuit, list[str]]:
 
 def _build(endings: Sequence[Ending], hardware: Hardware) -> tuple[cirq.Circuit, list[str]]:
     synthesis = Synthesis(endings, hardware)
-    estimator = Estimator(hardware)
+    costs = DesignCosts(hardware)
 
     def placed(design: Design) -> _Placed:
-        error, spots = cheapest_copy(estimator.pattern(design), hardware.neighbours)
+        error, spots = cheapest_copy(costs.pattern(design), hardware.neighbours)
         return _Placed(error, design, spots)
 
     def shortened(design: Design) -> Design:

@@ -21,7 +21,7 @@ from qbj.blackjack.encodings.rank.design import (
     echo_share,
     z_rotation,
 )
-from qbj.blackjack.encodings.rank.hardware import ONE_QUBIT_NS, CouplerRates, Hardware, QubitRates
+from qbj.blackjack.encodings.rank.hardware import CouplerRates, Hardware, QubitRates
 from qbj.blackjack.encodings.rank.timing import Link, Timed, opening_end, timed_links
 from qbj.blackjack.gates.opening import OPENING_CZS
 
@@ -66,8 +66,8 @@ class _Harm(NamedTuple):
     flip: float
 
 
-class Estimator:
-    """Estimates the designs of one deal, which share many chains."""
+class DesignCosts:
+    """Works out the costs of the designs of one deal, which share many chains."""
 
     def __init__(self, hardware: Hardware) -> None:
         self.hardware = hardware
@@ -90,10 +90,10 @@ class Estimator:
 class _Exposure:
     """The weights of one design: `QubitRates` for each site and `CouplerRates` for each pair."""
 
-    def __init__(self, design: Design, estimator: Estimator) -> None:
+    def __init__(self, design: Design, costs: DesignCosts) -> None:
         self._design = design
-        self._estimator = estimator
-        self._hardware = hardware = estimator.hardware
+        self._costs = costs
+        self._hardware = hardware = costs.hardware
         self.qubits = {site: np.zeros(len(QubitRates._fields)) for site in design.layout}
         self.couplers: dict[tuple[int, int], np.ndarray] = defaultdict(
             lambda: np.zeros(len(CouplerRates._fields))
@@ -117,7 +117,7 @@ class _Exposure:
     def _add_opening(self) -> None:
         gates = OPENING_CZS * self._hardware.cz_gates
         # The move and the rotations on both sides of it take moments of their own.
-        duration = gates * self._hardware.layer_ns + 2 * ONE_QUBIT_NS
+        duration = gates * self._hardware.layer_ns + 2 * self._hardware.one_qubit_ns
         for site in self._design.coupler:
             self.qubits[site] += _WRONG_STRATEGY * duration * np.array(_SUPERPOSED)
             self.qubits[site][2] += _WRONG_STRATEGY * gates / 2
@@ -153,7 +153,7 @@ class _Exposure:
 
     def _add_chain_gates(self, timed: Timed, control: _Harm) -> None:
         start, end, link = timed
-        own = self._estimator.sensitivity(self._design.chains[link.chain])
+        own = self._costs.sensitivity(self._design.chains[link.chain])
         layers = end - self._since.get(link.target, start) - (link.gates - 1)
         pair = min(link.target, link.control), max(link.target, link.control)
         for gate in range(link.gate, link.gate + link.gates):
@@ -169,7 +169,7 @@ class _Exposure:
     def _add_phase_errors(self) -> None:
         """A coupler's phase error never changes, so its effects in a chain add with signs."""
         for (chain, a, b), gates in self._gates_on.items():
-            own = self._estimator.sensitivity(self._design.chains[chain])
+            own = self._costs.sensitivity(self._design.chains[chain])
             tilt, shift = own.tilts[gates].sum(axis=0), own.shifts[gates].sum(axis=0)
             self.couplers[a, b][2:] += (tilt**2).sum(), abs(shift).sum()
 
@@ -186,12 +186,12 @@ class _Exposure:
     def _harm_after_use(self, link: Link) -> _Harm:
         """The harm of a link's control, once the link's chain has read it."""
         layout, patterns = self._after(link.chain)
-        harms = self._estimator.harms(patterns, tuple(sorted(layout.values())))
+        harms = self._costs.harms(patterns, tuple(sorted(layout.values())))
         return harms.get(link.mask) or harms[layout[link.control]]
 
     def _harm_after(self, chain: int, site: int) -> _Harm:
         layout, patterns = self._after(chain)
-        return self._estimator.harms(patterns, tuple(sorted(layout.values())))[layout[site]]
+        return self._costs.harms(patterns, tuple(sorted(layout.values())))[layout[site]]
 
     def _after(self, chain: int) -> tuple[dict[int, int], Patterns]:
         chains = self._design.chains

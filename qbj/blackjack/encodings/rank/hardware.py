@@ -10,14 +10,10 @@ import networkx as nx
 import numpy as np
 
 from qbj.compilers.placement import coupler_table, neighbour_table
-from qbj.devices.calibration import CouplerErrors
 from qbj.devices.native import native_count
 from qbj.devices.processors import Processor
+from qbj.devices.rates import CouplerErrors
 
-ONE_QUBIT_NS = 25.0
-"""Only the balance of decay against gate errors depends on durations, so typical ones will do."""
-_TWO_QUBIT_NS: dict[cirq.Gate, float] = {cirq.CZ: 42.0, cirq_google.SYC: 12.0}
-_OTHER_GATE_NS = 32.0
 # About this many qubits are 1 during a layer, and a card qubit lives for this many layers.
 _TYPICAL_ONES = 1.0
 _TYPICAL_LIFE = 4
@@ -84,7 +80,8 @@ class Hardware:
         gate = next(iter(self.processor.couplers.values())).gate
         self.cz_gates = native_count(gate, swap=False)
         self.swap_gates = native_count(gate, swap=True)
-        self.layer_ns = ONE_QUBIT_NS + _TWO_QUBIT_NS.get(gate, _OTHER_GATE_NS)
+        self.one_qubit_ns = processor.times.one_qubit_ns
+        self.layer_ns = self.one_qubit_ns + processor.times.native_ns[gate]
         self.qubit_rates = np.array([self._qubit_rates(qubit) for qubit in self.qubits]).T
         self.coupler_rates = coupler_table(self.processor, _coupler_rates)
         self.has_phase_error = bool(CouplerRates(*self.coupler_rates.max(axis=(1, 2))).phase_angle)
@@ -120,7 +117,7 @@ class Hardware:
     def _qubit_rates(self, qubit: cirq.Qid) -> QubitRates:
         errors = self.processor.qubits[qubit]
         # A gate's calibrated error includes the decoherence while it runs.
-        decoherence = ONE_QUBIT_NS * (errors.decay_per_ns + errors.dephasing_per_ns) / 2
+        decoherence = self.one_qubit_ns * (errors.decay_per_ns + errors.dephasing_per_ns) / 2
         return QubitRates(
             decay=errors.decay_per_ns,
             dephasing=errors.dephasing_per_ns,

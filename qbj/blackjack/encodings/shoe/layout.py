@@ -31,8 +31,8 @@ _FALL_OFF = 0.35
 _STRATEGY_WEIGHT = 4.0
 # Readout error can be corrected, so it counts for less than a gate's.
 _READOUT_WEIGHT = 0.5
-# About how long a register's qubits are out of |0⟩: fifteen moments of some 30 ns.
-_BUSY_NS = 450
+# A register's qubits are out of |0⟩ for about this many moments of one- and two-qubit gates.
+_BUSY_ONE_QUBIT, _BUSY_TWO_QUBIT = 10, 5
 # A coherent error shifts a card's odds in proportion to its angle, the root of its infidelity.
 _ANGLE_WEIGHT = 0.3
 _OPENING_CZS = 3
@@ -121,9 +121,11 @@ class _Search:
             error = coupler.pauli + _ANGLE_WEIGHT * math.sqrt(max(coupler.coherent, 0.0))
             error += sum(processor.qubits[qubit].gate for qubit in pair)
             self._cz_error[a, b] = native_count(coupler.gate, swap=False) * error
+        times = processor.times
+        busy_ns = _BUSY_ONE_QUBIT * times.one_qubit_ns + _BUSY_TWO_QUBIT * times.two_qubit_ns
         self._qubit_error = [
             _READOUT_WEIGHT * (errors.zero_readout + errors.one_readout) / 2
-            + _BUSY_NS * (errors.decay_per_ns + errors.dephasing_per_ns) / 2
+            + busy_ns * (errors.decay_per_ns + errors.dephasing_per_ns) / 2
             for errors in map(processor.qubits.__getitem__, self._qubits)
         ]
         self._lines = {site: self._candidates([site], register, 2) for site in self._graph}

@@ -12,7 +12,8 @@ from qbj.games.nonlocal_games import referees
 from qbj.games.nonlocal_games.classical_value import best_classical
 from qbj.games.nonlocal_games.registry import read_match
 from qbj.pipeline import setups
-from qbj.pipeline.options import RunOptions, open_pipeline
+from qbj.pipeline.options import RunOptions
+from qbj.pipeline.wiring import open_pipeline
 from qbj.support.points import Points
 
 SAMPLE = 2

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+from typing import Any
 
 from qbj.api.casino_result import CasinoResult
 from qbj.blackjack.casino.counting.spreads import BetSpread
@@ -11,20 +11,16 @@ from qbj.blackjack.casino.house import cut_position, read_cards, read_penetratio
 from qbj.blackjack.casino.index_plays import IndexPlay
 from qbj.blackjack.casino.money import Amount, read_money
 from qbj.blackjack.casino.players import DEFAULT_PLAYERS, Player
-from qbj.blackjack.casino.seating import MOVE_MATRICES, Game, Seating, check_table, ideal_bits
+from qbj.blackjack.casino.seating import MOVE_MATRICES, CasinoGame, Seating, check_table, ideal_bits
 from qbj.blackjack.casino.sessions import play_sessions, rounds_in_stack
 from qbj.blackjack.casino.statistics import player_result
 from qbj.blackjack.casino.strategies import Action, PlayingStrategy
 from qbj.blackjack.exact.rule_files import RulesLike, load_rules_for_casino
+from qbj.pipeline.options import MODEL_OPTIONS, RunOptions, takes_options
 from qbj.support.angles import Angle, parse_angle
 from qbj.support.errors import InputError, listed, truth, whole_number
 from qbj.support.progress import notice
 from qbj.support.seeds import resolve_seed
-
-if TYPE_CHECKING:
-    import cirq
-
-    from qbj.devices.processors import DeviceLike
 
 __all__ = [
     "Action",
@@ -42,6 +38,7 @@ MAX_SESSIONS = 100_000
 MAX_WORKERS = 64
 
 
+@takes_options(*MODEL_OPTIONS)
 def play_casino(
     rules: RulesLike = "blackjack",
     *,
@@ -55,14 +52,14 @@ def play_casino(
     sessions: int = 1,
     gamma: Angle = 0.0,
     theta: Angle = math.pi / 2,
-    device: "DeviceLike | None" = None,
-    noise: "cirq.NoiseModel | None" = None,
-    depolarize: float | None = None,
     workers: int = 1,
     verbose: bool = False,
     seed: int | None = None,
+    **options: Any,
 ) -> CasinoResult:
     """Deals rounds to up to 16 players who share a shoe.
+
+    With a `device`, or any other option that needs one, its model gives the strategy bits.
 
     Args:
         rules: A preset's name, a TOML file or a `Rules`.
@@ -78,9 +75,6 @@ def play_casino(
         sessions: How often to start afresh, for the risk of ruin and the percentile bands.
         gamma: The table's entanglement; 0 is ordinary blackjack.
         theta: The game parameter θ.
-        device: A simulated processor whose noisy circuit gives every seat's strategy bits.
-        noise: A noise model in place of the device's own.
-        depolarize: The error rate of each two-qubit gate, on a device with no noise of its own.
         workers: The threads to deal on. They never change the result.
         verbose: Whether to print every card, decision and payout.
         seed: Makes the run repeat exactly.
@@ -110,19 +104,15 @@ def play_casino(
     stacked = () if cards is None else read_cards(cards)
     seated = _seated(players, stacked)
     check_table(rules, len(seated), stacked)
-    if device is None and (noise is not None or depolarize is not None):
-        raise InputError("noise and depolarize need a device, such as line:2.")
 
-    seats = host.seat_all(seated)
-    if device is None:
-        device_name, bits = None, ideal_bits(seats, gamma, theta)
-    else:
-        from qbj.blackjack.comparison.device_bits import device_bits
-        from qbj.devices.processors import load_processor  # Only a device needs Cirq.
+    seats, given = host.seat_all(seated), RunOptions(**options)
+    device_name, bits = None, ideal_bits(seats, gamma, theta)
+    if given.wants_device:
+        from qbj.blackjack.comparison.device_bits import DeviceBits  # Only a device needs Cirq.
 
-        processor = load_processor(device, noise, depolarize)
-        device_name, bits = processor.name, device_bits(processor, gamma, theta, MOVE_MATRICES)
-    seating = Seating(Game(rules, seats, minimum, cut, bits, stacked))
+        device = DeviceBits(given)
+        device_name, bits = device.device, device.chances(gamma, theta, MOVE_MATRICES)
+    seating = Seating(CasinoGame(rules, seats, minimum, cut, bits, stacked))
     hands = _replay_length(seating, seed, hands) if stacked else hands or DEFAULT_HANDS
     ledger = play_sessions(seating, seed, hands, sessions, workers)
     return CasinoResult(

@@ -5,8 +5,8 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 from qbj.blackjack.casino.statistics import PlayerResult
-from qbj.blackjack.exact.rules import Rules
-from qbj.reports.results import Tabular, rules_name
+from qbj.blackjack.exact.rules import Rules, rules_name
+from qbj.reports.results import Tabular
 from qbj.support.angles import format_angle
 from qbj.support.documents import Row, as_rows
 from qbj.support.files import FilePath

@@ -13,8 +13,8 @@ from qbj.blackjack.charts.reader import read_chart
 from qbj.blackjack.charts.total_game import TotalGame
 from qbj.blackjack.exact.best_play import solve_deals, whole_round
 from qbj.blackjack.exact.rule_files import RulesLike, load_rules
-from qbj.blackjack.exact.rules import Rules
-from qbj.reports.results import Tabular, rules_name
+from qbj.blackjack.exact.rules import Rules, rules_name
+from qbj.reports.results import Tabular
 from qbj.support.angles import Angle, format_angle, parse_angle
 from qbj.support.documents import OPTIONAL
 from qbj.support.errors import choice, file_path

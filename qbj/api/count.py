@@ -6,7 +6,12 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from qbj.blackjack.casino.counting.best_tags import betting_correlation
-from qbj.blackjack.casino.counting.derivation import SURVEY_ROUNDS, Counter, Table, insured_counts
+from qbj.blackjack.casino.counting.derivation import (
+    SURVEY_ROUNDS,
+    CountedTable,
+    Counter,
+    insured_counts,
+)
 from qbj.blackjack.casino.counting.indices import Index
 from qbj.blackjack.casino.counting.ramp import RampStep, score
 from qbj.blackjack.casino.counting.spreads import optimal_limits, read_limits
@@ -17,8 +22,8 @@ from qbj.blackjack.casino.seating import check_table
 from qbj.blackjack.charts.basic_strategy import total_strategy
 from qbj.blackjack.exact.exhaustion import solvable
 from qbj.blackjack.exact.rule_files import RulesLike, load_rules_for_casino
-from qbj.blackjack.exact.rules import Rules
-from qbj.reports.results import Tabular, rules_name
+from qbj.blackjack.exact.rules import Rules, rules_name
+from qbj.reports.results import Tabular
 from qbj.support.angles import Angle, format_angle, parse_angle
 from qbj.support.errors import InputError, probability, whole_number
 from qbj.support.files import FilePath
@@ -146,7 +151,7 @@ def count(
         raise InputError(f"risk must be above 0 and below 1, such as 0.05; not {risk:g}.")
     rounds = whole_number("rounds", rounds, MIN_ROUNDS, MAX_ROUNDS)
     check_table(rules, 1, ())
-    table = Table(rules, gamma, theta, cut_position(sum(rules.shoe), share), rounds)
+    table = CountedTable(rules, gamma, theta, cut_position(sum(rules.shoe), share), rounds)
     system = Count.as_usual(rules, table.tags(tags))
 
     counter = Counter(table, system, total_strategy(solvable(rules), gamma, theta))

@@ -12,13 +12,13 @@ from matplotlib.figure import Figure
 from qbj.blackjack.exact.best_play import classical_expectation
 from qbj.blackjack.exact.policy import move_set
 from qbj.blackjack.exact.rule_files import RulesLike, load_rules
-from qbj.blackjack.exact.rules import Rules
+from qbj.blackjack.exact.rules import Rules, rules_name
 from qbj.blackjack.questions.decoherence import DecoherencePoint, Noise, decohered_points
 from qbj.blackjack.questions.decoherence_plot import decoherence_figure
 from qbj.games.channels import CHANNELS, ChannelLike, channel_gate, channel_name
 from qbj.reports.figures import AxesLike, save_figure
 from qbj.reports.grids import column
-from qbj.reports.results import Tabular, rules_name
+from qbj.reports.results import Tabular
 from qbj.support.angles import Angle, format_angle, parse_angle
 from qbj.support.errors import InputError, listed, probability, shown, truth, whole_number
 from qbj.support.files import FilePath

@@ -5,30 +5,23 @@ import math
 from typing import TYPE_CHECKING, Any
 
 from qbj.api.dealer_moves import DealerMoves, read_dealer_moves
-from qbj.blackjack.exact.deals import deal_cases
 from qbj.blackjack.exact.payoffs import payoffs
 from qbj.blackjack.exact.rule_files import RulesLike, load_rules
-from qbj.blackjack.exact.rules import Rules
+from qbj.blackjack.exact.rules import Rules, rules_name
 from qbj.blackjack.questions.equilibrium import DEALER_SEES, DealerGame
 from qbj.blackjack.questions.moving_dealer import EquilibriumPoint, Mix, solve_grid
+from qbj.pipeline.options import MODEL_OPTIONS, RunOptions, takes_options
 from qbj.reports.grids import column
-from qbj.reports.results import Tabular, rules_name
+from qbj.reports.results import Tabular
 from qbj.support.angles import AngleRange, Grid
 from qbj.support.documents import as_rows
-from qbj.support.errors import InputError, choice, truth, whole_number
+from qbj.support.errors import choice, truth, whole_number
 from qbj.support.files import FilePath
-from qbj.support.progress import announce_long_work
 
 if TYPE_CHECKING:
-    import cirq
     from matplotlib.figure import Figure
 
-    from qbj.devices.processors import DeviceLike
     from qbj.reports.figures import AxesLike
-
-# The measured cost of a point, without and with `simulate`, and of each deal at it.
-_POINT_SECONDS = (0.0015, 0.02)
-_DEAL_SECONDS = 2e-5
 
 MAX_POINTS = 20_000
 
@@ -106,6 +99,7 @@ def describe_dealer(result: Equilibrium) -> str:
     return f"{text}; a model of {result.device}, noise: {result.noise}" if result.device else text
 
 
+@takes_options(*MODEL_OPTIONS)
 def equilibrium(
     rules: RulesLike = "snackjack",
     *,
@@ -114,14 +108,13 @@ def equilibrium(
     dealer_moves: DealerMoves = "I,Z",
     dealer_sees: str = "up",
     simulate: bool = False,
-    device: "DeviceLike | None" = None,
-    noise: "cirq.NoiseModel | None" = None,
-    depolarize: float | None = None,
+    **options: Any,
 ) -> Equilibrium:
     """Solves the zero-sum game J†(S ⊗ D)J|01⟩, in which the dealer has moves too.
 
     The player sees his cards and the up card. He mixes over I, X, Y and Z, and over doubling,
-    splitting and surrendering where the rules allow them.
+    splitting and surrendering where the rules allow them. With a `device`, or any other option
+    that needs one, the strategy qubits are also played on its model.
 
     Args:
         rules: A preset's name, a TOML file or a `Rules`.
@@ -131,9 +124,6 @@ def equilibrium(
             gates, or a dict that names them.
         dealer_sees: What she knows as she moves: `nothing`, the `up` card or `all` three cards.
         simulate: Whether to value the mixes on Cirq's circuits as well.
-        device: Also play the strategy qubits on this device's model; as in `compare`.
-        noise: A noise model in place of the device's own.
-        depolarize: The error rate of each two-qubit gate, on a device with no noise of its own.
 
     Returns:
         The game's value at each point, and both sides' mixes at the player's best.
@@ -151,22 +141,12 @@ def equilibrium(
     moves = read_dealer_moves(dealer_moves)
     sees = choice("value of dealer_sees", dealer_sees, DEALER_SEES)
     game = DealerGame(payoffs(rules), moves, sees)
-    processor, noisy_bits = None, None
-    if device is not None:
-        from qbj.blackjack.comparison.device_bits import DeviceBits
-        from qbj.devices.processors import load_processor  # Only a device needs Cirq.
+    simulate, given, bits = truth("simulate", simulate), RunOptions(**options), None
+    if given.wants_device:
+        from qbj.blackjack.comparison.device_bits import DeviceBits  # Only a device needs Cirq.
 
-        processor = load_processor(device, noise, depolarize)
-        noisy_bits = DeviceBits(processor, dealer_moves=True).chances
-    elif noise is not None or depolarize is not None:
-        raise InputError("noise and depolarize need a device. Give one, such as line:2.")
-    simulate, deals = truth("simulate", simulate), len(deal_cases(rules))
-    announce_long_work(
-        f"Solving {deals:,} deals at {len(grid):,} points",
-        len(grid) * (_POINT_SECONDS[simulate] + deals * _DEAL_SECONDS),
-        "Fewer points are quicker.",
-    )
-    solved = solve_grid(game, grid, simulate, noisy_bits)
+        bits = DeviceBits(given, dealer_moves=True)
+    solved = solve_grid(game, grid, simulate, bits.chances if bits else None)
     return Equilibrium(
         rules=rules,
         dealer_moves=tuple(moves),
@@ -175,6 +155,6 @@ def equilibrium(
         player=solved.player,
         dealer=solved.dealer,
         points=solved.points,
-        device=processor.name if processor else None,
-        noise=processor.noise_name if processor else None,
+        device=bits.device if bits else None,
+        noise=bits.noise if bits else None,
     )

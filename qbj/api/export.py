@@ -1,41 +1,41 @@
 """`qbj export`: a game's circuits as files, for any machine."""
 
 import dataclasses
-import inspect
 import json
-import math
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any
 
 import cirq
 
-from qbj.api.compare import read_comparison
-from qbj.api.named_games import NamedGame, is_named_game, named_planner
-from qbj.blackjack.comparison.strategies import StrategyLike
-from qbj.blackjack.encodings.registry import EncodingLike
-from qbj.blackjack.exact.rule_files import RulesLike
 from qbj.bundles.bundle import MANIFEST
 from qbj.bundles.exporting import ExportedCircuit, Exporter, check_manifest_is_ours, name_to_top_up
 from qbj.bundles.formats import SUFFIXES
-from qbj.compilers.transforming import Transformer
-from qbj.devices.processors import DeviceLike
-from qbj.games.ewl.registry import MovesLike
+from qbj.games.ewl import registry as ewl_games
+from qbj.games.game_files import is_file, read_keys, split_name
 from qbj.games.listed import Game, ListedGame
-from qbj.mitigation.methods import MitigationLike, read_mitigation
-from qbj.pipeline.options import RunOptions, open_pipeline
-from qbj.pipeline.pipeline import Pipeline
-from qbj.pipeline.plan import Plan
-from qbj.pipeline.points import Angles, DefaultAngle, DefaultRange, circuit_points
+from qbj.games.nonlocal_games import registry as nonlocal_games
+from qbj.games.nonlocal_games.own import NonlocalGame
+from qbj.mitigation.methods import read_mitigation
+from qbj.pipeline.options import RunOptions, takes_options
+from qbj.pipeline.pipeline import Pipeline, PlannedRun
+from qbj.pipeline.points import circuit_points
+from qbj.pipeline.wiring import open_pipeline
 from qbj.records.folder import Folder
 from qbj.reports.results import Tabular
 from qbj.support.documents import OMITTED
-from qbj.support.errors import InputError, choice
+from qbj.support.errors import InputError, choice, unknown
 from qbj.support.files import FilePath, prepare_folder, write_file
 from qbj.support.seeds import check_shots
 from qbj.theory.moves import MoveLike
 
-_GAMMAS, _THETA = DefaultRange("0:pi/2:9"), DefaultAngle(math.pi / 2)
+if TYPE_CHECKING:
+    from qbj.blackjack.comparison.points import Angles
+    from qbj.blackjack.comparison.strategies import StrategyLike
+    from qbj.blackjack.encodings.registry import EncodingLike
+    from qbj.blackjack.exact.rule_files import RulesLike
+
+_BLACKJACK = ("rules", "gamma", "theta", "params", "strategy", "dealer_move", "witness", "encoding")
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -63,42 +63,40 @@ class Bundle(Tabular):
     circuits: tuple[ExportedCircuit, ...]
 
 
+@takes_options("device", "noise", "depolarize", "transformer", "mitigation", "seed")
 def export_circuits(
-    rules: RulesLike | Game = "snackjack",
+    rules: "RulesLike | None" = None,
     *,
     out: FilePath,
     shots: int,
     format: str = "qasm2",
     name: str | None = None,
-    game: Game | NamedGame | None = None,
-    device: DeviceLike | None = None,
-    gamma: Angles = _GAMMAS,
-    theta: Angles = _THETA,
+    game: Game | NonlocalGame | FilePath | None = None,
+    gamma: "Angles | None" = None,
+    theta: "Angles | None" = None,
     params: cirq.Sweepable = None,
-    strategy: StrategyLike = "best",
+    strategy: "StrategyLike | None" = None,
     dealer_move: MoveLike | None = None,
-    witness: bool = False,
-    encoding: EncodingLike = "rank",
-    moves: MovesLike | None = None,
+    witness: bool | None = None,
+    encoding: "EncodingLike | None" = None,
+    moves: ewl_games.MovesLike | None = None,
     questions: int | None = None,
-    transformer: Transformer | None = None,
-    noise: cirq.NoiseModel | None = None,
-    depolarize: float | None = None,
     extrapolate: bool = False,
-    mitigation: MitigationLike | None = None,
+    **options: Any,
 ) -> Bundle:
     """Writes each circuit that a run lacks as a file, with circuits that measure readout error.
 
     Run them anywhere, give the counts to `import_counts`, and read the results with `report`.
+    An argument that is left out has the default of the function that plays the game. The further
+    circuits of any `mitigation` are written too.
 
     Args:
-        rules: Blackjack's rules, as in `compare`. Another game may stand in their place.
+        rules: Blackjack's rules, as in `compare`.
         out: The folder for the files and, later, for the records.
         shots: The shots wanted for each circuit, counting those already imported.
         format: `qasm2`, `qasm3` or `cirq`, which is Cirq's JSON.
         name: The machine whose counts are already there. Needed only if the folder has several.
         game: Another game: a `Game`, or whatever `nonlocal_game` or `ewl` takes, such as `chsh`.
-        device: As in `compare`. A file of edges keeps its qubit numbers.
         gamma: As in `compare`, or in `ewl`.
         theta: As in `compare`.
         params: Any `cirq.Sweepable` over the symbols of blackjack or of a `Game`.
@@ -108,11 +106,7 @@ def export_circuits(
         encoding: The same.
         moves: As in `ewl`.
         questions: As in `nonlocal_game`.
-        transformer: A Cirq transformer, applied to each compiled circuit.
-        noise: A noise model in place of the device's own. A calibration guides the placement.
-        depolarize: As in `compare`. It is recorded, and changes no circuit.
         extrapolate: Whether to write each circuit with its two-qubit gates tripled as well.
-        mitigation: A list of `Mitigation` methods, whose further circuits are written too.
 
     Returns:
         The circuits to run, each with its file and its shots.
@@ -129,8 +123,6 @@ def export_circuits(
         (34, 'A,A v 2', 'readout')
     """
     form = choice("format", format, SUFFIXES)
-    if game is None and (isinstance(rules, Game) or is_named_game(rules)):
-        game, rules = cast("Game | NamedGame", rules), "snackjack"
     arguments = {
         "rules": rules,
         "gamma": gamma,
@@ -138,27 +130,20 @@ def export_circuits(
         "params": params,
         "strategy": strategy,
         "dealer_move": dealer_move,
-        "witness": witness,
+        "witness": witness or None,
         "encoding": encoding,
         "moves": moves,
         "questions": questions,
     }
-    planner = _planner(game, arguments)
-    options = RunOptions(
-        device=device,
-        noise=noise,
-        depolarize=depolarize,
-        shots=check_shots(shots),
-        mitigation=read_mitigation(mitigation, extrapolate=extrapolate),
-        transformer=transformer,
-        measure_readout=True,
-        dry_run=True,
-    )
-    with open_pipeline(options) as pipeline:
+    given = {key: value for key, value in arguments.items() if value is not None}
+    plan = _planner(game, given, options.get("seed"))
+    options["mitigation"] = read_mitigation(options.get("mitigation"), extrapolate=extrapolate)
+    settings = RunOptions(**options, shots=check_shots(shots), measure_readout=True, dry_run=True)
+    with open_pipeline(settings) as pipeline:
         folder = Folder(prepare_folder(out))
         check_manifest_is_ours(folder.path)
         machine = name_to_top_up(name, folder)
-        exporter = Exporter(pipeline, planner)
+        exporter = Exporter(pipeline, plan)
     circuits, export = exporter.write(folder, form, machine)
     bundle = Bundle(
         folder=folder.path,
@@ -175,28 +160,41 @@ def export_circuits(
 
 
 def _planner(
-    game: Game | NamedGame | None, arguments: Mapping[str, Any]
-) -> Callable[[Pipeline], Plan]:
+    game: Any, given: Mapping[str, Any], seed: int | None
+) -> Callable[[Pipeline], PlannedRun]:
     """Returns what plans the run of `compare`, `play`, `nonlocal_game` or `ewl`."""
-    defaults = inspect.signature(export_circuits).parameters
-    given = {
-        name: value
-        for name, value in arguments.items()
-        if type(value) is not type(defaults[name].default) or value != defaults[name].default
-    }
 
     def check_only(*accepted: str) -> None:
         if ignored := [name for name in given if name not in accepted]:
             raise InputError(f"This game would ignore {' and '.join(ignored)}. Leave that out.")
 
     if game is None:
-        own = {n: value for n, value in arguments.items() if n not in ("moves", "questions")}
-        check_only(*own)
-        return read_comparison(**own).plan
-    if not isinstance(game, Game):
-        check_only("gamma", "moves", "questions")
-        return named_planner(game, **given)
-    check_only("params")
-    listed = ListedGame(game)
-    points, _ = circuit_points(arguments["params"], listed.symbols).distinct()
-    return lambda pipeline: pipeline.plan(listed, points)
+        from qbj.api.compare import read_comparison  # No other game loads blackjack.
+
+        check_only(*_BLACKJACK)
+        return read_comparison(**given).plan
+    if isinstance(game, Game):
+        check_only("params")
+        listed = ListedGame(game)
+        points = circuit_points(given.get("params"), listed.symbols)
+        return lambda pipeline: pipeline.plan(listed, points)
+    if not _is_ewl(game):
+        check_only("questions")
+        return nonlocal_games.read_match(game, given.get("questions"), seed).plan
+    check_only("gamma", "moves")
+    playable = ewl_games.read_ewl(game, given.get("moves"))
+    solved = playable.solve(given.get("gamma"))
+    return lambda pipeline: playable.plan(pipeline, solved)
+
+
+def _is_ewl(game: Any) -> bool:
+    """Tells an EWL game from a nonlocal one, by its name or by its file's keys."""
+    if isinstance(game, NonlocalGame):
+        return False
+    for family in (ewl_games, nonlocal_games):
+        if split_name(game)[0] in {split_name(name)[0] for name in family.NAMES}:
+            return family is ewl_games
+    if not is_file(game):
+        names = (*nonlocal_games.NAMES, *ewl_games.NAMES)
+        raise unknown("game", game, names, "or a JSON or TOML file")
+    return "payoffs" in read_keys(game)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from qbj.api.kinds import read_readout
 from qbj.bundles.bundle import machine_name, read_exports
 from qbj.bundles.count_files import file_rows, mapping_rows
 from qbj.bundles.counts import BIT_ORDERS, read_counts
@@ -89,7 +90,7 @@ def import_counts(
     exports = read_exports(Path(file_path("folder", folder)))
     records = Folder(file_path("folder", folder))
     machine = machine_name(exports[-1].name if name is None else name, records)
-    importer = Importer(records, exports, machine)
+    importer = Importer(records, exports, machine, read_readout)
     given = [counts] if isinstance(counts, Mapping) else listed("counts", counts, "['counts.json']")
     sources = [_source(each, importer.widths, order) for each in given]
     if not any(source.counts for source in sources):

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from qbj.blackjack.exact.cards import card_name
 from qbj.blackjack.exact.removal import RemovalEffect, classical_and_quantum, effects_of_removal
 from qbj.blackjack.exact.rule_files import RulesLike, load_rules
-from qbj.blackjack.exact.rules import Rules
-from qbj.reports.results import Tabular, rules_name
+from qbj.blackjack.exact.rules import Rules, rules_name
+from qbj.reports.results import Tabular
 from qbj.support.angles import Angle, format_angle, parse_angle
 from qbj.support.files import FilePath
 

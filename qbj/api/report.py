@@ -3,23 +3,43 @@
 import dataclasses
 import itertools
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-import pandas as pd
-
-from qbj.api.play import GameResult, detail_for, game_result
-from qbj.api.report_page import Background, background_of, describe_rules, page, section
-from qbj.blackjack.comparison.result import Comparison, from_summary
+from qbj.api.kinds import game_of, read_readout
+from qbj.api.records import open_folder
 from qbj.mitigation.methods import MitigationLike, read_mitigation, variants_of
 from qbj.mitigation.postselection import Postselection
 from qbj.mitigation.readout_correction import ReadoutCorrection
-from qbj.pipeline.finished import Finished, batch_rows, finished_runs, is_blackjack
-from qbj.records.folder import Folder
+from qbj.pipeline.recorded import RecordedRun, finished_runs
+from qbj.reports.page import render_page
 from qbj.reports.results import Tabular
+from qbj.reports.sections import RunResult, recorded_facts, section
 from qbj.support.documents import OMITTED, Row
 from qbj.support.errors import InputError, shown, truth
 from qbj.support.files import FilePath, prepare_folder, write_file
 
+if TYPE_CHECKING:
+    from qbj.blackjack.comparison.result import Comparison
+    from qbj.games.result import GameResult
+
 _RUN_COLUMNS = ("device", "noise", "sampler", "encoding", "strategy", "extrapolated", "shots")
+_LEAD = "Figures come from the records alone. A ? is an error that too few shots leave unknown."
+_GLOSSARY = {
+    "ideal": "The exact expectation, in units of the initial bet.",
+    "routed": "The compiled circuits without noise.",
+    "noisy": "Under noise, with an illegal shot as a void hand.",
+    "dead_chip": "What noisy would be if every bit were a fair coin.",
+    "mitigated": "After the mitigation named for the run.",
+    "stderr": "The standard error of the mitigated value; 0 for exact probabilities.",
+    "tvd": "The total variation distance between the noisy and the ideal bit strings.",
+    "discarded": "The share of shots whose cards cannot follow from their strategy bits.",
+    "deal_error": "The mean of |mitigated − ideal|, taken deal by deal.",
+    "tvd_floor, deal_error_floor": "What a perfect chip would show with as many shots.",
+    "gain": "The mitigated value less that of the best classical play under the same noise.",
+    "on_chip": "The share of rounds that are played on the chip.",
+    "witness": "The mean chance that I, X, Y, Z give the bits 01, 11, 00, 10; at most 1/2 without "
+    "entanglement.",
+}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -27,15 +47,16 @@ class Report(Tabular):
     """Everything finished in a folder of records.
 
     Attributes:
-        runs: One comparison for each rule set, device, noise, encoding, strategy and shot count.
-        games: The same for the games that `play` has recorded.
+        runs: One comparison for each rule set, device, noise, encoding and strategy, with exact
+            results and shots apart.
+        games: The same for every other game.
     """
 
-    runs: tuple[Comparison, ...]
+    runs: "tuple[Comparison, ...]"
     correct_readout: bool = dataclasses.field(metadata=OMITTED)
     discard_illegal: bool = dataclasses.field(metadata=OMITTED)
-    games: tuple[GameResult, ...] = ()
-    _backgrounds: tuple[Background, ...] = dataclasses.field(
+    games: "tuple[GameResult, ...]" = ()
+    _facts: tuple[dict[str, str], ...] = dataclasses.field(
         default=(), compare=False, metadata=OMITTED
     )
 
@@ -43,12 +64,15 @@ class Report(Tabular):
         return {name: runs for name, runs in super()._document().items() if runs or name == "runs"}
 
     @property
-    def _every_run(self) -> list[Comparison | GameResult]:
+    def _every_run(self) -> list[RunResult]:
         return [*self.runs, *self.games]
 
     def _rows(self) -> list[Row]:
         rows = [
-            {"run": number} | _run_columns(run) | row
+            {"run": number}
+            | run._played()
+            | {name: getattr(run, name) for name in _RUN_COLUMNS if hasattr(run, name)}
+            | row
             for number, run in enumerate(self._every_run, 1)
             for row in run._rows()
         ]
@@ -61,12 +85,12 @@ class Report(Tabular):
         folder = prepare_folder(folder)
         self.to_csv(folder / "report.csv")
         sections = [
-            section(run, background, folder / f"report-{number}.png")
-            for number, (run, background) in enumerate(
-                zip(self._every_run, self._backgrounds or itertools.repeat(None), strict=False), 1
+            section(run, facts, folder / f"report-{number}.png")
+            for number, (run, facts) in enumerate(
+                zip(self._every_run, self._facts or itertools.repeat({}), strict=False), 1
             )
         ]
-        write_file(folder / "report.html", page(sections))
+        write_file(folder / "report.html", render_page("qbj report", _LEAD, sections, _GLOSSARY))
         return folder / "report.html"
 
 
@@ -102,81 +126,26 @@ def report(
     """
     by_deal = truth("by_deal", by_deal)
     methods = read_mitigation(mitigation, correct_readout, discard_illegal)
-    finished = list(finished_runs(_open(folder), methods, as_recorded=mitigation is None))
+    finished = list(
+        finished_runs(open_folder(folder), methods, mitigation is None, game_of, read_readout)
+    )
     if not finished and (needed := variants_of(methods)):
         raise InputError(
             f"No finished run in {str(folder)!r} has the circuits {shown(list(needed))}. "
             "Run `compare` into that folder with the same mitigation first."
         )
-    runs = [(_comparison(f, by_deal), f) for f in finished if is_blackjack(f.run.summary)]
-    runs.sort(key=lambda pair: _order(pair[0]))
-    games = [(_game(f), f) for f in finished if not is_blackjack(f.run.summary)]
-    games.sort(key=lambda pair: (pair[0].game, pair[0].device, pair[0].shots or 0))
+    pairs = sorted(((run.game.result(run, by_deal), run) for run in finished), key=_order)
+    runs = [result for result, run in pairs if run.game.kind == "blackjack"]
     return Report(
-        tuple(run for run, _ in runs),
+        tuple(runs),
         correct_readout=any(isinstance(method, ReadoutCorrection) for method in methods),
         discard_illegal=any(isinstance(method, Postselection) for method in methods),
-        games=tuple(game for game, _ in games),
-        _backgrounds=(
-            *itertools.starmap(background_of, runs),
-            *itertools.starmap(background_of, games),
-        ),
+        games=tuple(result for result, _ in pairs[len(runs) :]),
+        _facts=tuple(recorded_facts(run) for _, run in pairs),
     )
 
 
-def load_records(folder: FilePath) -> pd.DataFrame:
-    """Reads a folder's raw results.
-
-    Args:
-        folder: The folder of records.
-
-    Returns:
-        One row for each batch of shots or exact distribution. The columns `counts` and
-        `probabilities` hold dictionaries keyed by bit string, and `readout` the meaning of each
-        legal string.
-
-    Raises:
-        InputError: If the folder holds no records, or a damaged one.
-
-    Example:
-        >>> _ = qbj.compare(encoding="strategy", device="line:2", gamma=0, shots=10, out="shots")
-        >>> int(qbj.load_records("shots").shots.sum())
-        160
-    """
-    rows = batch_rows(_open(folder))
-    frame = pd.DataFrame(rows)
-    return frame.astype({"shots": "Int64", "seed": "Int64"}) if rows else frame
-
-
-def _open(path: FilePath) -> Folder:
-    folder = Folder(path)
-    if not folder.runs and not folder.every_batch():
-        raise InputError(
-            f"{str(path)!r} holds no records (*.jsonl). Write some with `qbj compare --out`, "
-            "or with `qbj import` after an export."
-        )
-    return folder
-
-
-def _comparison(finished: Finished, by_deal: bool) -> Comparison:
-    points = finished.compare_points(by_deal)
-    summary = finished.run.summary
-    return from_summary(summary, finished.mitigation, shots=finished.shots, points=points)
-
-
-def _game(finished: Finished) -> GameResult:
-    summary = finished.run.summary
-    detail = detail_for(summary)
-    figures = finished.run.figures(finished.points.keys(), finished.mitigation, detail)
-    return game_result(summary, finished.mitigation, finished.points, figures, shots=finished.shots)
-
-
-def _order(run: Comparison) -> tuple[str, str, str, int]:
-    return describe_rules(run.rules), run.device, run.encoding, run.shots or 0
-
-
-def _run_columns(run: Comparison | GameResult) -> Row:
-    game = (
-        {"rules": describe_rules(run.rules)} if isinstance(run, Comparison) else {"game": run.game}
-    )
-    return game | {name: getattr(run, name) for name in _RUN_COLUMNS if hasattr(run, name)}
+def _order(pair: tuple[RunResult, RecordedRun]) -> tuple[Any, ...]:
+    result, run = pair
+    name = *result._played().values(), result.device, run.summary.get("encoding")
+    return run.game.kind != "blackjack", *map(str, name), result.shots or 0

@@ -10,9 +10,9 @@ from qbj.api.circuit import read_deal
 from qbj.blackjack.comparison.strategies import StrategyLike
 from qbj.blackjack.encodings.payoffs import Payoffs
 from qbj.blackjack.encodings.registry import EncodingLike
-from qbj.blackjack.exact.deals import Deal, DealLike
+from qbj.blackjack.exact.deals import Deal, DealLike, payoff_range
 from qbj.blackjack.exact.rule_files import RulesLike
-from qbj.readouts.base import Outcome, payoff_range
+from qbj.readouts.base import Outcome
 from qbj.reports.results import Tabular
 from qbj.support.angles import Angle, parse_angle
 from qbj.support.documents import OMITTED, as_rows

@@ -8,13 +8,13 @@ import cirq
 
 from qbj.blackjack.comparison.game import load_blackjack
 from qbj.blackjack.comparison.landscape import simulate_landscape
+from qbj.blackjack.comparison.points import Angles, game_points
 from qbj.blackjack.comparison.strategies import StrategyLike
 from qbj.blackjack.encodings.registry import EncodingLike
 from qbj.blackjack.exact.rule_files import RulesLike, load_rules
-from qbj.blackjack.exact.rules import Rules
-from qbj.pipeline.points import Angles, DefaultRange, game_points
+from qbj.blackjack.exact.rules import Rules, rules_name
 from qbj.reports.grids import column, parameter_columns
-from qbj.reports.results import Tabular, rules_name
+from qbj.reports.results import Tabular
 from qbj.support.documents import from_columns
 from qbj.support.files import FilePath
 from qbj.support.seeds import check_shots, resolve_seed
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
     from qbj.reports.figures import AxesLike
 
-_ANGLES = DefaultRange("0:pi/2:17")
+_USUAL_ANGLES = {"gamma": "0:pi/2:17", "theta": "0:pi/2:17"}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -76,8 +76,8 @@ class Sweep(Tabular):
 def sweep(
     rules: RulesLike = "snackjack",
     *,
-    gamma: Angles = _ANGLES,
-    theta: Angles = _ANGLES,
+    gamma: Angles | None = None,
+    theta: Angles | None = None,
     params: cirq.Sweepable = None,
     strategy: StrategyLike = "best",
     encoding: EncodingLike = "rank",
@@ -88,7 +88,8 @@ def sweep(
 
     Args:
         rules: A preset's name, a TOML file or a `Rules`.
-        gamma: `"START:STOP:POINTS"`, one angle, a sequence of angles or a sweep of one key.
+        gamma: `"START:STOP:POINTS"`, one angle, a sequence of angles or a sweep of one key. By
+            default, `0:pi/2:17`.
         theta: The same for θ.
         params: Any `cirq.Sweepable` over `gamma`, `theta` and the move's symbols. The points come
             in its order. An angle that it leaves out comes from `gamma` or `theta`, or is π/2.
@@ -110,7 +111,7 @@ def sweep(
         [-0.0167, 0.0179, 0.1024]
     """
     game, seed = load_blackjack(load_rules(rules), encoding, strategy), resolve_seed(seed)
-    points = game_points(gamma, theta, params, game.strategy.symbols)
+    points = game_points(gamma, theta, params, game.strategy.symbols, _USUAL_ANGLES)
     shots = None if shots is None else check_shots(shots)
     rows = from_columns(
         SweepPoint,

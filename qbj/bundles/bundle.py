@@ -4,7 +4,6 @@ An export cannot know which machine will run it, and several may. So it keeps it
 aside, unsigned. An import signs a copy with the machine's name, which changes every id in it.
 """
 
-import codecs
 import contextlib
 import dataclasses
 import json
@@ -12,12 +11,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from qbj.pipeline.recording import encode_all
 from qbj.records.folder import Folder
 from qbj.records.journal import Journal
-from qbj.records.lines import Record, UnreadableLineError, decode, encode
+from qbj.records.lines import Record, UnreadableLineError, decode, encode, encode_all
+from qbj.records.upgrades import upgraded
 from qbj.support.errors import InputError, shown
-from qbj.support.files import read_bytes, write_file
+from qbj.support.files import read_text, write_file
 from qbj.support.hashing import content_id
 
 MANIFEST = "manifest.json"
@@ -93,21 +92,23 @@ def read_exports(folder: Path) -> list[Export]:
 def _named_by_manifest(folder: Path) -> object:
     """The manifest is the user's to read. It only tells which export came last."""
     try:
-        return json.loads(read_bytes(folder / MANIFEST, "manifest", MAX_BYTES))["export"]
+        return json.loads(read_text(folder / MANIFEST, "manifest", MAX_BYTES))["export"]
     except (ValueError, RecursionError, LookupError, TypeError):
         return None
 
 
 def _read_export(path: Path) -> Export:
     try:
-        fields = decode(read_bytes(path, "export", MAX_BYTES).removeprefix(codecs.BOM_UTF8))
+        fields = decode(read_text(path, "export", MAX_BYTES))
     except UnreadableLineError as error:
         raise InputError(
             f"Cannot read {path}: {error}. Nothing was changed. Restore it, or delete it and "
             "export again with the same options."
         ) from None
     tasks = [ExportedTask(**task) for task in fields["tasks"]]
-    return Export(fields["name"], fields["shots"], fields["records"], tasks)
+    version = fields["format_version"]
+    records = [upgraded(record, version) for record in fields["records"]]
+    return Export(fields["name"], fields["shots"], records, tasks)
 
 
 def machines(folder: Folder) -> list[str]:

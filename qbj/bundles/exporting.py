@@ -18,19 +18,22 @@ from qbj.bundles.bundle import (
     signed,
 )
 from qbj.bundles.formats import SUFFIXES, circuit_text, qubit_numbers
-from qbj.circuits.measurements import measured_qubits
-from qbj.pipeline import recording as records
-from qbj.pipeline.pipeline import Pipeline
-from qbj.pipeline.plan import Plan, PlannedSheet
+from qbj.circuits.measurements import Measurements
+from qbj.pipeline.disk_store import DiskStore
+from qbj.pipeline.game import Playable
+from qbj.pipeline.model import DeviceModel
+from qbj.pipeline.pipeline import Pipeline, PlannedRun
+from qbj.pipeline.recording import Recorder, routed_values
 from qbj.pipeline.runners.base import Runner
-from qbj.pipeline.store import MemoryStore, Store
+from qbj.pipeline.sheets import Sheet
+from qbj.pipeline.store import Store
 from qbj.pipeline.tasks import Batch, Tasks
 from qbj.records.folder import Folder
 from qbj.records.lines import Record
 from qbj.support.errors import InputError
 from qbj.support.files import write_file
 from qbj.support.hashing import content_id
-from qbj.support.points import point_key, resolvers
+from qbj.support.points import resolvers
 from qbj.support.progress import track
 
 MAX_CIRCUITS = 20_000
@@ -71,115 +74,91 @@ class _Elsewhere(Runner):
         return iter(())
 
 
-@dataclasses.dataclass(frozen=True)
-class _Use:
-    """The first case that is scored on a task."""
-
-    kind: str
-    setup: str
-    case: str | None
-    variant: str | None
-    routed: float | None
-    bit_chances: list[float]
-
-
-class _Draft(MemoryStore):
-    """A store with no results, which keeps the records that a folder would be given."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.records: list[Record] = []
-        self.uses: dict[str, _Use] = {}
-
-    def begin_run(self, plan: Plan) -> None:
-        self._plan, self._run = plan, records.run_record(plan)
-        self.records += [self._run, *records.setup_records(plan)]
-
-    def begin_sheet(self, sheet: PlannedSheet) -> None:
-        self.records += records.point_records(self._run["id"], sheet, np.arange(len(sheet.points)))
-        for setup, entry in zip(self._plan.setups, sheet.entries, strict=True):
-            case = setup.identity.get("deal") or setup.identity.get("case")
-            for variant, selection in entry.selections.items():
-                is_own = not selection.tasks.is_shared
-                for point, row in enumerate(selection.rows.tolist()):
-                    if selection.tasks.ids[row] not in self.uses:
-                        self.uses[selection.tasks.ids[row]] = _Use(
-                            kind="task" if self._plan.game.is_scored else "readout",
-                            setup=setup.id(variant),
-                            case=case if is_own else None,
-                            variant=variant or None,
-                            routed=float(entry.routed[point]) if is_own else None,
-                            bit_chances=entry.term.bit_chances[point].tolist(),
-                        )
-
-
 class Exporter:
     """Plans a game for a machine elsewhere.
 
     Attributes:
-        plan: The plan.
         numbers: The number that OpenQASM gives each qubit in use.
     """
 
-    def __init__(self, pipeline: Pipeline, planner: Callable[[Pipeline], Plan]) -> None:
-        self._draft = _Draft()
-        pipeline = dataclasses.replace(pipeline, runner=_Elsewhere(), store=self._draft)
-        self.plan = planner(pipeline)
-        self._tasks: list[Tasks] = []
-        for tasks in pipeline.missing(self.plan, record=True):
-            self._tasks.append(tasks)
-            if len(self._draft.uses) > MAX_CIRCUITS:
+    def __init__(self, pipeline: Pipeline, plan: Callable[[Pipeline], PlannedRun]) -> None:
+        assert pipeline.shots is not None
+        self._shots = pipeline.shots
+        run = plan(dataclasses.replace(pipeline, runner=_Elsewhere()))
+        used = {q for program in run.programs for q in program.model.circuit.all_qubits()}
+        numbers = qubit_numbers(pipeline.processor.qubits)
+        self.numbers = {qubit: numbers[qubit] for qubit in sorted(used)}
+        self._records: list[Record] = []
+        self._tasks: dict[str, tuple[DeviceModel, ExportedTask, ExportedCircuit]] = {}
+        # The game's circuits come first, since it is their files that people open.
+        for part in filter(None, [run, run.readout_run]):
+            recorder = Recorder(part)
+            self._records += recorder.heading
+            for sheet in part.planned_sheets(part.points):
+                self._records += recorder.points(sheet)
+                self._add(part.game, sheet)
+
+    def write(self, folder: Folder, form: str, name: str) -> tuple[list[ExportedCircuit], str]:
+        """Writes what a machine lacks. Returns those circuits, and the export's own file."""
+        for model in {model for model, _, _ in self._tasks.values()}:
+            DiskStore(folder).keep_circuit(model)
+        circuits, exported = [], []
+        for model, task, circuit in track(self._tasks.values(), "Writing"):
+            held = held_shots(folder, task.id, name)
+            # A top-up has a new name, so that its counts are never taken for the earlier ones.
+            stem = f"{task.kind}-{content_id([task.id, held])[:_NAME_DIGITS]}"
+            file = f"circuits/{stem}{SUFFIXES[form]}"
+            exported.append(dataclasses.replace(task, file=file, held=held))
+            if held < self._shots:
+                text = circuit_text(model.circuit, circuit.params, form, self.numbers)
+                write_file(folder.path / file, text)
+                circuits.append(dataclasses.replace(circuit, file=file, shots=self._shots - held))
+        # Earlier counts may finish a new run or point, which no import would then record.
+        if any(task.held for task in exported if task.kind == "task"):
+            own = list(signed(self._records, name))
+            if not all(map(folder.has, own)):
+                append_records(folder.path, own)
+        return circuits, Export(name, self._shots, self._records, exported).save(folder.path)
+
+    def _add(self, game: Playable, sheet: Sheet) -> None:
+        """Lists a sheet's tasks, each with the first case that is scored on it, and no file yet."""
+        kind, routed = "task" if game.is_scored else "readout", routed_values(sheet)
+        for case, setup in enumerate(sheet.setups):
+            for variant, program in setup.programs.items():
+                tasks, name = sheet.tasks[program], setup.identity[game.case_field]
+                used = zip(*np.unique(sheet.rows[case, program], return_index=True), strict=True)
+                new = [(row, point) for row, point in used if tasks.ids[row] not in self._tasks]
+                if not new:
+                    continue
+                measured = tuple(
+                    map(self.numbers.__getitem__, Measurements.of(program.model.circuit).qubits)
+                )
+                values = resolvers(tasks.parameters)
+                for row, point in new:
+                    task = tasks.ids[row]
+                    heading = {
+                        "task": task,
+                        "setup": program.id,
+                        **tasks.fields[row],
+                        "routed": routed.get(task),
+                    }
+                    chances = sheet.terms[case].bit_chances[point].tolist()
+                    about = (
+                        None if program.is_shared else name,
+                        variant or None,
+                        measured,
+                        values[row],
+                    )
+                    self._tasks[task] = (
+                        program.model,
+                        ExportedTask("", kind, 0, heading, setup.id(variant), chances),
+                        ExportedCircuit("", 0, kind, *about),
+                    )
+            if len(self._tasks) > MAX_CIRCUITS:
                 raise InputError(
                     f"That takes over {MAX_CIRCUITS:,} circuits, the most for one export. Export "
                     "fewer points at a time; their counts still make one report."
                 )
-        # The game's circuits come first, since it is their files that people open.
-        self._tasks.sort(key=lambda tasks: self._draft.uses[tasks.ids[0]].kind != "task")
-        used = {q for program in self.plan.programs for q in program.model.circuit.all_qubits()}
-        numbers = qubit_numbers(pipeline.processor.qubits)
-        self.numbers = {qubit: numbers[qubit] for qubit in sorted(used)}
-
-    def write(self, folder: Folder, form: str, name: str) -> tuple[list[ExportedCircuit], str]:
-        """Writes what a machine lacks. Returns those circuits, and the export's own file."""
-        assert self.plan.shots is not None
-        circuits, exported = [], []
-        for tasks in track(self._tasks, "Writing"):
-            model = tasks.program.model
-            write_file(folder.path / f"circuit-{model.circuit_id}.json", model.circuit_json)
-            measured = tuple(self.numbers[qubit] for qubit in measured_qubits(model.circuit))
-            for row, point in enumerate(resolvers(tasks.parameters)):
-                task = self._exported(tasks, row, form, held_shots(folder, tasks.ids[row], name))
-                exported.append(task)
-                if (shots := self.plan.shots - task.held) > 0:
-                    text = circuit_text(model.circuit, point, form, self.numbers)
-                    write_file(folder.path / task.file, text)
-                    use = self._draft.uses[task.id]
-                    about = use.kind, use.case, use.variant, measured, point
-                    circuits.append(ExportedCircuit(task.file, shots, *about))
-        if any(task.held for task in exported if task.kind == "task"):
-            self._record_new_points(folder, name)
-        export = Export(name, self.plan.shots, self._draft.records, exported)
-        return circuits, export.save(folder.path)
-
-    def _exported(self, tasks: Tasks, row: int, form: str, held: int) -> ExportedTask:
-        task, use = tasks.ids[row], self._draft.uses[tasks.ids[row]]
-        # A top-up has a new name, so that its counts are never taken for the earlier ones.
-        stem = f"{use.kind}-{content_id([task, held])[:_NAME_DIGITS]}"
-        heading = {"task": task, "setup": tasks.program.id, **tasks.fields[row]}
-        return ExportedTask(
-            file=f"circuits/{stem}{SUFFIXES[form]}",
-            kind=use.kind,
-            held=held,
-            heading=heading | {"routed": use.routed},
-            case=use.setup,
-            bit_chances=use.bit_chances,
-        )
-
-    def _record_new_points(self, folder: Folder, name: str) -> None:
-        """Earlier counts may finish a new run or point, which no import would then record."""
-        own = list(signed(self._draft.records, name))
-        if not all(_is_recorded(folder, record) for record in own):
-            append_records(folder.path, own)
 
 
 def name_to_top_up(name: str | None, folder: Folder) -> str:
@@ -201,10 +180,3 @@ def check_manifest_is_ours(folder: Path) -> None:
             f"{folder / MANIFEST} was not written by qbj, and an export would replace it. Choose "
             "another folder."
         )
-
-
-def _is_recorded(folder: Folder, record: Record) -> bool:
-    if record["kind"] != "point":
-        return record["id"] in (folder.runs if record["kind"] == "run" else folder.setups)
-    known = folder.asked if record["asked"] else folder.points
-    return point_key(record["params"], record["label"]) in known[record["run"]]

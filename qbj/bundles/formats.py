@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 import cirq
 import cirq_google
 
-from qbj.circuits.measurements import measured_qubits
+from qbj.circuits.measurements import Measurements
 
 SUFFIXES = {"qasm2": ".qasm", "qasm3": ".qasm", "cirq": ".json"}
 
@@ -74,7 +74,7 @@ def _qasm_lines(
     numbers: Mapping[cirq.Qid, int],
 ) -> Iterator[str]:
     names = {qubit: f"q[{numbers[qubit]}]" for qubit in sorted(circuit.all_qubits())}
-    measured = measured_qubits(circuit)
+    measured = Measurements.of(circuit).qubits
     gates = {op.gate for op in circuit.all_operations() if len(op.qubits) == 2}
     yield dialect.header
     for gate, (name, body) in _DEFINED_GATES.items():

@@ -3,18 +3,18 @@
 import datetime
 import functools
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from scipy.stats import multinomial
 
-from qbj.blackjack.encodings.stored import read_readout
 from qbj.bundles.bundle import Export, ExportedTask, append_records, held_shots, signed, signed_id
 from qbj.bundles.counts import circuit_name
 from qbj.bundles.guard import Observed, check_counts, foreign_files, order_lead
 from qbj.pipeline.recording import versions
+from qbj.readouts.scoring import ScoringReadout
 from qbj.records.folder import Folder
 from qbj.records.lines import Record
 from qbj.support.hashing import content_id
@@ -40,7 +40,13 @@ class Importer:
         widths: The number of measured bits of each exported circuit, by `circuit_name`.
     """
 
-    def __init__(self, folder: Folder, exports: Sequence[Export], name: str) -> None:
+    def __init__(
+        self,
+        folder: Folder,
+        exports: Sequence[Export],
+        name: str,
+        read_readout: Callable[[Record], ScoringReadout],
+    ) -> None:
         self._folder, self._exports, self._name = folder, exports, name
         self._tasks = {circuit_name(task.file): task for each in exports for task in each.tasks}
         self._setups = {

@@ -1,71 +1,117 @@
-"""The one measurement that ends every circuit, and the forms that its bits take."""
+"""A circuit's terminal measurements, and the order of their bits."""
 
-from collections.abc import Sequence
+import dataclasses
+from collections.abc import Iterable, Iterator, Sequence
 
 import cirq
 import numpy as np
 
-from qbj.support.errors import InputError
+from qbj.support.errors import InputError, shown
 
 KEY = "round"
-"""The key of a round's final measurement."""
+"""The key of the one measurement that ends a compiled circuit."""
 
 
-def measured_qubits(circuit: cirq.AbstractCircuit) -> tuple[cirq.Qid, ...]:
-    return final_measurement(circuit).qubits
+@dataclasses.dataclass(frozen=True)
+class Measurements:
+    """The measurements whose bits a readout is given, in the order of those bits."""
+
+    operations: tuple[cirq.Operation, ...]
+
+    @classmethod
+    def of(cls, circuit: cirq.AbstractCircuit, keys: Sequence[str] | None = None) -> "Measurements":
+        """Finds a circuit's measurements, once sure that they are terminal.
+
+        Args:
+            circuit: The circuit.
+            keys: The keys whose last records are wanted, in order. By default every measurement
+                is wanted: moment by moment, then as the operations are listed.
+        """
+        found: list[cirq.Operation] = []
+        measured: set[cirq.Qid] = set()
+        for op in _opened(circuit.all_operations()):
+            if not measured.isdisjoint(op.qubits) or cirq.control_keys(op):
+                raise InputError(
+                    f"{shown(op)} follows a measurement that it depends on. The circuit must end "
+                    "with its measurements, with no gate after them on those qubits."
+                )
+            if isinstance(op.gate, cirq.MeasurementGate):
+                found.append(op)
+                measured.update(op.qubits)
+        if not found:
+            raise InputError("The circuit has no measurement. End it with cirq.measure.")
+        if keys is None:
+            return cls(tuple(found))
+        last = {cirq.measurement_key_name(op): op for op in found}
+        if not keys or len(set(keys)) < len(keys) or not last.keys() >= set(keys):
+            raise InputError(
+                f"keys must list some of the circuit's keys {shown(list(last))}, each once; "
+                f"not {shown(keys)}."
+            )
+        return cls(tuple(last[key] for key in keys))
+
+    @property
+    def qubits(self) -> tuple[cirq.Qid, ...]:
+        return tuple(qubit for op in self.operations for qubit in op.qubits)
+
+    @property
+    def inverted(self) -> tuple[bool, ...]:
+        return tuple(flip for gate in self._gates for flip in gate.full_invert_mask())
+
+    @property
+    def bit_names(self) -> list[str]:
+        """Names each bit after its qubit, with a leading `!` if it is inverted."""
+        return [f"{'!' * flip}{q}" for q, flip in zip(self.qubits, self.inverted, strict=True)]
+
+    def joined(self) -> cirq.Operation:
+        """Returns one measurement under `KEY` that gives the same bits."""
+        if len(self.operations) == 1:
+            (op,), (gate,) = self.operations, self._gates
+            return gate.with_key(KEY).on(*op.qubits).with_tags(*op.tags)
+        starts = np.cumsum([0, *(len(op.qubits) for op in self.operations)]).tolist()
+        confusions = {
+            tuple(start + place for place in places): matrix
+            for gate, start in zip(self._gates, starts, strict=False)
+            for places, matrix in gate.confusion_map.items()
+        }
+        mask = self.inverted if any(self.inverted) else ()
+        return cirq.measure(*self.qubits, key=KEY, invert_mask=mask, confusion_map=confusions)
+
+    @property
+    def _gates(self) -> list[cirq.MeasurementGate]:
+        return [op.gate for op in self.operations if isinstance(op.gate, cirq.MeasurementGate)]
 
 
-def bit_names(circuit: cirq.AbstractCircuit) -> list[str]:
-    """Names each measured bit after its qubit, with a leading `!` if it is inverted."""
-    measurement = final_measurement(circuit)
-    assert isinstance(measurement.gate, cirq.MeasurementGate)
-    masks = zip(measurement.qubits, measurement.gate.full_invert_mask(), strict=True)
-    return [f"{'!' * inverted}{qubit}" for qubit, inverted in masks]
+def with_one_measurement(
+    circuit: cirq.AbstractCircuit, keys: Sequence[str] | None = None
+) -> cirq.Circuit:
+    """Returns a circuit whose `Measurements` are made together at its end, under `KEY`.
+
+    Qubits are read best at once, and Google's noise models and its engine need it.
+    """
+    last = Measurements.of(circuit, keys).joined()
+    holders = [op for op in circuit.all_operations() if cirq.is_measurement(op)]
+    if len(holders) == 1 and isinstance(holders[0].gate, cirq.MeasurementGate):
+        moments = (cirq.Moment(last if op is holders[0] else op for op in m) for m in circuit)
+        return cirq.Circuit.from_moments(*moments)
+    kept: list[cirq.Moment] = []
+    for moment in circuit:
+        gates = [op for op in _opened(moment) if not cirq.is_measurement(op)]
+        kept += cirq.Circuit(gates) if cirq.is_measurement(moment) else [moment]
+    return cirq.Circuit.from_moments(*kept, last)
 
 
-def final_measurement(circuit: cirq.AbstractCircuit) -> cirq.Operation:
-    """Returns the final measurement, once sure that there is no other."""
-    found = [op for op in circuit.all_operations() if cirq.is_measurement(op)]
-    is_single = len(found) == 1 and isinstance(found[0].gate, cirq.MeasurementGate)
-    if not (is_single and circuit.are_all_measurements_terminal()):
-        raise InputError(
-            f"The circuit must end with one measurement, cirq.measure(*qubits, key={KEY!r}), "
-            f"with no gate after it on those qubits; it has {len(found)}."
-        )
-    return found[0]
-
-
-def under_our_key(circuit: cirq.AbstractCircuit) -> cirq.Circuit:
-    """Returns a circuit whose one measurement is under `KEY`, whatever its key was."""
-    measured_qubits(circuit)
-    (key,) = cirq.measurement_key_names(circuit)
-    copy = circuit.unfreeze()
-    return copy if key == KEY else cirq.with_measurement_key_mapping(copy, {key: KEY})
-
-
-def bit_counts(result: cirq.Result) -> dict[str, int]:
-    """Counts the bit strings of the final measurement."""
-    if KEY not in result.records:
-        raise InputError(f"The result has no measurement {KEY!r}. Pass a result of this round.")
-    return count_rows(result.records[KEY][:, -1, :])
-
-
-def count_rows(bits: np.ndarray) -> dict[str, int]:
-    """Counts the rows of an array of bits, as strings."""
-    strings, counts = np.unique(_as_bytes(bits), return_counts=True)
-    return {string.decode(): int(count) for string, count in zip(strings, counts, strict=True)}
-
-
-def as_strings(bits: np.ndarray) -> list[str]:
-    return _as_bytes(bits).astype(str).tolist()
-
-
-def as_bits(strings: Sequence[str]) -> np.ndarray:
-    """Returns strings of one length as an array of shape (strings, width)."""
-    characters = np.frombuffer("".join(strings).encode(), dtype=np.uint8)
-    return characters.reshape(len(strings), -1) - ord("0")
-
-
-def _as_bytes(bits: np.ndarray) -> np.ndarray:
-    characters = np.ascontiguousarray(bits, dtype=np.uint8) + ord("0")
-    return characters.view(f"S{characters.shape[1]}").ravel()
+def _opened(operations: Iterable[cirq.Operation]) -> Iterator[cirq.Operation]:
+    """Breaks up whatever holds a measurement, such as a subcircuit."""
+    for op in operations:
+        if isinstance(op.gate, cirq.MeasurementGate) or not cirq.is_measurement(op):
+            yield op
+        elif getattr(op.untagged, "repeat_until", None) is not None:
+            raise InputError("A repeat_until loop measures before the circuit's end.")
+        elif (parts := cirq.decompose_once(op, None)) is None:
+            raise InputError(f"{shown(op)} records a key, and is not made of cirq.measure.")
+        elif isinstance(op.gate, cirq.PauliMeasurementGate):
+            # Turning the basis back afterwards would change no bit.
+            yield from parts[: next(i for i, p in enumerate(parts, 1) if cirq.is_measurement(p))]
+        else:
+            yield from _opened(parts)

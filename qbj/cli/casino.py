@@ -4,7 +4,7 @@ import contextlib
 import re
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -15,6 +15,8 @@ from qbj.blackjack.exact.rule_files import load_rules_for_casino, parse_settings
 from qbj.blackjack.exact.rules import PRESETS, Rules
 from qbj.cli import options, output
 from qbj.cli.parsing import real, whole
+from qbj.cli.run_flags import takes_flags
+from qbj.pipeline.options import MODEL_OPTIONS
 from qbj.support.files import prepare_outputs
 from qbj.support.progress import notice
 
@@ -34,6 +36,7 @@ Penetration = Annotated[
 ]
 
 
+@takes_flags(*MODEL_OPTIONS)
 def run(
     players: Annotated[list[str] | None, Option("--player", metavar="SPEC", help=_PLAYER)] = None,
     decks: Annotated[int | None, whole("-s", "--shoesize", help="Decks; 6 in blackjack.")] = None,
@@ -69,10 +72,6 @@ def run(
     ] = None,
     gamma: options.Gamma = "0",
     theta: options.Theta = "pi/2",
-    device: Annotated[
-        str | None, Option(metavar="NAME", help="Take the strategy bits from this device's model.")
-    ] = None,
-    depolarize: options.Depolarize = None,
     workers: Annotated[int, whole("--workers", help="Threads; the result is the same.")] = 1,
     rules: options.RulesName = "blackjack",
     settings: options.Settings = None,
@@ -86,6 +85,7 @@ def run(
     csv: options.Csv = None,
     seed: options.Seed = None,
     as_json: options.Json = False,
+    **flags: Any,
 ) -> None:
     """Bankrolls over many rounds: basic, counting and quantum players."""
     changes = {} if dealer is None else read_dealer_settings(dealer)
@@ -106,11 +106,10 @@ def run(
             sessions=sessions,
             gamma=gamma,
             theta=theta,
-            device=device,
-            depolarize=depolarize,
             workers=workers,
             verbose=verbose,
             seed=seed,
+            **flags,
         )
     output.save_files(result, plot, csv)
     output.save_files(result.by_count(), None, count_csv)

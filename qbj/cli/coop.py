@@ -1,47 +1,48 @@
 """`qbj coop`."""
 
-from typing import TYPE_CHECKING, Annotated
+import functools
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
 import qbj
 from qbj.blackjack.exact.cards import card_name, hand_name
 from qbj.cli import options, output
+from qbj.cli.run_flags import run_and_show, takes_flags
+from qbj.pipeline.options import RAW_OPTIONS
+from qbj.reports.text import run_title
 
 if TYPE_CHECKING:
-    from qbj.blackjack.questions.coop.play import CoopCard
+    from qbj.blackjack.questions.coop.result import CoopCard
 
 _CLASSICAL_ACTIONS = {(): "stand", (0,): "hit on 0", (1,): "hit on 1", (0, 1): "hit"}
 
 
+@takes_flags(*RAW_OPTIONS)
 def run(
     up: Annotated[str, Option(metavar="CARD", help="Bob's up card.")],
     dealer: Annotated[str, Option(metavar="CARD", help="The dealer's up card.")],
     shoe: Annotated[str, Option(metavar="CARDS", help="Three cards or more, such as A,A,8,10.")],
-    device: Annotated[
-        str | None, Option(metavar="NAME", help="Also run under this device's noise.")
-    ] = None,
-    depolarize: options.Depolarize = None,
     rules: Annotated[
         str | None,
         Option(metavar="NAME|FILE", help="By default, blackjack with hit_soft=true."),
     ] = None,
     settings: options.Settings = None,
     csv: options.Csv = None,
-    seed: options.Seed = None,
     as_json: options.Json = False,
+    **flags: Any,
 ) -> None:
     """Two players who share one bit, with and without entanglement."""
     from qbj.blackjack.exact.rule_files import load_rules, parse_settings
     from qbj.blackjack.questions.coop.game import COOP_RULES
 
     game = load_rules(COOP_RULES if rules is None else rules, **parse_settings(settings or []))
-    output.prepare_files(None, csv)
-    result = qbj.coop(up, dealer, shoe, rules=game, device=device, depolarize=depolarize)
-    output.save_files(result, None, csv)
-    if as_json:
-        output.print_json(result.to_dict())
-        return
+    coop = functools.partial(qbj.coop, up, dealer, shoe, rules=game)
+    run_and_show(coop, flags, _print_game, None, csv, as_json)
+
+
+def _print_game(result: "qbj.Coop") -> None:
+    game = result.rules
     output.print_table(
         f"Bob shows {card_name(result.up)} and the dealer {card_name(result.dealer)}; the shoe is "
         f"{hand_name(result.shoe)}. The dealer {'hits' if game.hit_soft else 'stands on'} soft "
@@ -52,7 +53,7 @@ def run(
     names = ["classical", "hyperbit", "unlimited", "circuit"]
     values = [[name, f"{getattr(result, name):+.9f}"] for name in names]
     if result.device is not None:
-        values.append([f"circuit on a model of {result.device}", f"{result.noisy:+.9f}"])
+        values.append([run_title("circuit", result.device, result.sampler), f"{result.noisy:+.9f}"])
     output.print_table("", ["strategy", "Bob's expectation"], values)
     print(_verdict(result))
 

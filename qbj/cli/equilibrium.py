@@ -1,14 +1,17 @@
 """`qbj equilibrium`."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
 import qbj
 from qbj.cli import options, output
+from qbj.cli.run_flags import takes_flags
+from qbj.pipeline.options import MODEL_OPTIONS
 from qbj.support.angles import format_angle
 
 
+@takes_flags(*MODEL_OPTIONS)
 def run(
     gamma: options.GammaRange = "pi/2",
     theta: options.ThetaRange = "pi/2",
@@ -19,16 +22,13 @@ def run(
         str, Option(metavar="NAME", help="What she knows as she moves: nothing, up or all.")
     ] = "up",
     simulate: options.Simulate = False,
-    device: Annotated[
-        str | None, Option(metavar="NAME", help="Also play the strategy qubits on this device.")
-    ] = None,
-    depolarize: options.Depolarize = None,
     rules: options.RulesName = "snackjack",
     settings: options.Settings = None,
     plot: options.Plot = None,
     csv: options.Csv = None,
     seed: options.Seed = None,
     as_json: options.Json = False,
+    **flags: Any,
 ) -> None:
     """Solve the game when the dealer moves too."""
     game = options.rules_from(rules, settings)
@@ -40,8 +40,7 @@ def run(
         dealer_moves=dealer_moves,
         dealer_sees=dealer_sees,
         simulate=simulate,
-        device=device,
-        depolarize=depolarize,
+        **flags,
     )
     output.save_files(result, plot, csv)
     if as_json:

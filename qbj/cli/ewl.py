@@ -1,15 +1,16 @@
 """`qbj ewl`."""
 
+import functools
 import math
 from collections.abc import Iterator, Sequence
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 import qbj
-from qbj.cli import options, output, run_flags
-from qbj.cli.parsing import whole
-from qbj.cli.run_flags import Config, Recalibrated, Snapshot
+from qbj.cli import options, output
+from qbj.cli.run_flags import run_and_show, takes_flags
+from qbj.pipeline.options import RAW_OPTIONS
 from qbj.support.angles import format_angle
 
 _GAMES = "prisoners-dilemma, chicken, battle-of-the-sexes, minority:N, or a JSON or TOML file."
@@ -17,56 +18,24 @@ _GAMES = "prisoners-dilemma, chicken, battle-of-the-sexes, minority:N, or a JSON
 _MAX_SHOWN = 16
 
 
+@takes_flags(*RAW_OPTIONS)
 def run(
     game: Annotated[str, Argument(metavar="GAME", help=_GAMES)],
     gamma: options.GammaRange = "0:pi/2:9",
     moves: Annotated[
         str | None, Option(metavar="LIST", help="From I, X, Y, Z, H, C, D, Q.  [default: I,X,Y,Z]")
     ] = None,
-    device: Annotated[
-        str | None, Option(metavar="NAME", help="Also play each equilibrium on this device.")
-    ] = None,
-    shots: Annotated[
-        int | None, whole("--shots", help="Shots for each choice of moves; by default, exact.")
-    ] = None,
-    depolarize: options.Depolarize = None,
-    out: run_flags.Out = None,
-    workers: run_flags.Workers = 1,
-    scheduler: run_flags.Scheduler = None,
-    project: run_flags.Project = None,
-    processor: run_flags.Processor = None,
-    snapshot: Snapshot = None,
-    config: Config = None,
-    recalibrated: Recalibrated = None,
     plot: options.Plot = None,
     csv: options.Csv = None,
-    seed: options.Seed = None,
     as_json: options.Json = False,
+    **flags: Any,
 ) -> None:
     """The equilibria of the prisoner's dilemma and its like, with entanglement."""
-    output.prepare_files(plot, csv)
-    result = qbj.ewl(
-        game,
-        gamma=gamma,
-        moves=moves,
-        device=device,
-        shots=shots,
-        seed=seed,
-        depolarize=depolarize,
-        out=out,
-        workers=workers,
-        scheduler=scheduler,
-        project=project,
-        processor=processor,
-        snapshot=snapshot,
-        config=config,
-        recalibrated=recalibrated,
-    )
-    run_flags.tell_of_run(result.computed, out, result.seed, seed)
-    output.save_files(result, plot, csv)
-    if as_json:
-        output.print_json(result.to_dict())
-        return
+    ewl = functools.partial(qbj.ewl, game, gamma=gamma, moves=moves)
+    run_and_show(ewl, flags, _print_equilibria, plot, csv, as_json)
+
+
+def _print_equilibria(result: "qbj.EwlResult") -> None:
     print(result.title)
     if result.players == 2:
         _print_payoffs(result.points[-1], result.moves)
@@ -91,7 +60,7 @@ def _print_payoffs(point: "qbj.EwlPoint", moves: Sequence[str]) -> None:
 
 
 def _rows(point: "qbj.EwlPoint") -> Iterator[list[str]]:
-    from qbj.api.ewl import mix_name
+    from qbj.games.ewl.result import mix_name
 
     gamma = format_angle(point.gamma)
     for each in point.equilibria[:_MAX_SHOWN]:

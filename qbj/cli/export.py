@@ -8,8 +8,10 @@ from typer import Option
 import qbj
 from qbj.cli import options, output
 from qbj.cli.parsing import whole
+from qbj.cli.run_flags import takes_flags
 
 
+@takes_flags("device", "depolarize", "seed")
 def run(
     out: Annotated[Path, Option(metavar="DIR", help="For the circuits and, later, the records.")],
     shots: Annotated[int, whole("--shots", help="Shots wanted for each circuit, in all.")],
@@ -23,51 +25,52 @@ def run(
         str | None,
         Option(metavar="NAME|FILE", help="A game of `qbj nonlocal` or `qbj ewl`, not blackjack."),
     ] = None,
-    device: options.Device = "willow_pink",
     gamma: Annotated[
         str | None, Option(metavar="RANGE", help="γ as START:STOP:POINTS.  [default: 0:pi/2:9]")
     ] = None,
     theta: Annotated[
         str | None, Option(metavar="RANGE", help="θ as START:STOP:POINTS.  [default: pi/2]")
     ] = None,
-    strategy: options.Strategy = "best",
+    strategy: Annotated[str | None, Option(metavar="MOVE", help="As in `qbj compare`.")] = None,
     dealer_move: Annotated[
         str | None, Option(metavar="MOVE", help="The dealer's move between J and J†.")
     ] = None,
     witness: Annotated[bool, Option("--witness", help="Add the test of entanglement.")] = False,
-    encoding: options.Encoding = "rank",
+    encoding: Annotated[str | None, Option(metavar="NAME", help="As in `qbj compare`.")] = None,
     moves: Annotated[str | None, Option(metavar="LIST", help="As in `qbj ewl`.")] = None,
     questions: Annotated[int | None, whole("--questions", help="As in `qbj nonlocal`.")] = None,
-    depolarize: options.Depolarize = None,
     extrapolate: Annotated[
         bool, Option("--extrapolate", help="Also write each circuit with its gates tripled.")
     ] = False,
-    rules: options.RulesName = "snackjack",
+    rules: Annotated[str | None, Option(metavar="NAME|FILE", help="As in `qbj compare`.")] = None,
     settings: options.Settings = None,
-    seed: options.Seed = None,
     as_json: options.Json = False,
+    **flags: Any,
 ) -> None:
     """Write the circuits as files, to run on any machine."""
-    # Another game refuses blackjack's options, so only those that were given are passed on.
-    given: dict[str, Any] = {"gamma": gamma, "theta": theta}
-    if game is None or settings or rules != "snackjack":
-        given["rules"] = options.rules_from(rules, settings, None if game else encoding)
+    # Another game refuses blackjack's options, so rules that were not given stay None.
+    given = None
+    if game is None or rules or settings:
+        given = options.rules_from(
+            rules or "snackjack", settings, None if game else encoding or "rank"
+        )
     bundle = qbj.export_circuits(
-        **{key: value for key, value in given.items() if value is not None},
+        given,
         out=out,
         shots=shots,
         format=form,
         name=name,
         game=game,
-        device=device,
+        gamma=gamma,
+        theta=theta,
         strategy=strategy,
         dealer_move=dealer_move,
         witness=witness,
         encoding=encoding,
         moves=moves,
         questions=questions,
-        depolarize=depolarize,
         extrapolate=extrapolate,
+        **flags,
     )
     if as_json:
         output.print_json(bundle.to_dict())

@@ -1,70 +1,34 @@
 """`qbj nonlocal`."""
 
-from typing import Annotated
+import functools
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 import qbj
-from qbj.cli import options, output, run_flags
+from qbj.cli import options, output
 from qbj.cli.parsing import whole
-from qbj.cli.run_flags import Config, Recalibrated, Snapshot
+from qbj.cli.run_flags import run_and_show, takes_flags
+from qbj.pipeline.options import RAW_OPTIONS
 
 _GAMES = "chsh, odd-cycle:N, ghz:N, magic-square, g14, or a JSON or TOML file."
 
 
+@takes_flags(*RAW_OPTIONS)
 def run(
     game: Annotated[str, Argument(metavar="GAME", help=_GAMES)],
-    device: Annotated[
-        str | None, Option(metavar="NAME", help=f"{options.DEVICES}  [default: willow_pink]")
-    ] = None,
-    shots: Annotated[
-        int | None, whole("--shots", help="Shots for each set of questions; by default, exact.")
-    ] = None,
     everywhere: Annotated[bool, Option("--map", help="Play at every place on the chip.")] = False,
     questions: Annotated[
         int | None, whole("--questions", help="For ghz:N, the most sets of questions to play.")
     ] = None,
-    depolarize: options.Depolarize = None,
-    out: run_flags.Out = None,
-    workers: run_flags.Workers = 1,
-    scheduler: run_flags.Scheduler = None,
-    project: run_flags.Project = None,
-    processor: run_flags.Processor = None,
-    snapshot: Snapshot = None,
-    config: Config = None,
-    recalibrated: Recalibrated = None,
     plot: options.Plot = None,
     csv: options.Csv = None,
-    seed: options.Seed = None,
     as_json: options.Json = False,
+    **flags: Any,
 ) -> None:
     """Benchmark a device with a game that classical players win less often."""
-    output.prepare_files(plot, csv)
-    result = qbj.nonlocal_game(
-        game,
-        device=device,
-        shots=shots,
-        map=everywhere,
-        questions=questions,
-        seed=seed,
-        depolarize=depolarize,
-        out=out,
-        workers=workers,
-        scheduler=scheduler,
-        project=project,
-        processor=processor,
-        snapshot=snapshot,
-        config=config,
-        recalibrated=recalibrated,
-    )
-    run_flags.tell_of_run(result.computed, out, result.seed, seed)
-    output.save_files(result, plot, csv)
-    if as_json:
-        output.print_json(result.to_dict())
-        return
-    _print_score(result)
-    if result.places is not None:
-        _print_map(result.places, result.classical)
+    play = functools.partial(qbj.nonlocal_game, game, map=everywhere, questions=questions)
+    run_and_show(play, flags, _print_score, plot, csv, as_json)
 
 
 def _print_score(result: "qbj.NonlocalResult") -> None:
@@ -86,6 +50,8 @@ def _print_score(result: "qbj.NonlocalResult") -> None:
     if result.p_value is not None:
         print(f"p-value against the bound: {_p_value(result.p_value)}")
     print(f"Qubits: {' '.join(result.placement)}")
+    if result.places is not None:
+        _print_map(result.places, result.classical)
 
 
 def _print_map(places: "tuple[qbj.NonlocalPlace, ...]", classical: float) -> None:

@@ -49,7 +49,7 @@ CorrectReadout = Annotated[bool, Option(help="Undo calibrated readout error.")]
 DiscardIllegal = Annotated[bool, Option(help="Leave out impossible hands.")]
 Shots = Annotated[
     int | None,
-    whole("--shots", help="Shots for each deal and point; by default, exact."),
+    whole("--shots", help="Shots for each circuit and point; by default, exact."),
 ]
 Seed = Annotated[int | None, whole("--seed", help="Makes a run repeat exactly.")]
 Plot = Annotated[Path | None, Option("--plot", metavar="FILE", help="Save a PNG, SVG or PDF plot.")]

@@ -1,19 +1,25 @@
 """Printing results."""
 
 import json
+import textwrap
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rich import box
 from rich.console import Console
 from rich.table import Table
 
 from qbj.cli.streams import encodable
+from qbj.reports.text import blocks
 from qbj.support.files import prepare_outputs, write_file
 from qbj.support.progress import notice
 
+if TYPE_CHECKING:
+    from qbj.reports.sections import RunResult
+
+_COLUMNS = 100
 # Rich lays out about a thousand rows a second.
 _MAX_STYLED_ROWS = 2_000
 
@@ -35,6 +41,23 @@ def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]
     for row in rows:
         table.add_row(*map(encodable, row))
     Console(width=10_000, markup=False, emoji=False, highlight=False).print(table)
+
+
+def print_run(result: "RunResult") -> None:
+    """Prints a run within 100 columns. A wider table goes on below, under its symbols again."""
+    gates = f"{result.two_qubit_gates:.1f} two-qubit gates on average"
+    title = _wrapped(f"{result.title}; {gates}, {result.max_two_qubit_gates} at most")
+    for header, *rows in blocks(result._point_table(), len(result.points[0].params), _COLUMNS):
+        print_table(title, header, rows)
+        title = ""
+    for line in result._verdict():
+        print(_wrapped(line))
+    for caption, (header, *rows) in result._further_tables().items():
+        print_table(f"\n{caption}", header, rows)
+
+
+def _wrapped(text: str) -> str:
+    return "\n".join(textwrap.fill(line, _COLUMNS) for line in text.splitlines())
 
 
 def number(value: Fraction | float | None) -> str:

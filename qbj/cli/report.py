@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 import qbj
 from qbj.cli import options, output
-from qbj.cli.compare import ByDeal, print_comparison
+from qbj.cli.compare import ByDeal
 from qbj.support.progress import notice
 
 
@@ -28,7 +28,6 @@ def run(
     if as_json:
         output.print_json(result.to_dict())
         return
-    runs: list[qbj.Comparison | qbj.GameResult] = [*result.runs, *result.games]
-    for comparison in runs:
-        print_comparison(comparison)
+    for each in (*result.runs, *result.games):
+        output.print_run(each)
         print()

@@ -1,40 +1,106 @@
-"""The flags that say where a run happens, and what is said of it afterwards."""
+"""The run options as flags, declared once, and what every run ends with."""
 
+import inspect
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, TypeVar
 
 from typer import Option
 
-from qbj.cli.parsing import whole
+from qbj.cli import options, output
+from qbj.cli.parsing import real, whole
+from qbj.pipeline.options import RunOptions
+from qbj.support.errors import InputError
 from qbj.support.progress import notice
 
-Out = Annotated[Path | None, Option("--out", metavar="DIR", help="Keep and reuse records here.")]
-Workers = Annotated[int, whole("--workers", help="Local processes.")]
-Scheduler = Annotated[
-    str | None, Option("--scheduler", metavar="tcp://HOST:PORT", help="Use Dask.")
-]
-Project = Annotated[str | None, Option("--project", metavar="ID", help="Use Google's engine.")]
-Processor = Annotated[
-    str | None, Option("--processor", metavar="ID", help="The engine's processor.")
-]
-Snapshot = Annotated[
-    str | None, Option("--snapshot", metavar="ID", help="Pin the processor's snapshot.")
-]
-Config = Annotated[
-    str | None, Option("--config", metavar="NAME", help="Pin the config within the snapshot.")
-]
-Recalibrated = Annotated[
-    str | None,
-    Option(
+Command = TypeVar("Command", bound=Callable[..., None])
+
+
+def _text(flag: str, metavar: str, help: str) -> Any:
+    return Annotated[str | None, Option(flag, metavar=metavar, help=help)]
+
+
+def _switch(flag: str, help: str) -> Any:
+    return Annotated[bool, Option(flag, help=help)]
+
+
+# An option that takes a Python object has no flag.
+_FLAGS = {
+    "device": _text("--device", "NAME", options.DEVICES),
+    "depolarize": options.Depolarize,
+    "noise_scale": Annotated[
+        float | None, real("--noise-scale", metavar="F", help="Multiply every error rate.")
+    ],
+    "shots": options.Shots,
+    "seed": options.Seed,
+    "measure_readout": _switch("--measure-readout", "Measure the readout errors with circuits."),
+    "out": Annotated[
+        Path | None, Option("--out", metavar="DIR", help="Keep and reuse records here.")
+    ],
+    "dry_run": _switch("--dry-run", "Only count what is missing."),
+    "workers": Annotated[int, whole("--workers", help="Local processes.")],
+    "scheduler": _text("--scheduler", "tcp://HOST:PORT", "Use Dask."),
+    "project": _text("--project", "ID", "Use Google's engine."),
+    "processor": _text("--processor", "ID", "The engine's processor."),
+    "snapshot": _text("--snapshot", "ID", "Pin the processor's snapshot."),
+    "config": _text("--config", "NAME", "Pin the config within the snapshot."),
+    "recalibrated": _text(
         "--recalibrated",
-        metavar="continue|restart",
-        help="After a recalibration: go on with the earlier circuits, or pay for a new run.",
+        "continue|restart",
+        "After a recalibration: go on with the earlier circuits, or pay for a new run.",
     ),
-]
+}
 
 
-def tell_of_run(computed: int, out: Path | None, used_seed: int | None, seed: int | None) -> None:
-    if out is not None:
-        notice(f"Computed {computed:,} tasks; the records are in {out}")
-    if used_seed is not None and seed is None:
-        notice(f"The seed was {used_seed}")
+def takes_flags(*names: str) -> Callable[[Command], Command]:
+    """Puts the flags of some run options in place of a command's `**flags`."""
+
+    def decorate(command: Command) -> Command:
+        own = inspect.signature(command)
+        added = [
+            inspect.Parameter(
+                name,
+                inspect.Parameter.KEYWORD_ONLY,
+                default=getattr(RunOptions, name),
+                annotation=_FLAGS[name],
+            )
+            for name in names
+            if name in _FLAGS
+        ]
+        parameters = [*list(own.parameters.values())[:-1], *added]
+        command.__signature__ = own.replace(parameters=parameters)  # type: ignore[attr-defined]
+        return command
+
+    return decorate
+
+
+def run_and_show(
+    run: Callable[..., Any],
+    flags: dict[str, Any],
+    show: Callable[[Any], None],
+    plot: Path | None,
+    csv: Path | None,
+    as_json: bool,
+) -> None:
+    """Calls `run` with the flags, then saves and prints its result or, for a dry run, its cost."""
+    if flags["dry_run"] and (plot or csv):
+        raise InputError("--dry-run computes no figures. Leave out --plot and --csv.")
+    output.prepare_files(plot, csv)
+    result = run(**flags)
+    if flags["dry_run"]:
+        show = _print_cost
+    else:
+        if flags["out"] is not None:
+            notice(f"Computed {result.computed:,} tasks; the records are in {flags['out']}")
+        if result.seed is not None and flags["seed"] is None:
+            notice(f"The seed was {result.seed}")
+        output.save_files(result, plot, csv)
+    if as_json:
+        output.print_json(result.to_dict())
+    else:
+        show(result)
+
+
+def _print_cost(cost: Any) -> None:
+    counts = cost.to_dict()
+    output.print_table("Missing; nothing was run", [*counts], [[f"{n:,}" for n in counts.values()]])

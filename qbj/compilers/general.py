@@ -8,7 +8,7 @@ from typing import NamedTuple
 import cirq
 import networkx as nx
 
-from qbj.circuits.measurements import KEY
+from qbj.circuits.measurements import with_one_measurement
 from qbj.compilers.decomposition import elementary_operations
 from qbj.compilers.layouts import find_layout
 from qbj.compilers.placement import place_family
@@ -50,7 +50,7 @@ def compile_circuits(
     if no copy of the circuits' interaction graph is found on the chip.
 
     Args:
-        circuits: Unitary circuits on the same qubits, each ending in one measurement under `KEY`.
+        circuits: Unitary circuits on the same qubits, with terminal measurements.
         processor: The processor.
         places: The processor's qubit on which each qubit starts. By default, those with the least
             estimated error.
@@ -58,7 +58,8 @@ def compile_circuits(
             each, ahead of every other gate.
 
     Returns:
-        Each circuit, scheduled late and validated. It measures the same bits in the same order.
+        Each circuit, scheduled late and validated. It ends with one measurement, of
+        the same bits in the same order.
 
     Raises:
         InputError: If a circuit is not of that form, or has over `MAX_OPERATIONS` elementary
@@ -95,25 +96,15 @@ def compile_circuits(
 def _program(circuit: cirq.AbstractCircuit) -> _Program:
     if not isinstance(circuit, cirq.AbstractCircuit):
         raise InputError(f"{shown(circuit)} is not a cirq.Circuit.")
-    elementary = elementary_operations(circuit.all_operations())
+    *gates, last = sorted(with_one_measurement(circuit).all_operations(), key=cirq.is_measurement)
+    elementary = elementary_operations(gates)
     operations = list(itertools.islice(elementary, MAX_OPERATIONS + 1))
     if len(operations) > MAX_OPERATIONS:
         raise InputError(
             f"The circuit is too large to compile: it has over {MAX_OPERATIONS:,} one-qubit gates "
             "and CZs once it is decomposed."
         )
-    measurements = [op for op in operations if isinstance(op.gate, cirq.MeasurementGate)]
-    keys = [cirq.measurement_key_name(op) for op in measurements]
-    if keys != [KEY]:
-        raise InputError(
-            f"A circuit must end in one measurement, cirq.measure(*qubits, key={KEY!r}); "
-            f"this one has the keys {shown(keys)}."
-        )
-    index = operations.index(measurements[0])
-    measurement = operations.pop(index)
-    if any(set(op.qubits) & set(measurement.qubits) for op in operations[index:]):
-        raise InputError(f"A gate follows the measurement {KEY!r}, which must end the circuit.")
-    return _Program(operations, measurement)
+    return _Program(operations, last)
 
 
 # A map of the chip compiles the same few frozen circuits for each place.

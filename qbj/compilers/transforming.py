@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 import cirq
 
-from qbj.circuits.measurements import measured_qubits, under_our_key
+from qbj.circuits.measurements import Measurements, with_one_measurement
 from qbj.compilers.one_qubit import with_native_one_qubit_gates
 from qbj.devices.processors import Processor
 from qbj.support.errors import InputError, shown
@@ -43,11 +43,11 @@ def transformed(
     unrolled = cirq.unroll_circuit_op(result, deep=True, tags_to_check=None)
     native = with_native_one_qubit_gates(_without_global_phases(unrolled))
     try:
-        native = under_our_key(native)
+        native = with_one_measurement(native)
         processor.validate(native)
     except ValueError as error:
         raise InputError(f"The circuit from the transformer {name} is refused. {error}") from None
-    bits, expected = len(measured_qubits(native)), len(measured_qubits(circuit))
+    bits, expected = (len(Measurements.of(each).qubits) for each in (native, circuit))
     if bits != expected:
         raise InputError(f"The transformer {name} left {bits} measured bits, not {expected}.")
     if added := sorted(cirq.parameter_names(native) - cirq.parameter_names(circuit)):

@@ -10,16 +10,19 @@ from typing import Any
 import cirq
 import numpy as np
 
-from qbj.blackjack.encodings.round import CompiledRound
-from qbj.circuits.measurements import measured_qubits, under_our_key
+from qbj.circuits.measurements import Measurements, with_one_measurement
 from qbj.compilers.general import compile_circuits
 from qbj.devices.processors import Processor
+from qbj.games.result import GameResult, game_result
+from qbj.mitigation.base import Mitigation
+from qbj.mitigation.readout_correction import ReadoutCorrection
 from qbj.pipeline.game import Playable, Term
+from qbj.pipeline.run import Run
 from qbj.readouts.base import Readout
 from qbj.readouts.scoring import ScoringReadout
 from qbj.readouts.tables import TableReadout, tabulate
 from qbj.simulators.responses import Response, ideal_response
-from qbj.support.errors import InputError, shown
+from qbj.support.errors import InputError, listed, shown
 from qbj.support.hashing import content_id
 from qbj.support.points import Points
 
@@ -33,14 +36,18 @@ class Case:
     Attributes:
         name: What results and records call it.
         weight: Its probability.
-        circuit: Its circuit on any qubits, which may hold symbols. It ends with one measurement.
+        circuit: Its circuit on any qubits, which may hold symbols. Its measurements are terminal.
         payoffs: What each bit string pays, or a `Readout`. A string with no payoff is illegal.
+            The bits are in the order measured: moment by moment, then as the operations and their
+            qubits are listed.
+        keys: If given, only the last record of each of these keys counts, in this order.
     """
 
     name: str
     weight: float
     circuit: cirq.Circuit
     payoffs: Mapping[str, float] | Readout
+    keys: Sequence[str] | None = None
 
 
 @dataclasses.dataclass(frozen=True)
@@ -78,14 +85,17 @@ class ListedGame(Playable):
         places: The device qubit for each of the game's; by default, the best by calibration.
     """
 
+    kind = "listed"
+
     def __init__(self, game: Game, places: Mapping[cirq.Qid, cirq.Qid] | None = None) -> None:
         self._game, self._places = game, places
         # Cases that hold one circuit object have it checked, compiled and simulated once.
-        distinct = {id(case.circuit): case for case in game.cases}
+        held = [(id(case.circuit), repr(case.keys)) for case in game.cases]
+        distinct = dict(zip(held, game.cases, strict=True))
         numbers = {key: number for number, key in enumerate(distinct)}
         self._circuits = [_circuit(case) for case in distinct.values()]
-        self._circuit_of = [numbers[id(case.circuit)] for case in game.cases]
-        widths = [len(measured_qubits(circuit)) for circuit in self._circuits]
+        self._circuit_of = [numbers[each] for each in held]
+        widths = [len(Measurements.of(circuit).qubits) for circuit in self._circuits]
         self._readouts = [
             _readout(case, widths[index])
             for case, index in zip(game.cases, self._circuit_of, strict=True)
@@ -96,10 +106,10 @@ class ListedGame(Playable):
     def symbols(self) -> frozenset[str]:
         return frozenset().union(*self._symbols)
 
-    def compile(self, processor: Processor) -> list[CompiledRound]:
+    def compile(self, processor: Processor) -> list[tuple[cirq.Circuit, ScoringReadout]]:
         circuits = compile_circuits(self._circuits, processor, places=self._places)
         pairs = zip(self._circuit_of, self._readouts, strict=True)
-        return [CompiledRound(circuits[index], readout, processor.name) for index, readout in pairs]
+        return [(circuits[index], readout) for index, readout in pairs]
 
     def terms(self, points: Points) -> Iterator[Term]:
         # Cases with no symbols are the same at every point, and then one task serves them all.
@@ -120,7 +130,7 @@ class ListedGame(Playable):
         """Returns the value of a game with no symbols, from its own circuits."""
         return float(sum(term.weight[0] * term.ideal[0] for term in self.terms(Points.of({}))))
 
-    def identities(self, rounds: Sequence[CompiledRound]) -> list[dict[str, Any]]:
+    def identities(self, readouts: Sequence[ScoringReadout]) -> list[dict[str, Any]]:
         return self._identities
 
     def summary(self, two_qubit_gates: Sequence[int]) -> dict[str, Any]:
@@ -131,6 +141,16 @@ class ListedGame(Playable):
             "two_qubit_gates": round(float(np.dot(weights, two_qubit_gates)), 12),
             "max_two_qubit_gates": max(two_qubit_gates),
         }
+
+    @classmethod
+    def result(cls, run: Run, by_case: bool = False) -> GameResult:
+        return game_result(run, run.figures(run.asked))
+
+    @classmethod
+    def usual_mitigation(cls, run: Run, allowed: Sequence[Mitigation]) -> Sequence[Mitigation]:
+        """None, as in `play`; but imported counts come with readout circuits, which are used."""
+        is_imported = run.summary.get("imported", False)
+        return [each for each in allowed if is_imported and isinstance(each, ReadoutCorrection)]
 
     @functools.cached_property
     def _identities(self) -> list[dict[str, Any]]:
@@ -149,7 +169,9 @@ def _circuit(case: Case) -> cirq.Circuit:
     if not isinstance(case.circuit, cirq.AbstractCircuit):
         raise InputError(f"The case {shown(case.name)} needs a cirq.Circuit.")
     try:
-        return under_our_key(case.circuit)
+        keys = [case.keys] if isinstance(case.keys, str) else case.keys
+        keys = None if keys is None else list(map(str, listed("keys", keys, "['a', 'b']")))
+        return with_one_measurement(case.circuit, keys)
     except InputError as error:
         raise InputError(f"The case {shown(case.name)}: {error}") from None
 
@@ -169,7 +191,7 @@ def _readout(case: Case, width: int) -> ScoringReadout:
 
 def scoring_readout(readout: Readout, circuit: cirq.Circuit) -> ScoringReadout:
     """Returns any readout of a circuit in a form that the pipeline can use."""
-    return _scoring(readout, len(measured_qubits(circuit)))
+    return _scoring(readout, len(Measurements.of(circuit).qubits))
 
 
 def _scoring(readout: Readout, width: int) -> ScoringReadout:

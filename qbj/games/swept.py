@@ -7,12 +7,12 @@ from collections.abc import Iterator, Mapping
 import cirq
 import numpy as np
 
-from qbj.blackjack.encodings.round import CompiledRound
 from qbj.compilers.general import compile_circuits
 from qbj.compilers.templates import as_instances
 from qbj.devices.processors import Processor
 from qbj.games.listed import Game, ListedGame
 from qbj.pipeline.game import Term
+from qbj.readouts.scoring import ScoringReadout
 from qbj.support.points import Points
 
 
@@ -32,14 +32,14 @@ class SweptGame(ListedGame):
     def shares_shots(self) -> bool:
         return True
 
-    def compile(self, processor: Processor) -> list[CompiledRound]:
+    def compile(self, processor: Processor) -> list[tuple[cirq.Circuit, ScoringReadout]]:
         templates = {id(each.template): each.template for each in self._instances}
         circuits = compile_circuits(
             list(templates.values()), processor, places=self._places, shared_start=True
         )
         compiled = dict(zip(templates, circuits, strict=True))
         return [
-            CompiledRound(compiled[id(self._instances[setting].template)], readout, processor.name)
+            (compiled[id(self._instances[setting].template)], readout)
             for setting, readout in zip(self._circuit_of, self._readouts, strict=True)
         ]
 

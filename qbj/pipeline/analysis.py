@@ -2,7 +2,7 @@
 
 import dataclasses
 import functools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
 import numpy as np
@@ -10,10 +10,14 @@ import numpy as np
 from qbj.mitigation.base import Estimator, Mitigation
 from qbj.mitigation.estimate import Estimate, Spread
 from qbj.mitigation.scoring import estimate
+from qbj.pipeline.game import Term
 from qbj.pipeline.measured_readout import MeasuredReadout
-from qbj.pipeline.sheets import PLAIN, Entry, Selection, Sheet
+from qbj.pipeline.setups import PLAIN, Setup
+from qbj.pipeline.sheets import Sheet
 from qbj.pipeline.shot_floor import expected_error, expected_tvd
 from qbj.pipeline.store import Store
+from qbj.pipeline.tasks import Tasks
+from qbj.readouts.scoring import ScoringReadout
 from qbj.simulators.distributions import Distribution
 from qbj.support.errors import InputError, shown
 
@@ -25,6 +29,7 @@ class CaseFigures:
     """One case on the device, at each of a sheet's points.
 
     Attributes:
+        routed: The value of its compiled circuit without noise.
         measured: The distribution of its own circuit.
         noisy: Its value as measured, with an illegal shot worth 0.
         mitigated: Its value after mitigation.
@@ -35,9 +40,11 @@ class CaseFigures:
         error_floor: The distance of `mitigated` from the ideal value to expect of that chip.
     """
 
-    entry: Entry
+    setup: Setup
+    term: Term
+    routed: np.ndarray
     measured: Distribution
-    noisy: np.ndarray
+    noisy: Estimate
     mitigated: Estimate
     tvd: np.ndarray
     discarded: np.ndarray
@@ -63,47 +70,69 @@ class Analysis:
         needed = [PLAIN, *(name for method in self.mitigation for name in method.variants())]
         # Cases that share a program follow each other, so its results are read once.
         stored = functools.lru_cache(len(needed))(self.store.distribution)
-        for entry in sheet.entries:
-            chosen = {name: entry.selections[name] for name in needed}
-            yield self._case(entry, {n: stored(s.tasks).take(s.rows) for n, s in chosen.items()})
+        for case, setup in enumerate(sheet.setups):
+            measured, estimates = {}, {}
+            for name in needed:
+                program = setup.programs[name]
+                tasks, rows = sheet.tasks[program], sheet.rows[case, program]
+                measured[name] = stored(tasks).take(rows)
+                estimates[name] = self._estimate(setup.readout, tasks, rows, measured[name])
+            yield self._case(sheet, case, measured, estimates)
 
-    def _case(self, entry: Entry, measured: Mapping[str, Distribution]) -> CaseFigures:
-        tally = entry.readout._tally_(measured[PLAIN])
-        ideal = entry.readout.ideal(entry.term.bit_chances)
+    def _case(
+        self,
+        sheet: Sheet,
+        case: int,
+        measured: Mapping[str, Distribution],
+        estimates: Mapping[str, Estimate],
+    ) -> CaseFigures:
+        setup, term = sheet.setups[case], sheet.terms[case]
+        tally = setup.readout._tally_(measured[PLAIN])
+        ideal = setup.readout.ideal(term.bit_chances)
         # Illegal shots count as one more outcome.
         ideally_illegal = np.maximum(1 - ideal.sum(axis=1), 0.0)
         distance = abs(tally.shares - ideal).sum(axis=1) + abs(tally.illegal - ideally_illegal)
-        estimates = {
-            name: self._estimate(entry, entry.selections[name], distribution)
-            for name, distribution in measured.items()
-        }
-        is_exact = entry.selections[PLAIN].tasks.is_exact
+        noisy, program = Estimate(tally.payoff), setup.programs[PLAIN]
+        tvd_floor: np.ndarray | float = 0.0
+        error_floor: np.ndarray | float = 0.0
+        if not sheet.tasks[program].is_exact:
+            noisy = estimates[PLAIN]
+            if self.mitigation:
+                sources = _sources(sheet.tasks[program], sheet.rows[case, program])
+                noisy = estimate(
+                    setup.readout, measured[PLAIN], Estimator(program.readout_errors), sources
+                )
+            noisy = dataclasses.replace(noisy, value=tally.payoff)
+            tvd_floor = expected_tvd(ideal, measured[PLAIN].shots)
+            error_floor = self._error_floor(setup.readout, term, measured, estimates[PLAIN])
         return CaseFigures(
-            entry=entry,
+            setup=setup,
+            term=term,
+            routed=sheet.routed[case],
             measured=measured[PLAIN],
-            noisy=tally.payoff,
+            noisy=noisy,
             mitigated=self._combined(estimates),
             tvd=distance / 2,
             discarded=tally.illegal,
             shots=functools.reduce(np.minimum, (each.shots for each in measured.values())),
-            tvd_floor=0.0 if is_exact else expected_tvd(ideal, measured[PLAIN].shots),
-            error_floor=0.0 if is_exact else self._error_floor(entry, measured, estimates[PLAIN]),
+            tvd_floor=tvd_floor,
+            error_floor=error_floor,
         )
 
-    def _estimate(self, entry: Entry, selection: Selection, distribution: Distribution) -> Estimate:
-        tasks, rows = selection.tasks, selection.rows.tolist()
-        # A task that serves two points counts at each on its own.
-        sources = [(tasks, *pair) for pair in enumerate(rows)] if tasks.is_shared else None
+    def _estimate(
+        self, readout: ScoringReadout, tasks: Tasks, rows: np.ndarray, distribution: Distribution
+    ) -> Estimate:
+        program, sources = tasks.program, _sources(tasks, rows)
 
         def score(readout_errors: np.ndarray) -> Estimate:
             estimator = Estimator(readout_errors)
             for method in self.mitigation:
                 estimator = _checked(method, "adjust", method.adjust(estimator), Estimator)
-            return estimate(entry.readout, distribution, estimator, sources)
+            return estimate(readout, distribution, estimator, sources)
 
         if self.readout is None:
-            return score(tasks.readout_errors)
-        return self.readout.estimate(tasks.bit_names, score)
+            return score(program.readout_errors)
+        return self.readout.estimate(program.bit_names, score)
 
     def _combined(self, estimates: Mapping[str, Estimate]) -> Estimate:
         value = estimates[PLAIN]
@@ -113,16 +142,28 @@ class Analysis:
         return value
 
     def _error_floor(
-        self, entry: Entry, measured: Mapping[str, Distribution], plain: Estimate
+        self,
+        readout: ScoringReadout,
+        term: Term,
+        measured: Mapping[str, Distribution],
+        plain: Estimate,
     ) -> np.ndarray:
-        variance = entry.readout._ideal_variance_(entry.term.bit_chances)
+        variance = readout._ideal_variance_(term.bit_chances)
         deviation = np.sqrt(plain.shot_variance if variance is None else variance)
         perfect = {
-            name: Estimate(entry.term.ideal, {name: Spread((deviation / each.shots**0.5)[:, None])})
+            name: Estimate(term.ideal, {name: Spread((deviation / each.shots**0.5)[:, None])})
             for name, each in measured.items()
         }
         with np.errstate(all="ignore"):  # A user's method may divide by the noise, which is 0.
             return expected_error(self._combined(perfect).shot_variance)
+
+
+def _sources(tasks: Tasks, rows: np.ndarray) -> list[Hashable] | None:
+    """Names each row's shots, if other cases are scored on them too."""
+    # A task that serves two points counts at each on its own.
+    return (
+        [(tasks, *pair) for pair in enumerate(rows.tolist())] if tasks.program.is_shared else None
+    )
 
 
 def _checked(method: Mitigation, step: str, result: object, kind: type[Result]) -> Result:

@@ -3,19 +3,25 @@
 import collections
 import dataclasses
 import itertools
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from qbj.pipeline import recording as records
-from qbj.pipeline.plan import Plan, PlannedSheet
-from qbj.pipeline.setups import Setup
-from qbj.pipeline.sheets import TaskList
+from qbj.pipeline import recording
+from qbj.pipeline.model import DeviceModel
+from qbj.pipeline.setups import Setup, with_programs
+from qbj.pipeline.sheets import Sheet
 from qbj.pipeline.store import Store
 from qbj.pipeline.tasks import Batch, Program, Tasks, batch_id, stream
 from qbj.records.folder import Folder
 from qbj.records.journal import Journal
+from qbj.records.lines import Record, encode_all
 from qbj.simulators.distributions import Distribution, from_records
 from qbj.support.files import write_file
+
+if TYPE_CHECKING:
+    from qbj.pipeline.pipeline import PlannedRun
 
 
 class DiskStore(Store):
@@ -33,11 +39,10 @@ class DiskStore(Store):
     def __init__(self, folder: Folder) -> None:
         self.folder = folder
         self._journal: Journal | None = None
-        self._run = ""
         self.routed: dict[str, float] = {}
         self.promised: collections.Counter[str] = collections.Counter()
 
-    def recognised(self, setups: list[Setup]) -> list[Setup]:
+    def recognised(self, setups: Sequence[Setup]) -> Sequence[Setup]:
         """The first records of format 1 hash even a calibration by what it does to the circuit."""
         stored = self.folder.setups
         circuits = {
@@ -50,41 +55,27 @@ class DiskStore(Store):
             older = dataclasses.replace(program, noise_id=program.model.effect_id)
             return older if older.id in stored else program
 
-        return [
-            dataclasses.replace(
-                setup, programs={n: as_stored(p) for n, p in setup.programs.items()}
-            )
-            for setup in setups
-        ]
+        return with_programs(setups, as_stored)
 
-    def begin_run(self, plan: Plan) -> None:
-        for model in {program.model for program in plan.programs}:
-            path = self.folder.path / f"circuit-{model.circuit_id}.json"
-            if not path.is_file() or path.read_bytes() != model.circuit_json.encode():
-                write_file(path, model.circuit_json)
-        run, setups = records.run_record(plan), records.setup_records(plan)
+    def begin_run(self, run: "PlannedRun") -> None:
+        for model in {program.model for program in run.programs}:
+            self.keep_circuit(model)
+        self._recorder = recording.Recorder(run)
         self.close()
-        self._journal = Journal(self.folder.path, records.encode_all([run, *setups]))
-        self._run = run["id"]
-        is_known = all(setup["id"] in self.folder.setups for setup in setups)
-        if not (is_known and self._run in self.folder.runs):
+        heading = self._recorder.heading
+        self._journal = Journal(self.folder.path, encode_all(heading))
+        if not all(map(self.folder.has, heading)):
             self.write([])
 
-    def begin_sheet(self, sheet: PlannedSheet) -> None:
-        self.routed = {
-            selection.tasks.ids[row]: value
-            for entry in sheet.entries
-            for selection in entry.selections.values()
-            if not selection.tasks.is_shared
-            for row, value in zip(selection.rows.tolist(), entry.routed.tolist(), strict=True)
-        }
-        known, asked = self.folder.points[self._run], self.folder.asked[self._run]
-        is_new = [
-            key not in (asked if is_asked else known)
-            for key, is_asked in zip(sheet.points.keys(), sheet.asked, strict=True)
-        ]
-        if any(is_new):
-            self.write(records.point_records(self._run, sheet, np.flatnonzero(is_new)))
+    def keep_circuit(self, model: DeviceModel) -> None:
+        path = self.folder.path / f"circuit-{model.circuit_id}.json"
+        if not path.is_file() or path.read_bytes() != model.circuit_json.encode():
+            write_file(path, model.circuit_json)
+
+    def begin_sheet(self, sheet: Sheet) -> None:
+        self.routed = recording.routed_values(sheet)
+        if new := self._recorder.points(sheet, self.folder):
+            self.write(new)
 
     def held(self, tasks: Tasks) -> np.ndarray:
         found = [self.folder.batches(task, tasks.is_exact) for task in tasks.ids]
@@ -95,18 +86,18 @@ class DiskStore(Store):
         return [self._fresh_seed(task, tasks.shots, seed) for task in tasks.ids]
 
     def add(self, batch: Batch) -> None:
-        self.write(records.batch_records(batch, self.routed))
+        self.write(recording.batch_records(batch, self.routed))
 
-    def distribution(self, tasks: TaskList) -> Distribution:
+    def distribution(self, tasks: Tasks) -> Distribution:
         found = [self.folder.batches(task, tasks.is_exact) for task in tasks.ids]
         lines = self.folder.read([batch for batches in found for batch in batches])
         by_task = [[next(lines) for _ in batches] for batches in found]
         return from_records(by_task, tasks.is_exact)
 
-    def write(self, new: list[records.Record]) -> None:
+    def write(self, new: list[Record]) -> None:
         """Returns once some records are on the disk and in the index."""
         self._journal = self._journal or Journal(self.folder.path, b"")
-        lines = [records.encode_all([record]) for record in new]
+        lines = [encode_all([record]) for record in new]
         is_first = not self._journal.path.exists()
         end = self._journal.append(b"".join(lines))
         if is_first:

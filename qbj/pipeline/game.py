@@ -1,15 +1,20 @@
-"""What a game gives the pipeline: weighted circuits, their parameters, and readouts."""
+"""What a game gives the pipeline, and how it gets its result back."""
 
 import abc
 import dataclasses
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar
 
+import cirq
 import numpy as np
 
-from qbj.blackjack.encodings.round import CompiledRound
 from qbj.devices.processors import Processor
+from qbj.mitigation.base import Mitigation
+from qbj.readouts.scoring import ScoringReadout
 from qbj.support.points import Parameters, Points
+
+if TYPE_CHECKING:
+    from qbj.pipeline.run import Run
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -32,10 +37,23 @@ class Term:
 
 
 class Playable(abc.ABC):
-    """A game as a list of cases, such as the deals of blackjack. Each case has one circuit."""
+    """A game as a list of cases, each with one circuit.
 
-    # False if only the counts are wanted, and the circuits need no ideal simulation.
-    is_scored = True
+    An instance says what to run. The class makes the result of a run, so that a run read from
+    records needs no instance.
+    """
+
+    kind: ClassVar[str]
+    """The name by which records find this class."""
+
+    case_field: ClassVar[str] = "case"
+    """The field of an identity that names the case."""
+
+    headline_symbols: ClassVar[Sequence[str]] = ()
+    """The symbols that a point's record also has as fields of its own."""
+
+    is_scored: ClassVar[bool] = True
+    """False if only the counts are wanted, and the circuits need no ideal simulation."""
 
     @property
     def shares_shots(self) -> bool:
@@ -44,21 +62,50 @@ class Playable(abc.ABC):
 
     @property
     def key(self) -> object | None:
-        """A hashable value that is equal only for games with the same compiled rounds, or None."""
+        """A hashable value that is equal only for games with the same compiled cases, or None."""
         return None
 
     @abc.abstractmethod
-    def compile(self, processor: Processor) -> Sequence[CompiledRound]:
-        """Returns each case's round, with its symbols still open."""
+    def compile(self, processor: Processor) -> Sequence[tuple[cirq.Circuit, ScoringReadout]]:
+        """Returns each case's native circuit, with its symbols still open, and its readout."""
 
     @abc.abstractmethod
     def terms(self, points: Points) -> Iterable[Term]:
         """Yields each case's term at some points."""
 
     @abc.abstractmethod
-    def identities(self, rounds: Sequence[CompiledRound]) -> list[dict[str, Any]]:
+    def identities(self, readouts: Sequence[ScoringReadout]) -> list[dict[str, Any]]:
         """Returns JSON fields for each case that decide its readout. They go into its task ids."""
 
     @abc.abstractmethod
     def summary(self, two_qubit_gates: Sequence[int]) -> dict[str, Any]:
-        """Returns JSON fields that say what was played, given each case's count of gates."""
+        """Returns JSON fields that say what was played. They go into the run's id."""
+
+    def about(self) -> dict[str, Any]:
+        """Returns whatever else `result` needs to know, as JSON. It goes into no id."""
+        return {}
+
+    @staticmethod
+    def task_fields(values: Mapping[str, float]) -> dict[str, Any]:
+        """Returns the JSON fields in which a task's id and its records hold its symbols' values."""
+        return {"params": values}
+
+    @staticmethod
+    def task_values(fields: Mapping[str, Any]) -> Mapping[str, float]:
+        """The inverse of `task_fields`."""
+        return fields["params"]
+
+    @classmethod
+    def result(cls, run: "Run", by_case: bool = False) -> Any:
+        """Returns what a report shows of a run; with `by_case`, each case's figures too."""
+        raise NotImplementedError
+
+    @classmethod
+    def reportable(cls, run: "Run") -> np.ndarray:
+        """Marks the points of `run.asked` that have every other point which their result needs."""
+        return np.ones(len(run.asked), dtype=bool)
+
+    @classmethod
+    def usual_mitigation(cls, run: "Run", allowed: Sequence[Mitigation]) -> Sequence[Mitigation]:
+        """Returns those of some methods that a report applies unless it is told otherwise."""
+        return allowed

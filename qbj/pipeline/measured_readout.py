@@ -7,7 +7,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from qbj.mitigation.estimate import Estimate, with_calibration_error
-from qbj.pipeline.sheets import PLAIN, Sheet
+from qbj.pipeline.setups import PLAIN
+from qbj.pipeline.sheets import Sheet
 from qbj.pipeline.store import Store
 from qbj.simulators.distributions import Histogram
 from qbj.support.progress import notice
@@ -32,12 +33,12 @@ class MeasuredReadout:
         wrong: Counter[tuple[str, int]] = Counter()
         shots: Counter[tuple[str, int]] = Counter()
         widest = 0
-        for entry in sheet.entries:
-            tasks, prepared = entry.selections[PLAIN].tasks, int(entry.term.bit_chances[0, 1])
-            read = store.distribution(tasks)
+        for setup, term in zip(sheet.setups, sheet.terms, strict=True):
+            program, prepared = setup.programs[PLAIN], int(term.bit_chances[0, 1])
+            read = store.distribution(sheet.tasks[program])
             assert isinstance(read, Histogram)
             shares = read.shares[0] @ (read.bits != prepared)
-            for name, share in zip(tasks.bit_names, shares, strict=True):
+            for name, share in zip(program.bit_names, shares, strict=True):
                 wrong[name, prepared] += round(share * read.shots[0])
                 shots[name, prepared] += round(read.shots[0])
             widest = max(widest, len(shares))

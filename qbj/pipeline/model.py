@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import cirq
 import numpy as np
 
-from qbj.circuits.measurements import bit_names
+from qbj.circuits.measurements import KEY, Measurements
 from qbj.devices.native import is_two_qubit_gate
 from qbj.devices.noise_models import GateDepolarizing, calibration_of, follows_calibration
 from qbj.devices.processors import Processor
@@ -23,12 +23,6 @@ DEFAULT_TRAJECTORIES = 1_000
 
 # As with a calibration's, their noise depends on a gate's type and place alone, never on its angle.
 _IGNORE_ANGLES = (GateDepolarizing, cirq.ConstantQubitNoiseModel, cirq.devices.ThermalNoiseModel)
-
-# Rough times for one point: from a known map, by trajectories, and for each moment that a model of
-# the user's own is applied to.
-_MAP_SECONDS = 4e-5
-_TRAJECTORY_SECONDS = 5.0
-_MOMENT_SECONDS = 2e-3
 
 
 class DeviceModel:
@@ -65,7 +59,7 @@ class DeviceModel:
 
     @functools.cached_property
     def bit_names(self) -> list[str]:
-        return bit_names(self.circuit)
+        return Measurements.of(self.circuit).bit_names
 
     @functools.cached_property
     def two_qubit_gates(self) -> int:
@@ -105,13 +99,6 @@ class DeviceModel:
     def spared(self) -> str | None:
         """What a notice should say of a model that adds suspiciously little, or None."""
         return what_is_spared(self.circuit, self._noise)
-
-    @property
-    def seconds_a_point(self) -> float:
-        """A rough guess of the time that one more point takes."""
-        if not self.is_exact:
-            return _TRAJECTORY_SECONDS
-        return _MAP_SECONDS if ignores_angles(self._noise) else len(self.circuit) * _MOMENT_SECONDS
 
     @functools.cached_property
     def _usual_added_id(self) -> str:
@@ -166,9 +153,8 @@ def readout_errors(circuit: cirq.Circuit, noise: cirq.NoiseModel) -> np.ndarray:
 
     This is calibration data: what the model does to a bare measurement.
     """
-    (measurement,) = filter(cirq.is_measurement, circuit.all_operations())
-    assert isinstance(measurement.gate, cirq.MeasurementGate)
-    bare = cirq.Circuit(cirq.measure(*measurement.qubits, key=measurement.gate.key))
+    measurements = Measurements.of(circuit)
+    bare = cirq.Circuit(cirq.measure(*measurements.qubits, key=KEY))
     operations, measured = noisy_operations(bare, noise)
     errors = np.zeros((len(measured), 2))
     for channel in fuse(op for op in operations if len(op.qubits) == 1):
@@ -176,5 +162,5 @@ def readout_errors(circuit: cirq.Circuit, noise: cirq.NoiseModel) -> np.ndarray:
             place = measured.index(channel.qubits[0])
             errors[place] = channel.matrix[3, 0].real, channel.matrix[0, 3].real
     # An inverted bit reports 0 where the qubit read 1, so its two errors change places.
-    inverted = np.array(measurement.gate.full_invert_mask())
+    inverted = np.array(measurements.inverted)
     return np.where(inverted[:, None], errors[:, ::-1], errors)

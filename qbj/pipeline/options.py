@@ -1,194 +1,142 @@
-"""Builds the pipeline from the arguments that every game on a device takes."""
+"""The options of a run on a device, declared once for every function that takes them."""
 
-import contextlib
 import dataclasses
-import os
-from collections.abc import Iterator, Sequence
+import functools
+import inspect
+import textwrap
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-import cirq
+from qbj.support.files import FilePath
 
-from qbj.compilers.transforming import Transformer, check_transformer
-from qbj.devices import engine
-from qbj.devices.noise_sources import with_scaled_noise
-from qbj.devices.processors import DeviceLike, Processor, load_processor
-from qbj.mitigation.base import Mitigation
-from qbj.pipeline.disk_store import DiskStore
-from qbj.pipeline.pipeline import Pipeline
-from qbj.pipeline.runners.base import ModelRunner, Runner, SamplerRunner
-from qbj.pipeline.runners.engine import EngineRunner, JobQueue, queue_of
-from qbj.pipeline.runners.recalibration import CHOICES, configuration_to_use
-from qbj.pipeline.runners.safekeeping import sampler_store
-from qbj.pipeline.runners.workers import Workers, open_workers
-from qbj.pipeline.store import MemoryStore, Store
-from qbj.records.folder import Folder
-from qbj.support.errors import InputError, choice, file_path, shown
-from qbj.support.files import FilePath, prepare_folder
-from qbj.support.seeds import check_shots, resolve_seed
+if TYPE_CHECKING:  # A function that may run on a device must not wait for Cirq until it does.
+    import cirq
 
-DEFAULT_DEVICE = "willow_pink"
+    from qbj.compilers.transforming import Transformer
+    from qbj.devices.processors import DeviceLike
+    from qbj.mitigation.methods import MitigationLike
 
-_Parts = tuple[Processor, Runner, Store]
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def _option(doc: str, default: Any = None) -> Any:
+    return dataclasses.field(default=default, metadata={"doc": doc})
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class RunOptions:
-    """Where and how to run. `compare` describes each field."""
+    """Where and how to run, as the user gave it. `open_pipeline` checks it."""
 
-    device: DeviceLike | None = None
-    noise: cirq.NoiseModel | None = None
-    depolarize: float | None = None
-    shots: int | None = None
-    seed: int | None = None
-    mitigation: Sequence[Mitigation] = ()
-    transformer: Transformer | None = None
-    out: FilePath | None = None
-    workers: int = 1
-    scheduler: str | None = None
-    sampler: cirq.Sampler | None = None
-    sampler_name: str | None = None
-    project: str | None = None
-    processor: str | None = None
-    snapshot: str | None = None
-    config: str | None = None
-    recalibrated: str | None = None
-    measure_readout: bool = False
-    noise_scale: float | str | None = None
-    dry_run: bool = False
+    device: "DeviceLike | None" = _option(
+        "`willow_pink` (the default), `weber`, `rainbow`, `line:N`, `grid:RxC`, a file of edges, "
+        "or a Cirq device with `cirq.GridDeviceMetadata`."
+    )
+    noise: "cirq.NoiseModel | None" = _option("A noise model in place of the device's own.")
+    depolarize: float | None = _option(
+        "The error rate of each two-qubit gate, on a device with no noise of its own."
+    )
+    noise_scale: float | None = _option("Multiplies every error rate, on the same circuits.")
+    transformer: "Transformer | None" = _option(
+        "A Cirq transformer, applied to each compiled circuit."
+    )
+    shots: int | None = _option(
+        "Shots for each circuit at each point; None gives exact noisy probabilities."
+    )
+    seed: int | None = _option("Makes a run with shots repeat exactly.")
+    mitigation: "MitigationLike | None" = _option("A list of `Mitigation` methods.")
+    measure_readout: bool = _option(
+        "Whether to measure the readout errors with further circuits, in place of trusting the "
+        "calibration. Needs `shots`.",
+        False,
+    )
+    out: FilePath | None = _option(
+        "A folder of records. Only what it lacks is computed, and all its shots are used."
+    )
+    dry_run: bool = _option(
+        "Whether only to return a `RunCost` of what is missing, running and writing nothing.", False
+    )
+    workers: int = _option("The number of local processes.", 1)
+    scheduler: str | None = _option(
+        "The address of a Dask scheduler, such as `tcp://127.0.0.1:8786`."
+    )
+    sampler: "cirq.Sampler | None" = _option(
+        "Runs the circuits in place of the noise model, which then serves only as the "
+        "calibration. Needs `shots`."
+    )
+    sampler_name: str | None = _option(
+        "Tells samplers apart in the records; by default, the sampler's class."
+    )
+    project: str | None = _option(
+        "A Google Cloud project, to run on its Quantum Engine. Needs `shots`."
+    )
+    processor: str | None = _option(
+        "That engine's processor, whose own device and calibration are used."
+    )
+    snapshot: str | None = _option(
+        "The id of the processor's snapshot to run under; by default, the current one."
+    )
+    config: str | None = _option(
+        "The name of the config within that snapshot; by default, the processor's own."
+    )
+    recalibrated: str | None = _option(
+        "What to do if the shots in `out` are of an earlier calibration: `continue` with its "
+        "circuits, or `restart` and pay for every shot again."
+    )
 
     @property
     def is_on_engine(self) -> bool:
         return self.project is not None or self.processor is not None
 
-
-@contextlib.contextmanager
-def open_pipeline(options: RunOptions) -> Iterator[Pipeline]:
-    """Checks the options, and starts the workers and the store that they ask for."""
-    shots = None if options.shots is None else check_shots(options.shots)
-    seed = resolve_seed(options.seed)
-    check_transformer(options.transformer)
-    if options.measure_readout and shots is None:
-        raise InputError("Measuring readout errors takes shots. Give --shots N.")
-    is_sampled = options.is_on_engine or options.sampler is not None
-    if is_sampled:
-        _check_sampling(options)
-    _check_engine(options)
-    with contextlib.ExitStack() as stack:
-        if options.is_on_engine:
-            processor, runner, store = _on_engine(options, stack)
-        elif is_sampled:
-            processor, runner, store = _on_sampler(options, stack)
-        else:
-            processor, runner, store = _on_model(options, stack, seed)
-        settings = shots, options.mitigation, options.transformer, options.measure_readout
-        yield Pipeline(processor, runner, store, *settings)
+    @property
+    def wants_device(self) -> bool:
+        """Whether any option is given that means nothing without a device."""
+        fields = (f for f in dataclasses.fields(self) if f.name not in ("seed", "workers"))
+        return any(getattr(self, field.name) is not field.default for field in fields)
 
 
-def _on_model(options: RunOptions, stack: contextlib.ExitStack, seed: int) -> _Parts:
-    processor = _given_processor(options)
-    if options.noise_scale is not None:
-        processor = with_scaled_noise(processor, options.noise_scale)
-    if options.dry_run:
-        return processor, ModelRunner(Workers(), seed), _store_to_read(options.out)
-    workers = stack.enter_context(open_workers(options.workers, options.scheduler))
-    out = options.out
-    store = MemoryStore() if out is None else DiskStore(Folder(prepare_folder(out)))
-    return processor, ModelRunner(workers, seed), store
+_FIELDS = {field.name: field for field in dataclasses.fields(RunOptions)}
+
+EVERY_OPTION = tuple(_FIELDS)
+RAW_OPTIONS = tuple(name for name in _FIELDS if name != "mitigation")
+"""For a game whose score is never corrected."""
+MODEL_OPTIONS = ("device", "noise", "depolarize", "noise_scale", "transformer")
+"""For a game that needs the exact probabilities of a noise model, and keeps no records."""
 
 
-def _on_sampler(options: RunOptions, stack: contextlib.ExitStack) -> _Parts:
-    assert options.sampler is not None
-    processor, queue = _given_processor(options), queue_of(options.sampler)
-    name = options.sampler_name or type(options.sampler).__name__
-    store = _sampler_store(options, stack, queue)
-    if queue is None:
-        return processor, SamplerRunner(options.sampler, name), store
-    return processor, EngineRunner(queue, name, processor), store
+def takes_options(*names: str) -> Callable[[Function], Function]:
+    """Puts some run options in place of a function's `**options`, in its signature and its Args."""
 
-
-def _on_engine(options: RunOptions, stack: contextlib.ExitStack) -> _Parts:
-    assert options.project and options.processor
-    current, sampler = engine.connect(
-        options.project, options.processor, options.snapshot, options.config
-    )
-    name = options.sampler_name or f"the Quantum Engine of {options.project}"
-    queue = queue_of(sampler)
-    store = _sampler_store(options, stack, queue)
-    used = current
-    # To pin a snapshot is to have chosen.
-    if isinstance(store, DiskStore) and options.snapshot is None:
-        way = options.recalibrated and choice("recalibrated", options.recalibrated, CHOICES)
-        used = configuration_to_use(store.folder, current, name, options.config, way)
-    # The name is part of a task, so two snapshots are kept apart even if their figures agree.
-    name = ", ".join([name, *used.labels])
-    if queue is None:
-        return used.processor, SamplerRunner(sampler, name), store
-    return used.processor, EngineRunner(queue, name, used.processor, used), store
-
-
-def _given_processor(options: RunOptions) -> Processor:
-    device = DEFAULT_DEVICE if options.device is None else options.device
-    return load_processor(device, options.noise, options.depolarize)
-
-
-def _sampler_store(
-    options: RunOptions, stack: contextlib.ExitStack, queue: JobQueue | None
-) -> Store:
-    """Opens a sampler's folder, with whatever earlier runs left on the engine."""
-    if options.dry_run:
-        held = _store_to_read(options.out)
-        if queue is not None and isinstance(held, DiskStore):
-            queue.foresee(held)
-        return held
-    store = stack.enter_context(sampler_store(options.out, always_keep=queue is not None))
-    if queue is not None:
-        queue.recover(store)
-    return store
-
-
-def _store_to_read(out: FilePath | None) -> Store:
-    """Returns what a dry run goes by. It makes no folder."""
-    if out is None or not os.path.exists(path := file_path("out", out)):
-        return MemoryStore()
-    return DiskStore(Folder(path))
-
-
-def _check_engine(options: RunOptions) -> None:
-    names = {n: getattr(options, n) for n in ("project", "processor", "snapshot", "config")}
-    for name, value in names.items():
-        if value is not None and not (isinstance(value, str) and value.strip()):
-            raise InputError(f"{name} must be a name, as text, not {shown(value)}.")
-    if options.recalibrated is not None:
-        choice("recalibrated", options.recalibrated, CHOICES)
-    if not options.is_on_engine:
-        if options.snapshot or options.config or options.recalibrated:
-            raise InputError(
-                "snapshot, config and recalibrated are for the Quantum Engine. Give a project and "
-                "a processor, or leave them out."
+    def decorate(function: Function) -> Function:
+        own = inspect.signature(function)
+        fields = [_FIELDS[name] for name in names]
+        added = [
+            inspect.Parameter(
+                f.name, inspect.Parameter.KEYWORD_ONLY, default=f.default, annotation=f.type
             )
-        return
-    own = options.device, options.noise, options.depolarize, options.sampler
-    if not (options.project and options.processor) or any(each is not None for each in own):
-        raise InputError(
-            "The Quantum Engine needs both a project and a processor, and takes its device "
-            "and noise from that processor: leave out device, noise, depolarize and sampler."
-        )
-    if options.snapshot and options.recalibrated:
-        raise InputError(
-            "A snapshot already says which calibration to use. Leave out recalibrated."
-        )
+            for f in fields
+        ]
+        signature = own.replace(parameters=[*list(own.parameters.values())[:-1], *added])
 
+        @functools.wraps(function)
+        def checked(*args: Any, **kwargs: Any) -> Any:
+            for name in kwargs.keys() - signature.parameters.keys():
+                raise TypeError(
+                    f"{function.__name__}() got an unexpected keyword argument {name!r}"
+                )
+            return function(*args, **kwargs)
 
-def _check_sampling(options: RunOptions) -> None:
-    if options.sampler is not None and not isinstance(options.sampler, cirq.Sampler):
-        raise InputError(f"sampler must be a cirq.Sampler, not {shown(options.sampler)}.")
-    if options.noise_scale is not None:
-        raise InputError(
-            "A sampler's or an engine's noise cannot be scaled. Leave out noise_scale."
+        described = "".join(
+            textwrap.fill(
+                f"{f.name}: {f.metadata['doc']}",
+                96,
+                initial_indent="\n    ",
+                subsequent_indent=" " * 8,
+            )
+            for f in fields
         )
-    if options.shots is None:
-        raise InputError("A sampler or an engine gives no exact probabilities. Give --shots N.")
-    if options.workers != 1 or options.scheduler is not None:
-        raise InputError(
-            "A sampler or an engine runs from this process alone, since copies of a seeded sampler "
-            "would repeat each other's shots. Leave out workers and scheduler."
-        )
+        doc = inspect.getdoc(function) or ""
+        checked.__doc__ = doc.replace("\n\nReturns:", f"{described}\n\nReturns:")
+        checked.__signature__ = signature  # type: ignore[attr-defined]
+        return cast(Function, checked)
+
+    return decorate

@@ -1,181 +1,220 @@
-"""Rebuilds a run's sheets from its records, so that it is analysed as a fresh run is."""
+"""Reads runs from their records, so that they are analysed as fresh ones are."""
 
-import dataclasses
 import functools
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 
 import numpy as np
 
-from qbj.blackjack.encodings.stored import read_readout
+from qbj.devices.noise_sources import SOURCES
 from qbj.mitigation.base import Mitigation
-from qbj.pipeline.analysis import Analysis
+from qbj.mitigation.extrapolation import Extrapolation
+from qbj.mitigation.methods import variants_of
 from qbj.pipeline.disk_store import DiskStore
-from qbj.pipeline.game import Term
-from qbj.pipeline.measured_readout import MeasuredReadout
-from qbj.pipeline.pipeline import TRIPLED
-from qbj.pipeline.sheets import PLAIN, Entry, Selection, Sheet
-from qbj.pipeline.tasks import task_values
-from qbj.pipeline.totals import Detail, Figures, weigh
+from qbj.pipeline.game import Playable, Term
+from qbj.pipeline.readout_calibration import ReadoutCalibration
+from qbj.pipeline.recording import variant_names
+from qbj.pipeline.run import Run
+from qbj.pipeline.setups import PLAIN, Setup
+from qbj.pipeline.sheets import Sheet
+from qbj.pipeline.tasks import Program, Tasks
 from qbj.readouts.scoring import ScoringReadout
-from qbj.records.folder import Folder
+from qbj.records.folder import Folder, StoredBatch
 from qbj.records.lines import Record
 from qbj.support.angles import chunks
-from qbj.support.points import PointKey, Points
-from qbj.support.progress import track
+from qbj.support.points import Points
+from qbj.support.progress import notice, track
 
-_HEADING = ("gamma", "theta", "move", "params", "routed")
-
-
-@dataclasses.dataclass(frozen=True, eq=False)
-class RecordedTasks:
-    """Distinct tasks of one program, known by their ids alone."""
-
-    ids: list[str]
-    readout_errors: np.ndarray
-    bit_names: list[str]
-    is_exact: bool
-    is_shared: bool
+_RESULT_FIELDS = ("counts", "probabilities", "transfer")
 
 
-class RecordedRun:
-    """One run in a folder, read either as exact probabilities or as shots.
+class RecordedRun(Run):
+    """The finished points of one run in a folder, read as exact probabilities or as shots.
 
-    Attributes:
-        summary: The run's record.
-        shots: For each finished point, the fewest shots that any task has there; None if `exact`.
-        calibration: The run that measured its readout errors. Without it no point is finished.
+    Args:
+        folder: The folder, which must hold all the run's setups.
+        game: The class of the game that was played.
+        read_readout: Rebuilds a readout from a setup's record.
     """
 
-    def __init__(self, folder: Folder, run_id: str, exact: bool) -> None:
-        self.folder, self._exact = folder, exact
-        self._places = folder.points[run_id]
-        # Hundreds of deals may share a few tasks, whose lines are long.
-        self._batch_heading = functools.lru_cache(64)(self._read_heading)
-        self.summary = folder.runs[run_id]
-        self.shots: dict[PointKey, int | None] = {}
-        self.calibration: RecordedRun | None = None
-        ids = self.summary["setups"]
-        if not all(name in folder.setups for names in ids for name in names):
-            return
-        if "readout_calibration" in self.summary:
-            if self.summary["readout_calibration"] not in folder.runs:
-                return
-            self.calibration = RecordedRun(folder, self.summary["readout_calibration"], exact)
-            if not self.calibration.shots:
-                return
-        self.setups = [[folder.setups[name] for name in names] for names in ids]
-        for key, point in zip(self._places, folder.read([*self._places.values()]), strict=True):
-            found = [
-                folder.batches(task, self._is_exact(setup))
-                for setups, case in zip(self.setups, point["deals"], strict=True)
-                for setup, task in zip(setups, case["tasks"], strict=True)
-            ]
-            if all(found):
-                fewest = min(sum(batch.shots or 0 for batch in batches) for batches in found)
-                self.shots[key] = None if exact else fewest
-
-    def provenance(self, keys: Sequence[PointKey]) -> list[Record]:
-        """Returns the `date` and the `versions` of every batch behind some points."""
-        tasks = {
-            (task, self._is_exact(setup))
-            for point in self.folder.read([self._places[key] for key in keys])
-            for setups, case in zip(self.setups, point["deals"], strict=True)
-            for setup, task in zip(setups, case["tasks"], strict=True)
-        }
-        batches = self.folder.read(
-            [b for task in sorted(tasks) for b in self.folder.batches(*task)]
-        )
-        return [{"date": batch["date"], "versions": batch["versions"]} for batch in batches]
-
-    def points(self, keys: Sequence[PointKey]) -> Points:
-        """Returns some points with the values that they were run at, unrounded."""
-        return _points(list(self.folder.read([self._places[key] for key in keys])))
-
-    def figures(
+    def __init__(
         self,
-        keys: Sequence[PointKey],
-        mitigation: Sequence[Mitigation],
-        detail: Detail | None = None,
-    ) -> Figures:
-        """Returns the figures at some finished points."""
-        store, readout = DiskStore(self.folder), None
-        if self.calibration:
-            readout = MeasuredReadout(self.calibration.sheet([*self.calibration.shots]), store)
-        analysis = Analysis(store, mitigation, readout)
-        is_shared = any(setup["program"] != setup["id"] for setup in self.setups[0])
-        parts = []
-        for rows in track(chunks(len(keys), 1 if is_shared else store.points_at_once), "Reading"):
-            sheet = self.sheet(keys[rows], with_parameters=detail is not None)
-            parts.append(weigh(analysis.of(sheet), len(sheet.points), detail))
-        return Figures.joined(parts)
+        folder: Folder,
+        run_id: str,
+        has_shots: bool,
+        game: type[Playable],
+        read_readout: Callable[[Record], ScoringReadout],
+    ) -> None:
+        self.folder, self.store, self.game = folder, DiskStore(folder), game
+        self.summary = folder.runs[run_id]
+        self.about, self.mitigation = self.summary["about"], ()
+        self._has_shots, self._read_readout = has_shots, read_readout
+        self._places = folder.points[run_id]
+        # Hundreds of cases may share a few tasks, whose lines are long.
+        self._heading = functools.lru_cache(64)(self._read_heading)
+        self._records = [[folder.setups[n] for n in names] for names in self.summary["setups"]]
+        by_id = {s["program"]: Program.from_record(s) for case in self._records for s in case}
+        self._programs = [[by_id[setup["program"]] for setup in case] for case in self._records]
+
+        self.readout_run, is_calibrated = None, True
+        if measured := self.summary.get("readout_calibration"):
+            self.readout_run = self._part(measured, has_shots, ReadoutCalibration)
+            is_calibrated = self.readout_run is not None and len(self.readout_run.points) > 0
+        finished = [
+            (key in folder.asked[run_id], {name: point[name] for name in ("params", "label")})
+            for key, point in zip(self._places, folder.read([*self._places.values()]), strict=True)
+            if is_calibrated and all(self._batches_of(point))
+        ]
+        names = list(finished[0][1]["params"]) if finished else []
+        finished.sort(key=lambda pair: [pair[1]["params"][name] for name in names])
+        self.points = _points([point for _, point in finished])
+        self.asked = self.points[np.array([is_asked for is_asked, _ in finished], dtype=bool)]
+
+    @property
+    def has_shots(self) -> bool:
+        return self._has_shots
 
     @functools.cached_property
-    def _readouts(self) -> list[ScoringReadout]:
-        return [read_readout(setups[0]) for setups in self.setups]
+    def setups(self) -> list[Setup]:  # type: ignore[override]
+        names = [PLAIN, *variant_names(self.summary)]
+        return [
+            Setup(records[0], self._read_readout(records[0]), dict(zip(names, own, strict=True)))
+            for records, own in zip(self._records, self._programs, strict=True)
+        ]
 
-    def _is_exact(self, setup: Record) -> bool:
-        # Even an exact run samples its largest circuits by trajectories. A sampler has only shots.
-        return self._exact and (setup["exact"] or setup["sampler"] is not None)
+    @functools.cached_property
+    def budget(self) -> Mapping[str, Run]:  # type: ignore[override]
+        """Is empty unless every source has every point that was asked for."""
+        parts = {}
+        for run_id, summary in self.folder.runs.items():
+            if summary.get("budget_of") == self.summary["id"]:
+                part = self._part(run_id, False, self.game)
+                if part and len(part.points) and part.has(self.asked).all():
+                    part.mitigation, parts[summary["source"]] = self.mitigation, part
+        return {name: parts[name] for name in SOURCES} if parts.keys() >= {*SOURCES} else {}
 
-    def sheet(self, keys: Sequence[PointKey], with_parameters: bool = False) -> Sheet:
-        """Rebuilds the sheet of some finished points. Its terms' parameters take more reading."""
-        points = list(self.folder.read([self._places[key] for key in keys]))
-        lists: dict[str, RecordedTasks] = {}
-        rows_of: dict[str, dict[str, int]] = defaultdict(dict)
+    def provenance(self) -> list[Record]:
+        """Returns the `date` and the `versions` of every batch behind the points asked for."""
+        points = self.folder.read([self._places[key] for key in self.asked.keys()])  # noqa: SIM118
+        found = {b for point in points for batches in self._batches_of(point) for b in batches}
+        batches = self.folder.read(sorted(found, key=lambda batch: (batch.path, batch.offset)))
+        return [{"date": batch["date"], "versions": batch["versions"]} for batch in batches]
 
-        def select(setup: Record, ids: list[str]) -> Selection:
-            program, rows = setup["program"], rows_of[setup["program"]]
-            if program not in lists:
-                errors, is_shared = np.array(setup["misreads"]), program != setup["id"]
-                lists[program] = RecordedTasks(
-                    [], errors, setup["qubits"], self._is_exact(setup), is_shared
-                )
-            for task in ids:
-                if task not in rows:
-                    rows[task] = len(rows)
-                    lists[program].ids.append(task)
-            return Selection(lists[program], np.array([rows[task] for task in ids]))
+    def sheets(self, points: Points, with_parameters: bool = False) -> Generator[Sheet, None, None]:
+        size = 1 if self._programs[0][0].is_shared else self.store.points_at_once
+        for rows in track(chunks(len(points), size), "Reading"):
+            yield self._sheet(points[rows], with_parameters)
 
-        entries = []
-        for index, setups in enumerate(self.setups):
-            cases = [point["deals"][index] for point in points]
-            selections = {
-                name: select(setups[place], [case["tasks"][place] for case in cases])
-                for place, name in enumerate([PLAIN, *variant_names(self.summary)])
-            }
+    def _sheet(self, points: Points, with_parameters: bool) -> Sheet:
+        records = list(self.folder.read([self._places[key] for key in points.keys()]))  # noqa: SIM118
+        numbers: dict[Program, dict[str, int]] = defaultdict(dict)
+        terms, routed, rows = [], [], {}
+        for case, programs in enumerate(self._programs):
+            entries = [record["deals"][case] for record in records]
+            for place, program in enumerate(programs):
+                known, ids = numbers[program], (entry["tasks"][place] for entry in entries)
+                rows[case, program] = np.array([known.setdefault(i, len(known)) for i in ids])
+            heading = functools.partial(self._heading, programs[0])
+            parameters = {}
+            if with_parameters:
+                values = [self.game.task_values(heading(entry["tasks"][0])) for entry in entries]
+                parameters = _columns(values)
             names = "weight", "settled", "ideal", "bit_chances"
-            parameters = self._parameters(setups[0], cases) if with_parameters else {}
-            term = Term(
-                parameters, **{name: np.array([case[name] for case in cases]) for name in names}
-            )
-            routed = np.array([self._routed(setups[0], case) for case in cases])
-            entries.append(Entry(self._readouts[index], term, routed, selections))
-        return Sheet(_points(points), entries)
+            terms.append(Term(parameters, *(np.array([e[n] for e in entries]) for n in names)))
+            # Format 1 has a case's `routed` in its batches alone.
+            own = (heading(e["tasks"][0]) if e["routed"] is None else e for e in entries)
+            routed.append(np.array([each["routed"] for each in own]))
+        tasks = {
+            program: Tasks(program, {}, None if self._is_exact(program) else 0, list(known))
+            for program, known in numbers.items()
+        }
+        return Sheet(points, self.setups, terms, routed, tasks, rows)
 
-    def _parameters(self, setup: Record, cases: Sequence[Record]) -> dict[str, np.ndarray]:
-        points = [task_values(self._first_batch(setup, case)) for case in cases]
-        return {name: np.array([point[name] for point in points]) for name in points[0]}
+    def _is_exact(self, program: Program) -> bool:
+        # Even an exact run samples its largest circuits by trajectories. A sampler has only shots.
+        return not self._has_shots and (program.is_exact or program.sampler is not None)
 
-    def _routed(self, setup: Record, case: Record) -> float:
-        return (
-            self._first_batch(setup, case)["routed"] if case["routed"] is None else case["routed"]
+    def _batches_of(self, point: Record) -> Iterator[list[StoredBatch]]:
+        """Yields the batches of each of a point's tasks."""
+        for programs, entry in zip(self._programs, point["deals"], strict=True):
+            for program, task in zip(programs, entry["tasks"], strict=True):
+                yield self.folder.batches(task, self._is_exact(program))
+
+    def _read_heading(self, program: Program, task: str) -> Record:
+        """Returns one of a task's batches, without its results."""
+        batch = next(self.folder.read(self.folder.batches(task, self._is_exact(program))[:1]))
+        return {name: value for name, value in batch.items() if name not in _RESULT_FIELDS}
+
+    def _part(self, run_id: str, has_shots: bool, game: type[Playable]) -> "RecordedRun | None":
+        if not _is_whole(self.folder, run_id):
+            return None
+        return RecordedRun(self.folder, run_id, has_shots, game, self._read_readout)
+
+
+def finished_runs(
+    folder: Folder,
+    mitigation: Sequence[Mitigation],
+    as_recorded: bool,
+    game_of: Callable[[Record], type[Playable]],
+    read_readout: Callable[[Record], ScoringReadout],
+) -> Iterator[RecordedRun]:
+    """Yields every run that has a finished point, with its exact results and its shots apart.
+
+    Args:
+        folder: The records.
+        mitigation: The methods to apply. A run that lacks their circuits is left out.
+        as_recorded: Whether each game takes only its usual ones of those, and is extrapolated
+            through whatever folded circuits it has.
+        game_of: Finds the game of a run's record.
+        read_readout: Rebuilds a readout from a setup's record.
+    """
+    for run_id, summary in sorted(folder.runs.items()):
+        if summary["game_kind"] == ReadoutCalibration.kind or "budget_of" in summary:
+            continue  # It is a part of another run.
+        game, recorded = game_of(summary), variant_names(summary)
+        if lacking := [name for name in variants_of(mitigation) if name not in recorded]:
+            notice(f"Left out a run on {summary['device']} with no circuits for {lacking[0]!r}.")
+            continue
+        unfinished = set(folder.asked[run_id])
+        for has_shots in (False, True) if _is_whole(folder, run_id) else ():
+            run = RecordedRun(folder, run_id, has_shots, game, read_readout)
+            run.mitigation = mitigation
+            if as_recorded:
+                extrapolation = filter(None, [Extrapolation.of_variants(recorded)])
+                run.mitigation = [*game.usual_mitigation(run, mitigation), *extrapolation]
+            if len(run.asked):
+                run.asked = run.asked[game.reportable(run)]
+            if len(run.asked):
+                unfinished -= set(run.asked.keys())
+                yield run
+        if unfinished:
+            _tell_of_unfinished(summary, len(unfinished))
+
+
+def _tell_of_unfinished(summary: Record, count: int) -> None:
+    if summary.get("imported"):
+        notice(
+            f"Left out {count:,} unfinished points from {summary['sampler']}. Each "
+            "needs the counts of all its circuits, its control's and the readout circuits'. "
+            "The same `qbj export` writes those that are missing."
+        )
+    else:
+        notice(
+            f"Left out {count:,} unfinished points of a run on {summary['device']}. Run its "
+            "command again to finish them."
         )
 
-    def _first_batch(self, setup: Record, case: Record) -> Record:
-        """Returns a batch of a case's own circuit, without its results."""
-        return self._batch_heading(case["tasks"][0], self._is_exact(setup))
 
-    def _read_heading(self, task: str, exact: bool) -> Record:
-        batch = next(self.folder.read(self.folder.batches(task, exact)[:1]))
-        return {name: batch[name] for name in _HEADING if name in batch}
-
-
-def variant_names(run: Record) -> list[str]:
-    """Returns the names of the further circuits that a run has for each case."""
-    return run.get("variants", TRIPLED if run["extrapolated"] else [])
+def _is_whole(folder: Folder, run_id: str) -> bool:
+    if run_id not in folder.runs:
+        return False
+    return all(name in folder.setups for names in folder.runs[run_id]["setups"] for name in names)
 
 
 def _points(records: Sequence[Record]) -> Points:
-    columns = {n: np.array([each["params"][n] for each in records]) for n in records[0]["params"]}
-    return Points(columns, np.array([each["label"] for each in records], dtype=object))
+    labels = np.array([record["label"] for record in records], dtype=object)
+    return Points(_columns([record["params"] for record in records]), labels)
+
+
+def _columns(rows: Sequence[Mapping[str, float]]) -> dict[str, np.ndarray]:
+    return {name: np.array([row[name] for row in rows]) for name in (rows[0] if rows else ())}

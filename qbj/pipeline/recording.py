@@ -5,62 +5,104 @@ import functools
 import importlib.metadata
 import math
 import platform
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from qbj.pipeline.plan import Plan, PlannedSheet
-from qbj.pipeline.sheets import Entry
+from qbj.pipeline.setups import Setup
+from qbj.pipeline.sheets import Sheet
 from qbj.pipeline.tasks import Batch, batch_id
-from qbj.records.lines import Record, encode
+from qbj.records.folder import Folder
+from qbj.records.lines import Record
 from qbj.support.hashing import content_id
+from qbj.support.points import point_key
 from qbj.support.version import VERSION
 
+if TYPE_CHECKING:
+    from qbj.pipeline.pipeline import PlannedRun
+
+# The variants that a run's `extrapolated` stands for, if it lists none.
+TRIPLED = ["fold 3"]
 _LIBRARIES = ("cirq-core", "cirq-google", "qsimcirq", "numpy")
 
 
-def encode_all(records: Iterable[Record]) -> bytes:
-    return b"".join(encode(record["kind"], record) for record in records)
+def run_record(run: "PlannedRun") -> Record:
+    setups = [[setup.id(variant) for variant in setup.programs] for setup in run.setups]
+    content = {**run.summary, "setups": setups}
+    game = {"game_kind": run.game.kind, "about": run.about}
+    return {"kind": "run", "id": content_id(content), **content, **game}
 
 
-def run_record(plan: Plan) -> Record:
-    setups = [[setup.id(variant) for variant in setup.programs] for setup in plan.setups]
-    content = {**plan.summary, "setups": setups}
-    return {"kind": "run", "id": content_id(content), **content}
+def variant_names(run: Mapping[str, Any]) -> list[str]:
+    """Returns the names of the further circuits that a run has for each case."""
+    return run.get("variants", TRIPLED if run["extrapolated"] else [])
 
 
-def setup_records(plan: Plan) -> list[Record]:
-    return [
-        {
-            "kind": "setup",
-            "id": setup.id(variant),
-            **setup.content(variant),
-            "program": program.id,
-            "exact": program.is_exact,
-            "qubits": program.model.bit_names,
-            "misreads": program.model.readout_errors.tolist(),
-            **setup.readout.to_dict(),
-        }
-        for setup in plan.setups
-        for variant, program in setup.programs.items()
-    ]
+class Recorder:
+    """Writes one run's records, but for its batches.
+
+    Attributes:
+        heading: The records of the run itself and of its setups.
+    """
+
+    def __init__(self, run: "PlannedRun") -> None:
+        setups = [_setup_record(setup, name) for setup in run.setups for name in setup.programs]
+        self.heading = [run_record(run), *setups]
+        self._asked, self._headlines = set(run.asked.keys()), run.game.headline_symbols
+
+    def points(self, sheet: Sheet, known: Folder | None = None) -> list[Record]:
+        """Returns the records of a sheet's points, without those that a folder has."""
+        records = []
+        for row, values in enumerate(sheet.points.values()):
+            label = sheet.points.labels[row]
+            record = {
+                "kind": "point",
+                "run": self.heading[0]["id"],
+                **{name: values[name] for name in self._headlines},
+                "params": values,
+                "label": label,
+                "asked": point_key(values, label) in self._asked,
+            }
+            if known is None or not known.has(record):
+                cases = [_case_at(sheet, case, row) for case in range(len(sheet.setups))]
+                records.append(record | {"deals": cases})
+        return records
 
 
-def point_records(run: str, sheet: PlannedSheet, rows: np.ndarray) -> list[Record]:
-    """Returns the records of some of a sheet's points."""
-    values = sheet.points.values()
-    return [
-        {
-            "kind": "point",
-            "run": run,
-            **{name: values[row][name] for name in ("gamma", "theta") if name in values[row]},
-            "params": values[row],
-            "label": sheet.points.labels[row],
-            "asked": bool(sheet.asked[row]),
-            "deals": [_case_at(entry, row) for entry in sheet.entries],
-        }
-        for row in rows.tolist()
-    ]
+def routed_values(sheet: Sheet) -> dict[str, float]:
+    """Returns the noiseless value of each of a sheet's tasks that has one case."""
+    return {
+        sheet.task_id(case, program, point): value
+        for case, program in sheet.rows
+        if not program.is_shared
+        for point, value in enumerate(sheet.routed[case].tolist())
+    }
+
+
+def _setup_record(setup: Setup, variant: str) -> Record:
+    program = setup.programs[variant]
+    return {
+        "kind": "setup",
+        "id": setup.id(variant),
+        **setup.content(variant),
+        "program": program.id,
+        "exact": program.is_exact,
+        "qubits": program.bit_names,
+        "misreads": program.readout_errors.tolist(),
+        "readout_kind": setup.readout._kind_,
+        **setup.readout.to_dict(),
+    }
+
+
+def _case_at(sheet: Sheet, case: int, point: int) -> Record:
+    term, programs = sheet.terms[case], sheet.setups[case].programs.values()
+    return {
+        "tasks": [sheet.task_id(case, program, point) for program in programs],
+        "weight": float(term.weight[point]),
+        "settled": float(term.settled[point]),
+        "ideal": float(term.ideal[point]),
+        "routed": float(sheet.routed[case][point]),
+        "bit_chances": term.bit_chances[point].tolist(),
+    }
 
 
 def batch_records(batch: Batch, routed: Mapping[str, float]) -> list[Record]:
@@ -88,17 +130,6 @@ def batch_records(batch: Batch, routed: Mapping[str, float]) -> list[Record]:
             }
         )
     return records
-
-
-def _case_at(entry: Entry, row: int) -> Record:
-    return {
-        "tasks": [each.tasks.ids[each.rows[row]] for each in entry.selections.values()],
-        "weight": float(entry.term.weight[row]),
-        "settled": float(entry.term.settled[row]),
-        "ideal": float(entry.term.ideal[row]),
-        "routed": float(entry.routed[row]),
-        "bit_chances": entry.term.bit_chances[row].tolist(),
-    }
 
 
 @functools.cache

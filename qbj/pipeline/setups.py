@@ -2,52 +2,45 @@
 
 import dataclasses
 import functools
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, TypeAlias
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import Any, TypeAlias, TypeVar
 
+import cachetools
 import cirq
 
-from qbj.blackjack.encodings.round import CompiledRound
 from qbj.compilers.transforming import Transformer, transformed
 from qbj.devices.processors import Processor
 from qbj.mitigation.extrapolation import Folding
 from qbj.pipeline.game import Playable
 from qbj.pipeline.model import DeviceModel, ignores_angles
-from qbj.pipeline.sheets import PLAIN
 from qbj.pipeline.tasks import Program
 from qbj.readouts.scoring import ScoringReadout
 from qbj.support.hashing import content_id
-from qbj.support.memo import Memo
 
 Variants: TypeAlias = Mapping[str, Callable[[cirq.Circuit], cirq.AbstractCircuit]]
+Value = TypeVar("Value")
+
+PLAIN = ""
+"""The name of the variant that is a case's own circuit."""
 
 # An optimiser asks for the same game again and again. These keep what does not depend on the move.
-_compiled: Memo[Sequence[CompiledRound]] = Memo(8)
-_models: Memo[DeviceModel] = Memo(256)
-_setups: Memo[list["Setup"]] = Memo(16)
+_compiled: cachetools.LRUCache = cachetools.LRUCache(8)
+_models: cachetools.LRUCache = cachetools.LRUCache(256)
+_setups: cachetools.LRUCache = cachetools.LRUCache(16)
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Setup:
-    """One case, ready to run.
+    """One case on one device.
 
     Attributes:
         identity: What the game says of the case.
-        compiled: Its round, after the user's transformer.
-        programs: The program of that circuit, under `PLAIN`, and of each variant.
+        programs: The program of its own circuit, under `PLAIN`, and of each variant.
     """
 
     identity: Mapping[str, Any]
-    compiled: CompiledRound
+    readout: ScoringReadout
     programs: Mapping[str, Program]
-
-    @property
-    def readout(self) -> ScoringReadout:
-        return self.compiled.readout
-
-    @property
-    def two_qubit_gates(self) -> int:
-        return self.programs[PLAIN].model.two_qubit_gates
 
     def content(self, variant: str) -> dict[str, Any]:
         """Returns what `id` is a hash of. Unless the program is shared, that is the program's."""
@@ -65,34 +58,34 @@ def build_setups(
     variants: Variants,
 ) -> list[Setup]:
     """Returns each case's setup. Whatever is known to come out the same again is remembered."""
-
-    def build() -> list[Setup]:
-        return _build(game, processor, sampler, transformer, variants)
-
+    build = functools.partial(_build, game, processor, sampler, transformer, variants)
     repeats = transformer is None and all(isinstance(each, Folding) for each in variants.values())
     if game.key is None or not (repeats and ignores_angles(processor.noise)):
         return build()
-    return _setups.get((game.key, processor, sampler, *variants.items()), build)
+    return _kept(_setups, (game.key, processor, sampler, *variants.items()), build)
+
+
+def with_programs(setups: Sequence[Setup], change: Callable[[Program], Program]) -> list[Setup]:
+    """Returns the setups with each program changed. Cases that shared one go on sharing it."""
+    changed = functools.cache(change)
+    return [
+        dataclasses.replace(setup, programs={n: changed(p) for n, p in setup.programs.items()})
+        for setup in setups
+    ]
 
 
 def under_other_noise(setups: Sequence[Setup], processor: Processor) -> list[Setup]:
     """Returns the same circuits on a processor that differs in its noise alone."""
     model_of = functools.cache(lambda model: _model(model.circuit, processor))
-
-    @functools.cache
-    def moved(program: Program) -> Program:
-        return dataclasses.replace(program, model=model_of(program.model), noise_id=None)
-
-    return [
-        dataclasses.replace(setup, programs={n: moved(p) for n, p in setup.programs.items()})
-        for setup in setups
-    ]
+    return with_programs(
+        setups, lambda each: dataclasses.replace(each, source=model_of(each.model), noise_id=None)
+    )
 
 
 def forget() -> None:
     """Drops everything that this process remembers of compiled and simulated circuits."""
-    for memo in (_compiled, _models, _setups):
-        memo.clear()
+    for cache in (_compiled, _models, _setups):
+        cache.clear()
 
 
 def _build(
@@ -104,33 +97,41 @@ def _build(
 ) -> list[Setup]:
     compile_game = functools.partial(game.compile, processor)
     key = game.key, processor.name, processor.fingerprint
-    rounds = compile_game() if game.key is None else _compiled.get(key, compile_game)
+    cases = compile_game() if game.key is None else _kept(_compiled, key, compile_game)
+    identities = game.identities([readout for _, readout in cases])
 
     # Many cases may have one circuit, which is then transformed and simulated once.
     models: dict[int, dict[str, DeviceModel]] = {}
     shared: dict[DeviceModel, Program] = {}
     setups = []
-    for compiled, identity in zip(rounds, game.identities(rounds), strict=True):
-        if id(compiled.circuit) not in models:
-            plain = compiled.circuit
-            if transformer is not None:
-                plain = transformed(plain, transformer, processor)
+    for (circuit, readout), identity in zip(cases, identities, strict=True):
+        if id(circuit) not in models:
+            plain = circuit if transformer is None else transformed(circuit, transformer, processor)
             circuits = {PLAIN: plain}
             circuits |= {name: transformed(plain, variants[name], processor) for name in variants}
-            models[id(compiled.circuit)] = {n: _model(c, processor) for n, c in circuits.items()}
+            models[id(circuit)] = {n: _model(each, processor) for n, each in circuits.items()}
         programs = {}
-        for name, model in models[id(compiled.circuit)].items():
-            if game.shares_shots:
-                program = Program({}, processor.name, sampler, model, is_shared=True)
-                programs[name] = shared.setdefault(model, program)
-            else:
-                programs[name] = Program(identity, processor.name, sampler, model)
-        ready = dataclasses.replace(compiled, circuit=programs[PLAIN].model.circuit)
-        setups.append(Setup(identity, ready, programs))
+        for name, model in models[id(circuit)].items():
+            program = Program(
+                identity={} if game.shares_shots else identity,
+                device=processor.name,
+                sampler=sampler,
+                source=model,
+                is_shared=game.shares_shots,
+                task_fields=game.task_fields,
+            )
+            programs[name] = shared.setdefault(model, program) if game.shares_shots else program
+        setups.append(Setup(identity, readout, programs))
     return setups
 
 
 def _model(circuit: cirq.Circuit, processor: Processor) -> DeviceModel:
     if not ignores_angles(processor.noise):  # A user's model may have changed since the last call.
         return DeviceModel(circuit, processor)
-    return _models.get((circuit.freeze(), processor), lambda: DeviceModel(circuit, processor))
+    return _kept(_models, (circuit.freeze(), processor), lambda: DeviceModel(circuit, processor))
+
+
+def _kept(cache: cachetools.LRUCache, key: Hashable, build: Callable[[], Value]) -> Value:
+    if (value := cache.get(key)) is None:
+        cache[key] = value = build()
+    return value

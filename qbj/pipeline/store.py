@@ -3,14 +3,17 @@
 import abc
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from qbj.pipeline.plan import Plan, PlannedSheet
 from qbj.pipeline.setups import Setup
-from qbj.pipeline.sheets import TaskList
+from qbj.pipeline.sheets import Sheet
 from qbj.pipeline.tasks import Batch, Program, Tasks, stream
 from qbj.simulators.distributions import Distribution, Histogram, pooled
+
+if TYPE_CHECKING:
+    from qbj.pipeline.pipeline import PlannedRun
 
 
 class Store(abc.ABC):
@@ -22,16 +25,15 @@ class Store(abc.ABC):
 
     points_at_once: int
 
-    def recognised(self, setups: list[Setup]) -> list[Setup]:
+    def recognised(self, setups: Sequence[Setup]) -> Sequence[Setup]:
         """Returns the setups under the ids that their stored results have."""
         return setups
 
-    @abc.abstractmethod
-    def begin_run(self, plan: Plan) -> None:
+    def begin_run(self, run: "PlannedRun") -> None:  # noqa: B027
         """Gets ready for a run's sheets."""
 
     @abc.abstractmethod
-    def begin_sheet(self, sheet: PlannedSheet) -> None:
+    def begin_sheet(self, sheet: Sheet) -> None:
         """Gets ready for a sheet's results. Those of earlier sheets are not asked for again."""
 
     @abc.abstractmethod
@@ -47,7 +49,7 @@ class Store(abc.ABC):
         """Keeps some results."""
 
     @abc.abstractmethod
-    def distribution(self, tasks: TaskList) -> Distribution:
+    def distribution(self, tasks: Tasks) -> Distribution:
         """Returns all that is stored for some tasks, with a row for each."""
 
     def close(self) -> None:  # noqa: B027
@@ -63,10 +65,7 @@ class MemoryStore(Store):
     def __init__(self) -> None:
         self._batches: dict[Program, list[Batch]] = defaultdict(list)
 
-    def begin_run(self, plan: Plan) -> None:
-        pass
-
-    def begin_sheet(self, sheet: PlannedSheet) -> None:
+    def begin_sheet(self, sheet: Sheet) -> None:
         self._batches.clear()
 
     def held(self, tasks: Tasks) -> np.ndarray:
@@ -78,8 +77,7 @@ class MemoryStore(Store):
     def add(self, batch: Batch) -> None:
         self._batches[batch.tasks.program].append(batch)
 
-    def distribution(self, tasks: TaskList) -> Distribution:
-        assert isinstance(tasks, Tasks)
+    def distribution(self, tasks: Tasks) -> Distribution:
         batches = self._batches[tasks.program]
         return batches[0].distribution if len(batches) == 1 else _merged(tasks, batches)
 

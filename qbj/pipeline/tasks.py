@@ -2,19 +2,18 @@
 
 import dataclasses
 import functools
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
+from qbj.pipeline.game import Playable
 from qbj.pipeline.model import DEFAULT_TRAJECTORIES, DeviceModel
+from qbj.records.lines import Record
 from qbj.simulators.distributions import Distribution
 from qbj.support.hashing import content_id, steady
 from qbj.support.points import Parameters, Rows, count_points, resolvers, take
 from qbj.support.seeds import derive_seed
-
-_MOVE = ("move_x", "move_z", "move_axis")
-_ROUND = {"gamma", "theta", *_MOVE}
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -24,16 +23,28 @@ class Program:
     Attributes:
         identity: What the game says of it. Programs that differ in this never share results.
         sampler: The name of the sampler that runs it, or None if `model` does.
+        source: Its model; or, if it is only to be analysed, the record of a setup that has it.
         is_shared: Whether several cases are scored on its shots.
+        task_fields: The game's way to write a task's values.
         noise_id: The hash by which older records know its noise, if that is not the model's own.
     """
 
     identity: Mapping[str, Any]
     device: str
     sampler: str | None
-    model: DeviceModel
+    source: DeviceModel | Record
     is_shared: bool = False
+    task_fields: Callable[[Mapping[str, float]], dict[str, Any]] = Playable.task_fields
     noise_id: str | None = None
+
+    @classmethod
+    def from_record(cls, setup: Record) -> "Program":
+        return cls({}, setup["device"], setup["sampler"], setup, setup["program"] != setup["id"])
+
+    @property
+    def model(self) -> DeviceModel:
+        assert isinstance(self.source, DeviceModel), "A recorded program is never run."
+        return self.source
 
     @functools.cached_property
     def content(self) -> dict[str, Any]:
@@ -48,12 +59,26 @@ class Program:
 
     @functools.cached_property
     def id(self) -> str:
-        return content_id(self.content)
+        return self.source["program"] if isinstance(self.source, dict) else content_id(self.content)
+
+    @property
+    def bit_names(self) -> list[str]:
+        """The qubit behind each measured bit. Format 1 does not record them."""
+        source = self.source
+        return source["qubits"] or [] if isinstance(source, dict) else source.bit_names
+
+    @property
+    def readout_errors(self) -> np.ndarray:
+        """Each measured bit's chances of 0 read as 1 and of 1 read as 0, by the calibration."""
+        source = self.source
+        return np.array(source["misreads"]) if isinstance(source, dict) else source.readout_errors
 
     @property
     def is_exact(self) -> bool:
         """Whether exact probabilities can be had."""
-        return self.sampler is None and self.model.is_exact
+        if isinstance(self.source, dict):
+            return self.source["exact"]
+        return self.sampler is None and self.source.is_exact
 
     def shots(self, asked: int | None) -> int | None:
         """Returns the shots to take for each task, or None for exact probabilities."""
@@ -68,51 +93,36 @@ class Tasks:
 
     Attributes:
         shots: The shots for each task, or None for exact probabilities.
+        known_ids: Their ids, if those need not be hashed. Recorded tasks are known by them alone.
     """
 
     program: Program
     parameters: Parameters
     shots: int | None
+    known_ids: list[str] | None = None
 
     def __len__(self) -> int:
-        return count_points(self.parameters)
+        return len(self.known_ids) if self.known_ids else count_points(self.parameters)
 
     def part(self, rows: Rows, shots: int | None) -> "Tasks":
         """Returns some of the tasks, with another number of shots."""
-        part = Tasks(self.program, take(self.parameters, rows), shots)
-        if "ids" in vars(self):  # Hashing again would cost as much as sampling.
-            vars(part)["ids"] = np.array(self.ids, dtype=object)[rows].tolist()
-        return part
-
-    @property
-    def readout_errors(self) -> np.ndarray:
-        return self.program.model.readout_errors
-
-    @property
-    def bit_names(self) -> list[str]:
-        return self.program.model.bit_names
+        ids = np.array(self.ids, dtype=object)[rows].tolist()
+        return Tasks(self.program, take(self.parameters, rows), shots, ids)
 
     @property
     def is_exact(self) -> bool:
         return self.shots is None
 
-    @property
-    def is_shared(self) -> bool:
-        return self.program.is_shared
-
     @functools.cached_property
     def fields(self) -> list[dict[str, Any]]:
         """Each task's values, as its batches record them."""
-        points = [{n: steady(v) for n, v in point.items()} for point in resolvers(self.parameters)]
-        if self.parameters.keys() != _ROUND:
-            return [{"params": point} for point in points]
-        return [
-            {"gamma": point["gamma"], "theta": point["theta"], "move": [point[n] for n in _MOVE]}
-            for point in points
-        ]
+        points = ({n: steady(v) for n, v in point.items()} for point in resolvers(self.parameters))
+        return list(map(self.program.task_fields, points))
 
     @functools.cached_property
     def ids(self) -> list[str]:
+        if self.known_ids is not None:
+            return self.known_ids
         # A sampler's results do not come from the model, so only its calibration matters.
         is_modelled = self.program.sampler is None
         noise = (
@@ -140,14 +150,6 @@ class Batch:
     seeds: Sequence[int] = ()
     ids: Sequence[str] = ()
     notes: Mapping[str, Any] = dataclasses.field(default_factory=dict)
-
-
-def task_values(fields: Mapping[str, Any]) -> dict[str, float]:
-    """Reads one of `Tasks.fields` back, as the value of each symbol."""
-    if "params" in fields:
-        return fields["params"]
-    move = zip(_MOVE, fields["move"], strict=True)
-    return {"gamma": fields["gamma"], "theta": fields["theta"], **dict(move)}
 
 
 def stream(seed: int, task: str, shots: int | None, attempt: int = 0) -> int:

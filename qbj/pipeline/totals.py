@@ -21,6 +21,7 @@ class Figures:
         ideal: The exact value.
         routed: The compiled circuits' value without noise.
         noisy: Their value as measured, with an illegal shot worth 0.
+        noisy_stderr: Its standard error; NaN if the shots are too few to tell.
         dead_chip: What `noisy` would be if every bit were a fair coin.
         mitigated: Their value after mitigation.
         stderr: The standard error of `mitigated`; NaN if the shots are too few to tell.
@@ -40,6 +41,7 @@ class Figures:
     ideal: np.ndarray
     routed: np.ndarray
     noisy: np.ndarray
+    noisy_stderr: np.ndarray
     dead_chip: np.ndarray
     mitigated: np.ndarray
     stderr: np.ndarray
@@ -73,14 +75,14 @@ def weigh(cases: Iterable[CaseFigures], points: int, detail: Detail | None = Non
     """Sums the cases up. What a case settles without a circuit has no error."""
     total = Figures(**{name: np.zeros(points) for name in _ARRAYS}, cases={})
     total.shots[:] = np.inf
-    mitigated = RunningSum(points)
+    noisy, mitigated = RunningSum(points), RunningSum(points)
     kept = []
     for case in cases:
-        term = case.entry.term
+        term = case.term
         total.ideal += term.settled + term.weight * term.ideal
-        total.routed += term.settled + term.weight * case.entry.routed
-        total.noisy += term.settled + term.weight * case.noisy
-        total.dead_chip += term.settled + term.weight * case.entry.readout._random_payoff_()
+        total.routed += term.settled + term.weight * case.routed
+        noisy.add(case.noisy, term.weight, term.settled)
+        total.dead_chip += term.settled + term.weight * case.setup.readout._random_payoff_()
         mitigated.add(case.mitigated, term.weight, term.settled)
         total.tvd += term.weight * case.tvd
         total.tvd_floor += term.weight * case.tvd_floor
@@ -90,7 +92,8 @@ def weigh(cases: Iterable[CaseFigures], points: int, detail: Detail | None = Non
         total.on_chip += term.weight
         total.shots = np.minimum(total.shots, case.shots)
         kept.append(detail(case) if detail else {})
-    estimate = mitigated.estimate()
+    raw, estimate = noisy.estimate(), mitigated.estimate()
+    total.noisy, total.noisy_stderr = raw.value, raw.stderr
     total.mitigated = estimate.value
     total.stderr = estimate.stderr
     total.shot_variance = estimate.shot_variance

@@ -4,9 +4,6 @@ import abc
 import dataclasses
 from collections import Counter
 
-from qbj.blackjack.exact.cards import is_natural
-from qbj.blackjack.exact.deals import Deal
-from qbj.blackjack.exact.rules import Hand, Rules
 from qbj.readouts.shots import ShotsLike, count_shots
 from qbj.support.errors import InputError
 
@@ -23,18 +20,13 @@ class Outcome:
     """
 
     strategy_bits: str
-    player: Hand | None
-    dealer: Hand | None
+    player: tuple[int, ...] | None
+    dealer: tuple[int, ...] | None
     payoff: float
 
 
-def payoff_range(rules: Rules, deal: Deal) -> tuple[float, float]:
-    """Returns bounds on what a deal's quantum round can pay."""
-    return -1.0, max(float(rules.natural_pays) * is_natural(rules, deal.player), 1.0)
-
-
 class Readout(abc.ABC):
-    """Reads the final measurement of a round's circuit.
+    """Reads the final measurements of a round's circuit.
 
     A subclass defines `decode`. With an attribute `width`, the number of measured bits, it also
     reads shots that are given as integers.

@@ -2,7 +2,8 @@
 
 import abc
 import dataclasses
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -48,6 +49,14 @@ class Scores:
 
 class ScoringReadout(Readout):
     """A readout that the pipeline can use. `tabulate` makes one of any small `Readout`."""
+
+    # The name by which records find the class.
+    _kind_: ClassVar[str]
+
+    @classmethod
+    @abc.abstractmethod
+    def from_dict(cls, fields: Mapping[str, Any]) -> "ScoringReadout":
+        """Reads what `to_dict` returns, among the other fields of a setup's record."""
 
     @abc.abstractmethod
     def _tally_(self, distribution: Distribution) -> Tally:

@@ -9,7 +9,8 @@ import cirq
 import numpy as np
 import pandas as pd
 
-from qbj.circuits.measurements import KEY, bit_counts, count_rows
+from qbj.circuits.bits import bit_counts, count_rows
+from qbj.circuits.measurements import KEY
 from qbj.support.errors import InputError, shown
 
 ShotsLike: TypeAlias = cirq.Result | Mapping[Any, int] | pd.DataFrame | np.ndarray | Iterable[Any]
@@ -42,7 +43,9 @@ def count_shots(shots: ShotsLike, width: int | None) -> Mapping[str, int]:
 def _column(frame: pd.DataFrame) -> pd.Series:
     if KEY not in frame:
         raise InputError(f"The DataFrame has no column {KEY!r}. {_ACCEPTED}")
-    swept = [name for name in ("gamma", "theta") if name in frame and frame[name].nunique() > 1]
+    # A sampler's frame has a column of floats for each symbol, and of integers for each key.
+    symbols = frame.drop(columns=KEY).select_dtypes("float")
+    swept = [str(name) for name in symbols if symbols[name].nunique() > 1]
     if swept:
         raise InputError(
             f"The DataFrame holds shots at several values of {' and '.join(swept)}. Pass one point "

@@ -11,7 +11,7 @@ import cachetools
 import cirq
 import numpy as np
 
-from qbj.circuits.measurements import as_bits, as_strings
+from qbj.circuits.bits import as_bits, as_strings
 from qbj.readouts.base import Outcome, Readout
 from qbj.readouts.scoring import Scores, ScoringReadout, Tally
 from qbj.simulators.distributions import Distribution, Histogram, TransferDistribution, every_string
@@ -33,6 +33,8 @@ class TableReadout(ScoringReadout):
         legal: The outcome of each legal bit string.
         chances: Each legal string's ideal probability, given its strategy bits.
     """
+
+    _kind_ = "table"
 
     strategy_bits: tuple[int, ...]
     legal: Mapping[str, Outcome]

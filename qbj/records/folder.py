@@ -93,6 +93,16 @@ class Folder:
         found = [b for b in self._batches.get(int(task, 16), ()) if (b.shots is None) == exact]
         return sorted(found, key=lambda batch: batch.id)
 
+    def has(self, record: Record) -> bool:
+        """Whether a run's, a setup's or a point's record would add nothing."""
+        if record["kind"] == "point":
+            known = self.asked if record["asked"] else self.points
+            return point_key(record["params"], record["label"]) in known[record["run"]]
+        if record["kind"] == "run":  # One of an older format lacks its `about`.
+            run = self.runs.get(record["id"])
+            return run is not None and bool(run["about"] or not record["about"])
+        return record["id"] in self.setups
+
     def every_batch(self) -> list[StoredBatch]:
         return [batch for batches in self._batches.values() for batch in batches]
 
@@ -111,7 +121,8 @@ class Folder:
         place, record = Place(path, offset), upgraded(record)
         match record["kind"]:
             case "run":
-                self.runs.setdefault(record["id"], record)
+                if not self.has(record):
+                    self.runs[record["id"]] = record
             case "setup":
                 self.setups.setdefault(record["id"], record)
             case "point":

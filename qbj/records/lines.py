@@ -1,13 +1,14 @@
 """One record as one line of JSON, with its format version and a checksum."""
 
 import json
+from collections.abc import Iterable
 from typing import Any, TypeAlias
 
 from qbj.support.hashing import content_id
 
 Record: TypeAlias = dict[str, Any]
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 _START = '{"format_version"'
 
@@ -24,6 +25,10 @@ def encode(kind: str, fields: Record) -> bytes:
     record = {"format_version": FORMAT_VERSION, "kind": kind} | fields
     text = json.dumps(record | {"checksum": content_id(record)}, separators=(",", ":"))
     return f"{text}\n".encode()
+
+
+def encode_all(records: Iterable[Record]) -> bytes:
+    return b"".join(encode(record["kind"], record) for record in records)
 
 
 def decode(line: str | bytes) -> Record:

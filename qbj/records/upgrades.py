@@ -3,9 +3,15 @@
 from qbj.records.lines import Record
 
 
-def upgraded(record: Record) -> Record:
-    if record.get("format_version") != 1:
-        return record
+def upgraded(record: Record, version: int | None = None) -> Record:
+    """Takes a record of the `version` that it names, or of the file that it stands in."""
+    version = record.get("format_version", version)
+    if version == 1:
+        record = _from_1(record)
+    return _from_2(record) if version in (1, 2) else record
+
+
+def _from_1(record: Record) -> Record:
     match record["kind"]:
         case "setup":  # No two deals shared a program.
             return {"program": record["id"], "qubits": None} | record
@@ -17,3 +23,22 @@ def upgraded(record: Record) -> Record:
                 "deals": [{"routed": None} | deal for deal in record["deals"]],
             }
     return record
+
+
+def _from_2(record: Record) -> Record:
+    """Names the kinds of games and of readouts, which only their fields told apart."""
+    match record["kind"]:
+        case "run":
+            return {"game_kind": _game_kind(record), "about": {}} | record
+        case "setup":
+            kind = "shoe" if "draws" in record else "parity" if "parity" in record else "table"
+            return {"readout_kind": kind} | record
+    return record
+
+
+def _game_kind(run: Record) -> str:
+    if "game" not in run:
+        return "blackjack"
+    if "weights" not in run:
+        return "ewl" if "players" in run else "readout calibration"
+    return "nonlocal" if "classical" in run else "listed"

@@ -3,7 +3,6 @@
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from qbj.blackjack.exact.rules import PRESETS, Rules
 from qbj.support.display import html_table, short_repr
 from qbj.support.documents import Row, as_json, as_rows, field_values
 from qbj.support.files import FilePath, write_csv
@@ -43,11 +42,7 @@ class Tabular:
         write_csv(path, list(rows[0]) if rows else [], cells)
 
     def __repr__(self) -> str:
-        facts = {
-            name: rules_name(value) if isinstance(value, Rules) else value
-            for name, value in field_values(self).items()
-        }
-        return short_repr(type(self).__name__, facts)
+        return short_repr(type(self).__name__, field_values(self))
 
     def _repr_html_(self) -> str:
         return html_table(repr(self)[1:-1], self._rows())
@@ -63,8 +58,3 @@ class Tabular:
     @staticmethod
     def _write_fraction(value: Fraction) -> float:
         return float(value)
-
-
-def rules_name(rules: Rules) -> str:
-    """Names a rule set for a title."""
-    return next((name for name, preset in PRESETS.items() if preset == rules), "custom rules")

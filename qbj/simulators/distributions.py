@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from qbj.circuits.measurements import as_bits, as_strings
+from qbj.circuits.bits import as_bits, as_strings
 from qbj.simulators import backend
 from qbj.simulators.transfer import AnyMatrices, StackedMatrices, TransferMatrices
 

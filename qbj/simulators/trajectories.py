@@ -2,7 +2,8 @@
 
 import cirq
 
-from qbj.circuits.measurements import KEY, bit_counts
+from qbj.circuits.bits import bit_counts
+from qbj.circuits.measurements import KEY
 from qbj.simulators import backend
 from qbj.simulators.channels import fuse, noisy_operations, other_qubits
 

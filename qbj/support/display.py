@@ -45,6 +45,7 @@ def _cell(value: Any) -> str:
 
 
 def _brief(value: Any) -> str:
+    value = getattr(value, "_short_name_", value)
     if isinstance(value, Sized) and not isinstance(value, str):
         is_flat = isinstance(value, tuple) and all(isinstance(item, int | str) for item in value)
         if not is_flat or len(value) > _LISTED_ITEMS:

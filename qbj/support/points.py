@@ -17,6 +17,9 @@ PointKey: TypeAlias = tuple[str, tuple[tuple[str, float], ...]]
 
 Rows: TypeAlias = slice | np.ndarray
 
+LETTERS = {"gamma": "γ", "theta": "θ"}
+"""The symbols that are shown as Greek letters."""
+
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Points:
@@ -67,8 +70,7 @@ def point_key(values: Mapping[str, float], label: str = "") -> PointKey:
 
 def describe_point(values: Mapping[str, float]) -> str:
     """Writes a point as `γ = π/2, θ = 0.3`."""
-    letters = {"gamma": "γ", "theta": "θ"}
-    return ", ".join(f"{letters.get(n, n)} = {format_angle(value)}" for n, value in values.items())
+    return ", ".join(f"{LETTERS.get(n, n)} = {format_angle(value)}" for n, value in values.items())
 
 
 def count_points(parameters: Parameters) -> int:

@@ -116,22 +116,3 @@ def notice(message: str) -> None:
 @functools.cache
 def notice_once(message: str) -> None:
     notice(message)
-
-
-def announce_long_work(work: str, seconds: float, cheaper: str) -> None:
-    """Says beforehand that some work will be long. Unlike a bar, this also reaches a log file.
-
-    Args:
-        work: What is about to be done, with its size: "Playing 1,000,000,000 rounds".
-        seconds: A rough estimate of its time. Below 20, nothing is said.
-        cheaper: A sentence on how to get an answer sooner.
-    """
-    if seconds >= 20:
-        notice(f"{work} may take {_rough_time(seconds)}. {cheaper}")
-
-
-def _rough_time(seconds: float) -> str:
-    for unit, length in (("days", 86_400), ("hours", 3_600), ("minutes", 60)):
-        if seconds >= 1.5 * length:
-            return f"about {float(f'{seconds / length:.2g}'):,.0f} {unit}"
-    return "about a minute" if seconds >= 45 else "about half a minute"

@@ -11,8 +11,6 @@ from scipy.linalg import expm
 from scipy.stats import unitary_group
 
 import qbj
-from qbj.api.named_games import is_named_game, named_planner
-from qbj.pipeline.options import RunOptions, open_pipeline
 
 PAULIS = [cirq.unitary(gate) for gate in (cirq.I, cirq.X, cirq.Y, cirq.Z)]
 
@@ -137,11 +135,11 @@ def test_a_file_with_its_own_moves(cli, tmp_path):
 
 
 @pytest.mark.parametrize(("name", "tasks"), [("CHSH", 4), ("prisoners_dilemma", 1)])
-def test_games_can_be_planned_by_name(name, tasks):
+def test_a_dry_run_counts_the_tasks_that_the_run_computes(name, tasks):
     arguments = {} if name == "CHSH" else {"gamma": "pi/2", "moves": "I,Y,Z"}
-    with open_pipeline(RunOptions(device="line:2")) as pipeline:
-        pipeline.run(named_planner(name, **arguments)(pipeline))
-    assert is_named_game(name) and not is_named_game("snackjack") and pipeline.computed == tasks
+    play = qbj.nonlocal_game if name == "CHSH" else qbj.ewl
+    assert play(name, **arguments, device="line:2", dry_run=True).tasks == tasks
+    assert play(name, **arguments, device="line:2").computed == tasks
 
 
 @pytest.mark.parametrize(

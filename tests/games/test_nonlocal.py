@@ -9,7 +9,7 @@ import pytest
 from scipy.stats import binom
 
 import qbj
-from qbj.circuits.measurements import measured_qubits
+from qbj.circuits.measurements import Measurements
 from qbj.devices.processors import load_processor
 from qbj.games.nonlocal_games.registry import read_match
 from qbj.games.nonlocal_games.strategies import prepare
@@ -74,7 +74,7 @@ def test_known_values(name, classical, quantum, qubits):
 )
 def test_the_circuits_play_fair(name, device):
     match, circuits = resolved_circuits(name, device)
-    measured = iter(measured_qubits(circuits[0]))
+    measured = iter(Measurements.of(circuits[0]).qubits)
     owner = {next(measured): n for n, own in enumerate(match.strategy.qubits) for _ in own}
     joining = [
         index
@@ -105,7 +105,9 @@ def test_noisy_is_the_raw_chance_that_cirq_gives():
             op for op in circuit.with_noise(noise).all_operations() if not cirq.is_measurement(op)
         )
         simulator = cirq.DensityMatrixSimulator(dtype=np.complex128)
-        state = simulator.simulate(noisy, qubit_order=measured_qubits(circuit)).final_density_matrix
+        state = simulator.simulate(
+            noisy, qubit_order=Measurements.of(circuit).qubits
+        ).final_density_matrix
         won.append(state.diagonal().real @ list(match.payoffs(row).values()))
     assert qbj.nonlocal_game("magic-square").noisy == pytest.approx(np.mean(won), abs=1e-7)
 

@@ -8,7 +8,7 @@ from scipy.stats import unitary_group
 import qbj
 from qbj.blackjack.encodings.registry import ENCODINGS
 from qbj.blackjack.gates.ewl import round_parameters
-from qbj.circuits.measurements import bit_counts
+from qbj.circuits.bits import bit_counts
 from qbj.devices.processors import GOOGLE_PROCESSORS, load_processor
 from qbj.simulators import backend
 from qbj.simulators.channels import superoperator

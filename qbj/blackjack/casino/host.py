@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from fractions import Fraction
 from pathlib import Path
 
-from qbj.blackjack.casino.counting.derivation import Table
+from qbj.blackjack.casino.counting.derivation import CountedTable
 from qbj.blackjack.casino.counting.systems import counting_play
 from qbj.blackjack.casino.money import read_money
 from qbj.blackjack.casino.players import STRATEGIES, Player, parse_player
@@ -68,7 +68,7 @@ class Host:
         verbose = self.verbose if player.verbose is None else truth("verbose", player.verbose)
         basic = self._tables(player, strategy)
         gamma = self.gamma if strategy == "quantum" or is_quantum(basic) else 0.0
-        play = counting_play(Table(self.rules, gamma, self.theta, self.cut), player, basic)
+        play = counting_play(CountedTable(self.rules, gamma, self.theta, self.cut), player, basic)
         seat = Seat(
             name=name,
             bankroll=bankroll,

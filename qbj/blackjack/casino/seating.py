@@ -26,7 +26,7 @@ MOVE_MATRICES = np.array([NAMED_MOVES[name] for name in layout.MOVES])
 
 
 @dataclasses.dataclass(frozen=True)
-class Game:
+class CasinoGame:
     """A table and who sits at it.
 
     Attributes:
@@ -89,7 +89,7 @@ class Seating:
         least_ticks: The table minimum; a seat with less is ruined.
     """
 
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: CasinoGame) -> None:
         rules, seats = game.rules, game.seats
         self.game = game
         self.size = sum(rules.shoe)

@@ -11,7 +11,7 @@ from qbj.blackjack.gates.ewl import SYMBOLIC_MOVE
 from qbj.circuits.symbolic import gate_unitaries
 from qbj.mitigation.uncertainty import least_error, reach_of, standard_error
 from qbj.pipeline.analysis import CaseFigures
-from qbj.pipeline.sheets import PLAIN
+from qbj.pipeline.setups import PLAIN
 from qbj.pipeline.totals import Figures
 from qbj.support.documents import from_columns
 from qbj.theory.moves import SU2_BASIS, move_name
@@ -22,18 +22,18 @@ _WITNESS_BITS = (0b01, 0b11, 0b00, 0b10)
 
 def deal_detail(case: CaseFigures) -> dict[str, np.ndarray]:
     """Keeps what `deal_rows` and `witness` need of a deal."""
-    term = case.entry.term
-    is_shared = case.entry.selections[PLAIN].tasks.is_shared
+    term = case.term
+    is_shared = case.setup.programs[PLAIN].is_shared
     return {
         "weight": term.weight,
         "moves": gate_unitaries(SYMBOLIC_MOVE, term.parameters),
         "ideal": term.settled + term.weight * term.ideal,
-        "noisy": term.settled + term.weight * case.noisy,
+        "noisy": term.settled + term.weight * case.noisy.value,
         "mitigated": term.settled + term.weight * case.mitigated.value,
         "stderr": (case.mitigated * term.weight).stderr,
         "tvd": term.weight * case.tvd,
         "discarded": term.weight * case.discarded,
-        "strategy_shares": case.entry.readout._strategy_shares_(case.measured),
+        "strategy_shares": case.setup.readout._strategy_shares_(case.measured),
         "shots": case.measured.shots,
         "is_shared": np.full(len(term.weight), is_shared),
     }

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from qbj.blackjack.comparison.by_deal import deal_rows, witness
+from qbj.blackjack.comparison.controls import ComparedPoints
 from qbj.blackjack.comparison.rows import BudgetEntry, ComparePoint
-from qbj.blackjack.comparison.schedule import Schedule
 from qbj.blackjack.exact.rules import Rules
 from qbj.pipeline.totals import Figures
 from qbj.support.documents import from_columns
@@ -24,7 +24,7 @@ _NO_GAIN = 1e-6
 
 def compare_points(
     rules: Rules,
-    schedule: Schedule,
+    compared: ComparedPoints,
     figures: Figures,
     *,
     by_deal: bool = False,
@@ -35,31 +35,31 @@ def compare_points(
 
     Args:
         rules: The rules.
-        schedule: The points.
-        figures: The figures at `schedule.points`, with `deal_detail` for deals or a witness.
+        compared: The points.
+        figures: The figures at `compared.points`, with `deal_detail` for deals or a witness.
         by_deal: Whether to list each point's deals.
-        budget: For each source of error alone, the figures at `schedule.asked`.
-        has_control: False if what stands at `schedule.controls` is not the best classical play.
+        budget: For each source of error alone, the figures at `compared.asked`.
+        has_control: False if what stands at `compared.controls` is not the best classical play.
     """
-    own, control = figures[schedule.own], figures[schedule.controls]
+    own, control = figures[compared.own], figures[compared.controls]
     if not has_control:
         control.mitigated[:] = control.stderr[:] = np.nan
     gain = own.mitigated - control.mitigated
-    is_own_control = (schedule.own == schedule.controls) & has_control
+    is_own_control = (compared.own == compared.controls) & has_control
     gain_stderr = np.where(is_own_control, 0.0, _difference_error(own, control))
-    tried = len(set(schedule.own[~is_own_control].tolist()))
+    tried = len(set(compared.own[~is_own_control].tolist()))
 
     extras: dict[str, Any] = {}
-    if len(schedule.witnesses):
-        extras |= witness(rules, figures, schedule.witnesses)
+    if len(compared.witnesses):
+        extras |= witness(rules, figures, compared.witnesses)
     if by_deal:
         extras["deals"] = deal_rows(rules, own)
     if budget:
         extras["budget"] = [_budget_at(budget, point) for point in range(len(gain))]
     return from_columns(
         ComparePoint,
-        gamma=schedule.asked.columns["gamma"],
-        theta=schedule.asked.columns["theta"],
+        gamma=compared.asked.columns["gamma"],
+        theta=compared.asked.columns["theta"],
         ideal=own.ideal,
         routed=own.routed,
         noisy=own.noisy,
@@ -77,7 +77,7 @@ def compare_points(
         tvd_floor=own.tvd_floor,
         deal_error_floor=own.case_error_floor,
         on_chip=own.on_chip.round(12),
-        params=schedule.asked.values(),
+        params=compared.asked.values(),
         **extras,
     )
 

@@ -2,12 +2,14 @@
 
 import dataclasses
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import cirq
 import numpy as np
 
+from qbj.blackjack.comparison.controls import CONTROL, WITNESS, control_label_of, controls_of
+from qbj.blackjack.comparison.result import Comparison, comparison
 from qbj.blackjack.comparison.strategies import (
     ADAPTED,
     Choice,
@@ -19,7 +21,6 @@ from qbj.blackjack.comparison.strategies import (
 )
 from qbj.blackjack.encodings.base import Encoding
 from qbj.blackjack.encodings.registry import EncodingLike, is_built_in, load_encoding
-from qbj.blackjack.encodings.round import CompiledRound
 from qbj.blackjack.exact.best_play import classical_expectation
 from qbj.blackjack.exact.deals import Deal
 from qbj.blackjack.exact.payoffs import DealPayoffs, payoffs
@@ -30,19 +31,16 @@ from qbj.blackjack.gates.dealer_move import with_dealer_move
 from qbj.blackjack.gates.ewl import move_parameters, round_parameters
 from qbj.devices.processors import Processor
 from qbj.pipeline.game import Playable, Term
+from qbj.pipeline.run import Run
+from qbj.readouts.scoring import ScoringReadout
 from qbj.support.hashing import content_id
 from qbj.support.points import Parameters, Points
-from qbj.theory.moves import MOVE_SETS, NAMED_MOVES, MoveLike
-
-CONTROL = "control"
-"""The label of a point at which the best classical play is made, and the dealer keeps still."""
-
-WITNESS = {f"witness {name}": name for name in MOVE_SETS["pauli"]}
-"""The labels of points at which every deal plays one move, and the dealer keeps still."""
+from qbj.theory.moves import NAMED_MOVES, MoveLike
 
 Judge: TypeAlias = Callable[[Parameters], np.ndarray]
 """Gives each deal's noisy value at some values of the round's symbols: shape (deals, points)."""
 
+_MOVE = ("move_x", "move_z", "move_axis")
 _STILL = NAMED_MOVES["I"]
 _CLASSICAL = Choice("classical", move_set("classical"))
 # Noisy values come from single precision, so closer ones are tied and the first move is played.
@@ -57,6 +55,10 @@ class Blackjack(Playable):
         dealer: The dealer's move, if she has one. The player's best move is his best reply to it.
         judge: Values the moves for the strategy `adapted`, once the circuits are known.
     """
+
+    kind = "blackjack"
+    case_field = "deal"
+    headline_symbols = ("gamma", "theta")
 
     rules: Rules
     encoding: Encoding
@@ -82,14 +84,13 @@ class Blackjack(Playable):
         is_known = is_built_in(self.encoding)
         return (self.rules, self.encoding, self.dealer is None) if is_known else None
 
-    def compile(self, processor: Processor) -> Sequence[CompiledRound]:
+    def compile(self, processor: Processor) -> list[tuple[cirq.Circuit, ScoringReadout]]:
         rounds = self.encoding._compile_(self.rules, self.deals, processor)
-        if self.dealer is None:
-            return rounds
         # Deals that share a circuit go on sharing it.
-        distinct: dict[int, cirq.Circuit] = {id(each.circuit): each.circuit for each in rounds}
-        moving = {key: with_dealer_move(circuit) for key, circuit in distinct.items()}
-        return [dataclasses.replace(each, circuit=moving[id(each.circuit)]) for each in rounds]
+        circuits = {id(each.circuit): each.circuit for each in rounds}
+        if self.dealer is not None:
+            circuits = {key: with_dealer_move(circuit) for key, circuit in circuits.items()}
+        return [(circuits[id(each.circuit)], each.readout) for each in rounds]
 
     def terms(self, points: Points) -> Iterator[Term]:
         dealer = self._dealer_moves(points)
@@ -105,12 +106,12 @@ class Blackjack(Playable):
                 bit_chances=play.bits,
             )
 
-    def identities(self, rounds: Sequence[CompiledRound]) -> list[dict[str, Any]]:
+    def identities(self, readouts: Sequence[ScoringReadout]) -> list[dict[str, Any]]:
         rules = self.rules.to_dict()
         identities: list[dict[str, Any]] = [{"rules": rules, "deal": str(d)} for d in self.deals]
         if not is_built_in(self.encoding):
-            for identity, compiled in zip(identities, rounds, strict=True):
-                identity["scoring"] = content_id(compiled.readout.to_dict())
+            for identity, readout in zip(identities, readouts, strict=True):
+                identity["scoring"] = content_id(readout.to_dict())
         return identities
 
     def summary(self, two_qubit_gates: Sequence[int]) -> dict[str, Any]:
@@ -131,6 +132,33 @@ class Blackjack(Playable):
             summary["dealer_move"] = self.dealer.name
             summary["moves"] = content_id([moves, self.dealer.fingerprint])
         return summary
+
+    @staticmethod
+    def task_fields(values: Mapping[str, float]) -> dict[str, Any]:
+        if values.keys() != {"gamma", "theta", *_MOVE}:  # The dealer moves too.
+            return {"params": values}
+        move = [values[name] for name in _MOVE]
+        return {"gamma": values["gamma"], "theta": values["theta"], "move": move}
+
+    @staticmethod
+    def task_values(fields: Mapping[str, Any]) -> Mapping[str, float]:
+        if "params" in fields:
+            return fields["params"]
+        move = zip(_MOVE, fields["move"], strict=True)
+        return {"gamma": fields["gamma"], "theta": fields["theta"], **dict(move)}
+
+    @classmethod
+    def result(cls, run: Run, by_case: bool = False) -> Comparison:
+        return comparison(run, by_case, with_focus=True)
+
+    @classmethod
+    def reportable(cls, run: Run) -> np.ndarray:
+        """A point is finished only along with its classical control."""
+        has_control = run.has(controls_of(run.asked, control_label_of(run.summary)))
+        # Format 1 has a fixed move at γ = 0, not the best classical play. It gets no control.
+        if run.summary.get("format_version") == 1:
+            has_control |= run.has(controls_of(run.asked, ""))
+        return has_control
 
     def _plays(self, points: Points, dealer: np.ndarray) -> Iterator[Play]:
         """Yields each deal's move at each point, and what it is worth in the ideal game."""

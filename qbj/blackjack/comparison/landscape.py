@@ -3,8 +3,8 @@
 import numpy as np
 
 from qbj.blackjack.comparison.game import Blackjack
+from qbj.blackjack.exact.deals import payoff_range
 from qbj.mitigation.estimate import RunningSum
-from qbj.readouts.base import payoff_range
 from qbj.support.angles import chunks
 from qbj.support.points import Points
 from qbj.support.progress import progress_bar

@@ -1,16 +1,30 @@
 """The result of `compare`, and of each run in a `report`."""
 
 import dataclasses
-from collections.abc import Mapping, Sequence
+import json
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+from qbj.blackjack.comparison import text
+from qbj.blackjack.comparison.by_deal import deal_detail
+from qbj.blackjack.comparison.controls import (
+    ComparedPoints,
+    control_label_of,
+    controls_of,
+    witnesses_of,
+)
+from qbj.blackjack.comparison.gains import compare_points
 from qbj.blackjack.comparison.rows import ComparePoint
-from qbj.blackjack.exact.rules import Rules
-from qbj.mitigation.base import Mitigation
+from qbj.blackjack.exact.rules import Rules, rules_name
 from qbj.mitigation.extrapolation import Extrapolation
-from qbj.reports.results import Tabular, rules_name
+from qbj.pipeline.run import Run
+from qbj.reports.sections import RunResult
+from qbj.reports.text import TextTable, run_title
 from qbj.support.documents import OMITTED, OPTIONAL, Row
 from qbj.support.files import FilePath
+from qbj.support.points import Points, describe_point
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -21,7 +35,7 @@ _RUN_COLUMNS = ("device", "noise", "sampler", "encoding", "strategy", "dealer_mo
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
-class Comparison(Tabular):
+class Comparison(RunResult):
     """A device beside the ideal game. Points are ordered by γ and then θ, or as in `params`.
 
     Attributes:
@@ -62,13 +76,12 @@ class Comparison(Tabular):
     seed: int | None = dataclasses.field(default=None, metadata=OMITTED)
     computed: int = dataclasses.field(default=0, metadata=OMITTED)
     points: tuple[ComparePoint, ...]
+    # A report's page lists the deals of one point, whether or not all points have theirs.
+    _focus: ComparePoint | None = dataclasses.field(default=None, compare=False, metadata=OMITTED)
 
     @property
     def title(self) -> str:
         """Says what was played, on what, under which noise and with how many shots."""
-        place = (
-            f"{self.device}, run by {self.sampler}" if self.sampler else f"a model of {self.device}"
-        )
         details = [
             f"{'corrected for' if self.sampler else 'noise'}: {self.noise}",
             f"move: {self.strategy}",
@@ -78,8 +91,8 @@ class Comparison(Tabular):
         ]
         if self.measured_readout and self.sampler:
             details[0] = "readout errors measured"
-        game = f"Quantum {rules_name(self.rules)} on {place}, {self.encoding} encoding"
-        return f"{game}\n{'; '.join(details)}"
+        game = run_title(f"Quantum {rules_name(self.rules)}", self.device, self.sampler)
+        return f"{game}, {self.encoding} encoding\n{'; '.join(details)}"
 
     @property
     def best_point(self) -> ComparePoint | None:
@@ -96,7 +109,9 @@ class Comparison(Tabular):
         from qbj.blackjack.comparison.plots import comparison_figure
         from qbj.reports.figures import save_figure
 
-        figure = comparison_figure(self.points, focus_of(self), self.classical, self.title, ax)
+        figure = comparison_figure(
+            self.points, _focus_of(self.points), self.classical, self.title, ax
+        )
         return save_figure(figure, path)
 
     def _rows(self) -> list[Row]:
@@ -104,20 +119,63 @@ class Comparison(Tabular):
         run = {name: getattr(self, name) for name in _RUN_COLUMNS}
         return [row | {n: v for n, v in run.items() if n not in row} for row in super()._rows()]
 
+    def _played(self) -> dict[str, str]:
+        return {"rules": describe_rules(self.rules)}
 
-def focus_of(comparison: Comparison) -> ComparePoint:
+    def _point_table(self) -> TextTable:
+        return text.points_table(self.points)
+
+    def _verdict(self) -> list[str]:
+        return text.verdict(self.points, self.best_point, self.run_out)
+
+    def _further_tables(self, on_page: bool = False) -> dict[str, TextTable]:
+        point, tables = (on_page and self._focus) or _focus_of(self.points), {}
+        where = describe_point(point.params)
+        if point.budget:
+            tables[f"The change from ideal with each error alone, at {where}"] = text.budget_table(
+                point
+            )
+        if point.deals:
+            tables[f"The deals at {where}"] = text.deal_table(point)
+        return tables
+
+
+def comparison(run: Run, by_deal: bool, with_focus: bool = False) -> Comparison:
+    """Builds a run's result, with a witness and a budget if it has them at every point."""
+    points, shots = _points(run, run.asked, by_deal)
+    fields: dict[str, Any] = run.facts(Comparison, shots) | {
+        "rules": Rules(**run.summary["rules"]),
+        "extrapolated": any(isinstance(method, Extrapolation) for method in run.mitigation),
+    }
+    if with_focus:
+        row = points.index(_focus_of(points))
+        (fields["_focus"],), _ = _points(run, run.asked[row : row + 1], by_deal=True)
+    return Comparison(**fields, points=points)
+
+
+def _points(run: Run, asked: Points, by_deal: bool) -> tuple[tuple[ComparePoint, ...], np.ndarray]:
+    """Returns some points' rows, and the fewest shots that any deal has at each."""
+    label = control_label_of(run.summary)
+    has_control = bool(run.has(controls_of(asked, label)).all())
+    has_witness = all(run.has(points).all() for points in witnesses_of(asked))
+    compared = ComparedPoints.of(asked, label if has_control else "", has_witness)
+    figures = run.figures(compared.points, deal_detail if by_deal or has_witness else None)
+    rows = compare_points(
+        Rules(**run.summary["rules"]),
+        compared,
+        figures,
+        by_deal=by_deal,
+        budget={source: alone.figures(asked) for source, alone in run.budget.items()},
+        has_control=has_control,
+    )
+    return rows, figures.shots[compared.own]
+
+
+def _focus_of(points: Sequence[ComparePoint]) -> ComparePoint:
     """Returns the point to show in detail. It goes by the ideal value, so no luck picks it."""
-    return max(reversed(comparison.points), key=lambda point: round(point.ideal, 9))
+    return max(reversed(points), key=lambda point: round(point.ideal, 9))
 
 
-def from_summary(
-    summary: Mapping[str, Any], mitigation: Sequence[Mitigation], **rest: Any
-) -> Comparison:
-    """Builds a comparison from a run's summary, its mitigation and the remaining fields."""
-    names = {field.name for field in dataclasses.fields(Comparison)}
-    known = {name: value for name, value in summary.items() if name in names} | rest
-    known["rules"] = Rules(**summary["rules"])
-    known["mitigation"] = tuple(method.name for method in mitigation)
-    known["extrapolated"] = any(isinstance(method, Extrapolation) for method in mitigation)
-    known["measured_readout"] = "readout_calibration" in summary
-    return Comparison(**known)
+def describe_rules(rules: Rules) -> str:
+    name = rules_name(rules)
+    return json.dumps(rules.to_dict()) if name == "custom rules" else name

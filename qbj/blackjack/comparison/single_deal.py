@@ -21,7 +21,7 @@ from qbj.blackjack.gates.ewl import (
     move_parameters,
     round_parameters,
 )
-from qbj.circuits.measurements import under_our_key
+from qbj.circuits.measurements import with_one_measurement
 from qbj.compilers.general import compile_circuits
 from qbj.compilers.one_qubit import as_phased_xz
 from qbj.devices.processors import Processor
@@ -115,7 +115,7 @@ def compile_round(round_: Round, processor: Processor) -> CompiledRound:
         built = round_._as_built
         if round_.circuit == built.circuit and round_.readout is built.readout:
             return round_._single_deal.compiled(processor)
-    logical = under_our_key(round_.circuit)
+    logical = with_one_measurement(round_.circuit)
     (circuit,) = compile_circuits([logical], processor)
     return CompiledRound(circuit, scoring_readout(round_.readout, logical), processor.name)
 

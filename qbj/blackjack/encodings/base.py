@@ -14,7 +14,8 @@ from qbj.blackjack.encodings.round import CompiledRound, Round
 from qbj.blackjack.exact.deals import Deal
 from qbj.blackjack.exact.rules import Rules
 from qbj.blackjack.gates.ewl import DEALER, PLAYER, ewl_circuit
-from qbj.circuits.measurements import as_strings, measured_qubits, under_our_key
+from qbj.circuits.bits import as_strings
+from qbj.circuits.measurements import Measurements, with_one_measurement
 from qbj.compilers.general import compile_circuits
 from qbj.devices.processors import Processor
 from qbj.readouts.base import Outcome
@@ -58,8 +59,8 @@ class Encoding(abc.ABC):
             dealer: The dealer's. After the opening, 1 means that she draws.
 
         Returns:
-            The circuit and its readout. The circuit ends with one measurement, which includes both
-            strategy qubits.
+            The circuit and its readout. The circuit ends with its measurements, under any keys,
+            and they include both strategy qubits.
         """
 
     def _summary_(self, rules: Rules) -> dict[str, float]:
@@ -72,13 +73,13 @@ class Encoding(abc.ABC):
         built = self.build(rules, deal, opening, PLAYER, DEALER)
         if not isinstance(built, Round):
             raise InputError(f"{self.name}.build must return a qbj.Round, not {shown(built)}.")
-        return Round(under_our_key(built.circuit), built.readout)
+        return Round(with_one_measurement(built.circuit), built.readout)
 
     def _readout_(self, rules: Rules, deal: Deal) -> ScoringReadout:
         """Returns the logical circuit's readout as a table, with the chances that `tvd` needs."""
         # With both strategy bits random, each string has a quarter of its chance given its bits.
         round_ = self._round_(rules, deal, cirq.Circuit(cirq.H.on_each(PLAYER, DEALER)))
-        measured = measured_qubits(round_.circuit)
+        measured = Measurements.of(round_.circuit).qubits
         if not {PLAYER, DEALER} <= set(measured):
             raise InputError(f"The circuit of {self.name} must measure both strategy qubits.")
         if isinstance(round_.readout, TableReadout):

@@ -7,7 +7,7 @@ import re
 from fractions import Fraction
 from typing import TypeAlias
 
-from qbj.blackjack.exact.cards import card_name, hand_name, parse_card, without
+from qbj.blackjack.exact.cards import card_name, hand_name, is_natural, parse_card, without
 from qbj.blackjack.exact.rules import Hand, Rules, Shoe
 from qbj.support.errors import InputError, listed, shown
 
@@ -95,3 +95,8 @@ def deal_weights(rules: Rules) -> dict[Deal, Fraction]:
     cases = deal_cases(rules)
     everything = sum(cases.values())
     return {deal: Fraction(ways, everything) for deal, ways in cases.items()}
+
+
+def payoff_range(rules: Rules, deal: Deal) -> tuple[float, float]:
+    """Returns bounds on what a deal's quantum round can pay."""
+    return -1.0, max(float(rules.natural_pays) * is_natural(rules, deal.player), 1.0)

@@ -132,6 +132,10 @@ class Rules:
             raise InputError(f"changes must map keys to values, not {shown(changes)}.")
         return dataclasses.replace(self, **{rule_key(key): changes[key] for key in changes})
 
+    @property
+    def _short_name_(self) -> str:
+        return rules_name(self)
+
     def to_dict(self) -> dict[str, Any]:
         """Returns the rules as JSON values, which `Rules(**values)` reads back.
 
@@ -252,3 +256,8 @@ PRESETS: Mapping[str, Rules] = {
         insurance=True,
     ),
 }
+
+
+def rules_name(rules: Rules) -> str:
+    """Names a rule set for a title."""
+    return next((name for name, preset in PRESETS.items() if preset == rules), "custom rules")

@@ -72,6 +72,27 @@ class EwlGame:
         circuit = protocol_circuit(self._prepare(), entangler.on(*QUBITS), moves, self._channels)
         return circuit + cirq.Moment(cirq.measure(*QUBITS, key=KEY))
 
+    def _as_table(self) -> tuple[np.ndarray, float]:
+        """Returns the payoffs and the γ at which `ewl` plays this game, or says why none do."""
+        entangler, yy = self._protocol.entangler, np.kron(*[cirq.unitary(cirq.Y)] * 2)
+        # J's two terms are cos(γ/2) and −i sin(γ/2), up to a common phase.
+        cos, sin = np.trace(entangler) / 4, 1j * np.trace(yy @ entangler) / 4
+        gamma = float(np.arctan2(2 * (sin * cos.conj()).real, abs(cos) ** 2 - abs(sin) ** 2))
+        ours = np.cos(gamma / 2) * np.eye(4) - 1j * np.sin(gamma / 2) * yy
+        obstacles = {
+            "it has a channel": any(self._channels),
+            "it does not start in 00": not np.isclose(abs(self._protocol.start[0]), 1),
+            "its entangler is not exp(−iγ/2 · Y ⊗ Y)": not cirq.allclose_up_to_global_phase(
+                entangler, ours
+            ),
+        }
+        if found := [text for text, applies in obstacles.items() if applies]:
+            raise InputError(
+                f"ewl cannot solve this EwlGame: {', and '.join(found)}. Its own methods payoff "
+                "and best_reply take any game."
+            )
+        return self._payoffs, gamma
+
     def _prepare(self) -> cirq.OP_TREE:
         start = self._protocol.start
         if np.count_nonzero(start) == 1:

@@ -7,22 +7,37 @@ from typing import Any
 
 import cirq
 import numpy as np
-import sympy
 
-from qbj.blackjack.encodings.round import CompiledRound
-from qbj.circuits.measurements import KEY, as_strings
+from qbj.circuits.bits import as_strings
 from qbj.compilers.general import compile_circuits
 from qbj.devices.processors import Processor
+from qbj.games.ewl.circuit import ewl_circuit, move_symbols
+from qbj.games.ewl.payoffs import by_player, noisy_payoffs
+from qbj.games.ewl.result import EwlResult, ewl_result
 from qbj.games.ewl.rules import EwlRules
+from qbj.games.listed import ListedGame
+from qbj.games.result import GameResult, game_result
+from qbj.mitigation.base import Mitigation
 from qbj.pipeline.game import Playable, Term
+from qbj.pipeline.pipeline import Pipeline, PlannedRun
+from qbj.pipeline.run import Run
+from qbj.pipeline.totals import Figures
+from qbj.readouts.scoring import ScoringReadout
 from qbj.readouts.tables import TableReadout
 from qbj.simulators.distributions import every_string
+from qbj.support.angles import AngleRange, parse_range
+from qbj.support.errors import InputError
 from qbj.support.hashing import content_id
 from qbj.support.points import Points
-from qbj.theory.nash import Equilibria
+from qbj.theory.nash import Equilibria, find_equilibria
 
-GAMMA = sympy.Symbol("gamma")
-_ANGLES = ("x", "z", "axis")
+DEFAULT_GAMMAS = "0:pi/2:9"
+MAX_GAMMAS = 2_000
+MAX_ENTRIES = 1_000_000
+"""The most payoffs in the tables of one result."""
+
+Solved = Sequence[tuple[float, Equilibria]]
+"""Some values of γ, each with its equilibria."""
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -32,6 +47,9 @@ class EwlPlay(Playable):
     A point gives `gamma`, and as `move_0`, `move_1` and so on, the number of each player's move.
     """
 
+    kind = "ewl"
+    headline_symbols = ("gamma",)
+
     name: str
     move_names: tuple[str, ...]
     rules: EwlRules
@@ -40,35 +58,65 @@ class EwlPlay(Playable):
     def shares_shots(self) -> bool:
         return True
 
-    def points(self, gammas: np.ndarray, equilibria: Sequence[Equilibria]) -> Points:
+    def solve(self, gamma: AngleRange | None) -> Solved:
+        """Reads the values of γ, and finds the equilibria at each."""
+        rules, gammas = self.rules, parse_range(DEFAULT_GAMMAS if gamma is None else gamma, "gamma")
+        most = min(MAX_GAMMAS, MAX_ENTRIES // (rules.players * len(rules.moves) ** rules.players))
+        if len(gammas) > most:
+            raise InputError(f"gamma has {len(gammas):,} points; this game takes at most {most:,}.")
+        return [(each, find_equilibria(rules.table(each))) for each in gammas.tolist()]
+
+    def points(self, solved: Solved) -> Points:
         """Returns, for each γ, every profile that one of its equilibria may play."""
-        profiles = [np.unique(each.profiles[each.chances > 0], axis=0) for each in equilibria]
+        profiles = [np.unique(each.profiles[each.chances > 0], axis=0) for _, each in solved]
         moves = dict(zip(self._move_columns, np.concatenate(profiles).T.astype(float), strict=True))
-        return Points.of({"gamma": np.repeat(gammas, list(map(len, profiles))), **moves})
+        gammas = np.repeat([gamma for gamma, _ in solved], list(map(len, profiles)))
+        return Points.of({"gamma": gammas, **moves})
+
+    def plan(self, pipeline: Pipeline, solved: Solved) -> PlannedRun:
+        if not len(points := self.points(solved)):
+            raise InputError(
+                "There is nothing to play on a device: the game has no pure equilibrium at any "
+                "gamma."
+            )
+        return pipeline.plan(self, points)
+
+    def ideal_result(self, solved: Solved) -> EwlResult:
+        return ewl_result(self.name, self.move_names, self.rules, [(*s, None) for s in solved])
+
+    def noisy_result(self, solved: Solved, run: Run, figures: Figures) -> EwlResult:
+        """Takes the figures at `run.asked`, with the detail `by_player`."""
+        gammas, profiles, paid = run.asked.columns["gamma"], self.profiles(run.asked), []
+        for gamma, equilibria in solved:
+            rows = np.flatnonzero(gammas.round(12) == np.round(gamma, 12))
+            paid.append(
+                (gamma, equilibria, noisy_payoffs(figures[rows], profiles[:, rows], equilibria))
+            )
+        facts = run.facts(EwlResult, figures.shots)
+        device = {name: facts[name] for name in facts.keys() - {"game", "players"}}
+        return ewl_result(self.name, self.move_names, self.rules, paid, **device)
 
     def profiles(self, points: Points) -> np.ndarray:
         """Returns each player's move at each point, shape (players, points)."""
         return np.array([points.columns[name] for name in self._move_columns], dtype=int)
 
-    def compile(self, processor: Processor) -> list[CompiledRound]:
+    def compile(self, processor: Processor) -> list[tuple[cirq.Circuit, ScoringReadout]]:
         (circuit,) = compile_circuits([ewl_circuit(self.rules.players)], processor)
         strings = as_strings(every_string(self.rules.players))
         tables = (dict(zip(strings, own, strict=True)) for own in self.rules.payoffs.tolist())
-        return [
-            CompiledRound(circuit, TableReadout.from_payoffs(t), processor.name) for t in tables
-        ]
+        return [(circuit, TableReadout.from_payoffs(table)) for table in tables]
 
     def terms(self, points: Points) -> Iterator[Term]:
         gammas, profiles = points.columns["gamma"], self.profiles(points)
         parameters = {"gamma": gammas}
         for player, moves in enumerate(profiles):
-            parameters |= dict(zip(_symbols(player), self._exponents[moves].T, strict=True))
+            parameters |= dict(zip(move_symbols(player), self._exponents[moves].T, strict=True))
         chances = np.array(list(map(self.rules.chances, gammas, profiles.T)))
         share = np.full(len(points), 1 / self.rules.players)
         for payoffs in self.rules.payoffs:
             yield Term(parameters, share, 0 * share, chances @ payoffs, chances)
 
-    def identities(self, rounds: Sequence[CompiledRound]) -> list[dict[str, Any]]:
+    def identities(self, readouts: Sequence[ScoringReadout]) -> list[dict[str, Any]]:
         return [
             {"game": self.name, "case": f"player {player}", "scoring": content_id(payoffs)}
             for player, payoffs in enumerate(self.rules.payoffs.tolist())
@@ -83,6 +131,28 @@ class EwlPlay(Playable):
             "max_two_qubit_gates": two_qubit_gates[0],
         }
 
+    def about(self) -> dict[str, Any]:
+        moves = np.ascontiguousarray(self.rules.moves, dtype=complex).view(float).tolist()
+        payoffs = self.rules.payoffs.tolist()
+        return {"name": self.name, "names": self.move_names, "payoffs": payoffs, "moves": moves}
+
+    @classmethod
+    def result(cls, run: Run, by_case: bool = False) -> GameResult:
+        figures, own = run.figures(run.asked, by_player), None
+        if about := run.about:
+            rules = EwlRules(np.array(about["payoffs"]), np.array(about["moves"]).view(complex))
+            game = cls(about["name"], tuple(about["names"]), rules)
+            gammas = np.unique(run.asked.columns["gamma"]).tolist()
+            solved = [(gamma, find_equilibria(rules.table(gamma))) for gamma in gammas]
+            if solved := [each for each in solved if run.has(game.points([each])).all()]:
+                own = game.noisy_result(solved, run, figures)
+        by_each = list(map(tuple, figures.cases["noisy"].tolist()))
+        return game_result(run, figures, own, by_player=by_each)
+
+    @classmethod
+    def usual_mitigation(cls, run: Run, allowed: Sequence[Mitigation]) -> Sequence[Mitigation]:
+        return ListedGame.usual_mitigation(run, allowed)
+
     @property
     def _move_columns(self) -> list[str]:
         return [f"move_{player}" for player in range(self.rules.players)]
@@ -91,26 +161,3 @@ class EwlPlay(Playable):
     def _exponents(self) -> np.ndarray:
         gates = map(cirq.PhasedXZGate.from_matrix, self.rules.moves)
         return np.array([(g.x_exponent, g.z_exponent, g.axis_phase_exponent) for g in gates], float)
-
-
-def ewl_circuit(players: int) -> cirq.Circuit:
-    """Returns J, the moves and J†, with three CNOTs for each player after the first.
-
-    J is a rotation of the first qubit about X, between a chain of CNOTs and its inverse. The first
-    of those chains would do nothing to |0…0⟩.
-    """
-    qubits = cirq.LineQubit.range(players)
-    chain = list(map(cirq.CNOT, qubits, qubits[1:]))
-    # For two players, S turns X⊗X into Y⊗Y.
-    angle, frame = (GAMMA, cirq.S.on_each(qubits)) if players == 2 else (-GAMMA, [])
-    entangle = [cirq.rx(angle).on(qubits[0]), *chain, *frame]
-    moves = []
-    for player, qubit in enumerate(qubits):
-        x, z, axis = map(sympy.Symbol, _symbols(player))
-        moves.append(cirq.PhasedXZGate(x_exponent=x, z_exponent=z, axis_phase_exponent=axis)(qubit))
-    circuit = cirq.Circuit(entangle, moves, cirq.inverse(entangle), chain)
-    return circuit + cirq.Moment(cirq.measure(*qubits, key=KEY))
-
-
-def _symbols(player: int) -> list[str]:
-    return [f"{angle}_{player}" for angle in _ANGLES]

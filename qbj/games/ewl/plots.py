@@ -87,15 +87,3 @@ def _mark(axes: Axes, gamma: float) -> None:
     axes.axvline(gamma, color="0.4", linestyle=":", linewidth=1)
     place = axes.get_xaxis_transform()
     axes.text(gamma, 1, text, transform=place, rotation=90, ha="right", va="top", fontsize=8)
-
-
-def agreement_figure(
-    ideal: np.ndarray, noisy: np.ndarray, title: str, ax: AxesLike = None
-) -> Figure:
-    """Draws a device's payoff against the ideal one, for each γ and choice of moves in a run."""
-    figure, (axes,) = panels(ax, title)
-    axes.axline((ideal[0], ideal[0]), slope=1, color="0.4", linestyle=":", label="no noise")
-    axes.plot(ideal, noisy, "xC3", label="a choice of moves")
-    axes.set(xlabel="the players' mean payoff, ideally", ylabel="on the device")
-    axes.legend()
-    return figure

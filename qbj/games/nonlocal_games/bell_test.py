@@ -1,6 +1,5 @@
 """A nonlocal game's score, judged against its classical bound. Nothing is corrected."""
 
-import dataclasses
 import math
 from collections.abc import Mapping
 from typing import Any
@@ -13,26 +12,17 @@ from qbj.pipeline.analysis import CaseFigures
 from qbj.pipeline.totals import Figures
 
 
-@dataclasses.dataclass(frozen=True)
-class Verdict:
-    """The standard error of the winning chance, if it can be told, and the p-value, with shots."""
-
-    stderr: float | None
-    p_value: float | None
-
-
 def scores(case: CaseFigures) -> dict[str, np.ndarray]:
     """What `judge` needs to be kept of each case."""
-    values = {"noisy": case.noisy, "mitigated": case.mitigated.value}
-    return {"weight": case.entry.term.weight, "shots": case.shots, **values}
+    values = {"noisy": case.noisy.value, "mitigated": case.mitigated.value}
+    return {"weight": case.term.weight, "shots": case.shots, **values}
 
 
-def is_nonlocal(summary: Mapping[str, Any]) -> bool:
-    return "classical" in summary and "game" in summary
+def judge(summary: Mapping[str, Any], figures: Figures) -> tuple[float | None, float | None]:
+    """Returns the standard error of the winning chance, if it can be told, and the p-value.
 
-
-def judge(summary: Mapping[str, Any], figures: Figures) -> Verdict:
-    """Takes a run's summary, and its figures with the detail `scores`."""
+    It takes a run's summary, and its figures with the detail `scores`.
+    """
     weights, won, shots = (figures.cases[name][0] for name in ("weight", "noisy", "shots"))
     if not np.isfinite(shots).all():
         chance = None
@@ -40,8 +30,10 @@ def judge(summary: Mapping[str, Any], figures: Figures) -> Verdict:
         chance = sampled_p_value(shots, won, summary["classical"])
     else:
         chance = p_value(weights, shots, won, summary["classical"])
-    stderr = sampled_error(figures, "noisy") if summary["sampled"] else float(figures.stderr[0])
-    return Verdict(None if math.isnan(stderr) else stderr, chance)
+    stderr = (
+        sampled_error(figures, "noisy") if summary["sampled"] else float(figures.noisy_stderr[0])
+    )
+    return None if math.isnan(stderr) else stderr, chance
 
 
 def sampled_error(figures: Figures, name: str) -> float:
@@ -49,6 +41,7 @@ def sampled_error(figures: Figures, name: str) -> float:
     values, shots = figures.cases[name][0], figures.cases["shots"][0]
     if len(values) < MIN_SHOTS:
         return math.nan
+    own = figures.noisy_stderr if name == "noisy" else figures.stderr
     # The spread between the questions includes that of their shots, but may be low by chance.
     spread = values.std(ddof=1) / math.sqrt(len(values))
-    return float(np.nanmax([spread, figures.stderr[0], least_error(1.0, shots.sum())]))
+    return float(np.nanmax([spread, own[0], least_error(1.0, shots.sum())]))

@@ -11,7 +11,7 @@ from qbj.devices.processors import Processor
 from qbj.games.nonlocal_games import ghz_game
 from qbj.games.nonlocal_games.matches import Match, NonlocalPlay
 from qbj.games.nonlocal_games.parity import ParityReadout
-from qbj.games.nonlocal_games.strategies import Measurement, Strategy, seats
+from qbj.games.nonlocal_games.strategies import Measurement, QuantumStrategy, seats
 
 # One more link on the way from the root takes a layer of CZs and one of rotations.
 _LINK_NS = 65.0
@@ -59,14 +59,14 @@ class _Tree(NamedTuple):
     parents: list[int]
 
 
-def _strategy(parents: Sequence[int]) -> Strategy:
+def _strategy(parents: Sequence[int]) -> QuantumStrategy:
     qubits = seats([1] * (len(parents) + 1))
     (root, *others) = line = [qubit for (qubit,) in qubits]
     state = [cirq.H(root), *map(cirq.CNOT, (line[parent] for parent in parents), others)]
     # X for the question 0, and Y for 1.
     turns = cirq.H, cirq.X**0.5
     measurements = [[Measurement([turn(qubit)], (0, 1)) for turn in turns] for qubit in line]
-    return Strategy(state, qubits, measurements)
+    return QuantumStrategy(state, qubits, measurements)
 
 
 def _link_errors(processor: Processor) -> dict[cirq.Qid, dict[cirq.Qid, float]]:

@@ -10,16 +10,22 @@ from typing import Any
 import cirq
 import numpy as np
 
-from qbj.blackjack.encodings.round import CompiledRound
-from qbj.circuits.measurements import as_strings
+from qbj.circuits.bits import as_strings
 from qbj.devices.processors import Processor
 from qbj.games.listed import Case, Game
+from qbj.games.nonlocal_games.bell_test import judge, sampled_error, scores
 from qbj.games.nonlocal_games.classical_value import ClassicalPlay, best_classical
 from qbj.games.nonlocal_games.referees import Referee
-from qbj.games.nonlocal_games.strategies import Strategy
+from qbj.games.nonlocal_games.result import nonlocal_result
+from qbj.games.nonlocal_games.strategies import QuantumStrategy
+from qbj.games.result import GameResult, game_result
 from qbj.games.swept import SweptGame
+from qbj.mitigation.base import Mitigation
 from qbj.pipeline.game import Term
+from qbj.pipeline.pipeline import Pipeline, PlannedRun
+from qbj.pipeline.run import Run
 from qbj.readouts.base import Readout
+from qbj.readouts.scoring import ScoringReadout
 from qbj.simulators.distributions import every_string
 from qbj.support.points import Points
 
@@ -37,12 +43,15 @@ class Match(abc.ABC):
     questions: np.ndarray
     weights: np.ndarray
     is_sampled: bool = False
-    strategy: Strategy
+    strategy: QuantumStrategy
     classical: ClassicalPlay
 
     @abc.abstractmethod
     def payoffs(self, row: int) -> Mapping[str, float] | Readout:
         """Returns what scores one set of questions: 1 for a win, and otherwise 0."""
+
+    def plan(self, pipeline: Pipeline) -> PlannedRun:
+        return pipeline.plan(self.playable(pipeline.processor), Points.of({}))
 
     def playable(self, processor: Processor | None = None) -> "NonlocalPlay":
         """Returns the game for the pipeline, with its strategy fitted to a processor."""
@@ -54,7 +63,7 @@ class Match(abc.ABC):
 class TabledMatch(Match):
     """A game that lists its questions and winning answers."""
 
-    def __init__(self, name: str, referee: Referee, strategy: Strategy) -> None:
+    def __init__(self, name: str, referee: Referee, strategy: QuantumStrategy) -> None:
         self.name, self.strategy, self._wins = name, strategy, referee.wins
         self.questions, self.weights = referee.questions, referee.weights
         self.classical = best_classical(referee)
@@ -69,8 +78,13 @@ class TabledMatch(Match):
 class NonlocalPlay(SweptGame):
     """A match as a game of the pipeline, with a case for each set of questions."""
 
+    kind = "nonlocal"
+
     def __init__(
-        self, match: Match, strategy: Strategy, places: Mapping[cirq.Qid, cirq.Qid] | None = None
+        self,
+        match: Match,
+        strategy: QuantumStrategy,
+        places: Mapping[cirq.Qid, cirq.Qid] | None = None,
     ) -> None:
         cases = []
         for row, questions in enumerate(match.questions.tolist()):
@@ -89,7 +103,7 @@ class NonlocalPlay(SweptGame):
         moved._region, moved._places = region, None
         return moved
 
-    def compile(self, processor: Processor) -> list[CompiledRound]:
+    def compile(self, processor: Processor) -> list[tuple[cirq.Circuit, ScoringReadout]]:
         if self._region is not None:
             couplers = {k: v for k, v in processor.couplers.items() if self._region.issuperset(k)}
             processor = dataclasses.replace(processor, couplers=couplers)
@@ -103,6 +117,25 @@ class NonlocalPlay(SweptGame):
         bound = {"classical": self._match.classical.value, "sampled": self._match.is_sampled}
         place = {"place": " ".join(map(str, sorted(self._region)))} if self._region else {}
         return super().summary(two_qubit_gates) | bound | place
+
+    def about(self) -> dict[str, Any]:
+        return {"classical_strategy": self._match.classical.answers}
+
+    @classmethod
+    def result(cls, run: Run, by_case: bool = False) -> GameResult:
+        figures = run.figures(run.asked, scores)
+        _, p_value = judge(run.summary, figures)
+        columns = {"classical": [run.summary["classical"]], "p_value": [p_value]}
+        if run.summary["sampled"]:
+            columns["stderr"] = [sampled_error(figures, "mitigated")]
+        return game_result(
+            run, figures, nonlocal_result(run, figures) if run.about else None, **columns
+        )
+
+    @classmethod
+    def usual_mitigation(cls, run: Run, allowed: Sequence[Mitigation]) -> Sequence[Mitigation]:
+        """None: a corrected chance of winning would prove nothing."""
+        return ()
 
     @functools.cached_property
     def _terms(self) -> list[Term]:

@@ -7,7 +7,7 @@ from qbj.games.nonlocal_games import referees
 from qbj.games.nonlocal_games.matches import Match, TabledMatch
 from qbj.games.nonlocal_games.strategies import (
     Measurement,
-    Strategy,
+    QuantumStrategy,
     bell_pairs,
     seats,
     xor_strategy,
@@ -50,7 +50,7 @@ def magic_square() -> Match:
         Measurement([cirq.H(d)], in_order),
         Measurement([cirq.CNOT(c, d), cirq.H(c)], exchanged),
     ]
-    strategy = Strategy(bell_pairs(*qubits), qubits, [rows, columns])
+    strategy = QuantumStrategy(bell_pairs(*qubits), qubits, [rows, columns])
     return TabledMatch("magic-square", referees.magic_square(), strategy)
 
 
@@ -67,4 +67,6 @@ def g14() -> Match:
         ]
         for own, (a, b) in zip((turns, turns.conj()), qubits, strict=True)
     ]
-    return TabledMatch("g14", referees.g14(), Strategy(bell_pairs(*qubits), qubits, measurements))
+    return TabledMatch(
+        "g14", referees.g14(), QuantumStrategy(bell_pairs(*qubits), qubits, measurements)
+    )

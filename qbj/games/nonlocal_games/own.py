@@ -16,7 +16,7 @@ from qbj.games.nonlocal_games.matches import Match, TabledMatch
 from qbj.games.nonlocal_games.referees import Referee
 from qbj.games.nonlocal_games.strategies import (
     Measurement,
-    Strategy,
+    QuantumStrategy,
     prepare,
     projective,
     seats,
@@ -144,7 +144,7 @@ def _check_entries(count: int) -> None:
 
 def _read_strategy(
     game: NonlocalGame, questions: Sequence[int], answers: Sequence[int]
-) -> Strategy:
+) -> QuantumStrategy:
     if game.state is None or game.measurements is None:
         raise InputError("A strategy needs both state and measurements.")
     example = "one for each player, of one for each question"
@@ -162,7 +162,9 @@ def _read_strategy(
     return _from_projectors(game.state, given, answers)
 
 
-def _from_circuits(state: object, given: list[list[Any]], answers: Sequence[int]) -> Strategy:
+def _from_circuits(
+    state: object, given: list[list[Any]], answers: Sequence[int]
+) -> QuantumStrategy:
     prepared = _gates("state", state)
     local = [[_gates("A measurement", circuit) for circuit in own] for own in given]
     qubits = [sorted({qubit for each in own for qubit in each.all_qubits()}) for own in given]
@@ -186,10 +188,12 @@ def _from_circuits(state: object, given: list[list[Any]], answers: Sequence[int]
         [Measurement(gates, range(count)) for gates in own]
         for own, count in zip(local, answers, strict=True)
     ]
-    return Strategy(prepared, qubits, measurements)
+    return QuantumStrategy(prepared, qubits, measurements)
 
 
-def _from_projectors(state: object, given: list[list[Any]], answers: Sequence[int]) -> Strategy:
+def _from_projectors(
+    state: object, given: list[list[Any]], answers: Sequence[int]
+) -> QuantumStrategy:
     projectors = [
         [
             _read_projectors(f"Player {player}'s measurement for question {question}", each, count)
@@ -206,7 +210,7 @@ def _from_projectors(state: object, given: list[list[Any]], answers: Sequence[in
         [projective(each, seat) for each in own]
         for own, seat in zip(projectors, qubits, strict=True)
     ]
-    return Strategy(_read_state(state, line, cut=len(qubits[0])), qubits, measurements)
+    return QuantumStrategy(_read_state(state, line, cut=len(qubits[0])), qubits, measurements)
 
 
 def _read_projectors(name: str, value: object, answers: int) -> np.ndarray:

@@ -16,6 +16,8 @@ from qbj.support.errors import InputError
 class ParityReadout(ScoringReadout):
     """Pays 1 if `width` bits sum to `parity`, modulo 2. Its `tvd` tells only wins from losses."""
 
+    _kind_ = "parity"
+
     width: int
     parity: int
 

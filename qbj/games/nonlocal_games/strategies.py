@@ -28,7 +28,7 @@ class Measurement(NamedTuple):
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
-class Strategy:
+class QuantumStrategy:
     """How some players use entanglement.
 
     Attributes:
@@ -49,7 +49,7 @@ class Strategy:
         local = cirq.Circuit(each.gates for each in self.chosen(questions))
         return self._prepared + local + self._reading
 
-    def fitted(self, chip: nx.Graph) -> "Strategy":
+    def fitted(self, chip: nx.Graph) -> "QuantumStrategy":
         """Returns a form that needs no router, whose SWAPs could pass through another player.
 
         If the gates do not fit the chip as they are, the players sit along a line, one after
@@ -71,7 +71,7 @@ class Strategy:
             [Measurement(list(_along(line, each.gates)), each.answers) for each in own]
             for own in self.measurements
         ]
-        return Strategy(list(_along(line, self.state)), self.qubits, measurements)
+        return QuantumStrategy(list(_along(line, self.state)), self.qubits, measurements)
 
     @functools.cached_property
     def _prepared(self) -> cirq.Circuit:
@@ -92,7 +92,7 @@ def bell_pairs(alice: Sequence[cirq.Qid], bob: Sequence[cirq.Qid]) -> list[cirq.
     return [*cirq.H.on_each(alice), *map(cirq.CNOT, alice, bob)]
 
 
-def xor_strategy(x: np.ndarray, y: np.ndarray) -> Strategy:
+def xor_strategy(x: np.ndarray, y: np.ndarray) -> QuantumStrategy:
     """Returns the strategy whose correlations are the dot products of two lists of vectors."""
     hers, his = observables(x), observables(y).mT
     alice, bob = qubits = seats([hers.shape[1].bit_length() - 1] * 2)
@@ -101,7 +101,7 @@ def xor_strategy(x: np.ndarray, y: np.ndarray) -> Strategy:
         [projective(np.array([identity + each, identity - each]) / 2, own) for each in signs]
         for signs, own in ((hers, alice), (his, bob))
     ]
-    return Strategy(bell_pairs(alice, bob), qubits, measurements)
+    return QuantumStrategy(bell_pairs(alice, bob), qubits, measurements)
 
 
 def projective(projectors: np.ndarray, qubits: Sequence[cirq.Qid]) -> Measurement:

@@ -27,11 +27,13 @@ class Runner(abc.ABC):
         name: What records call the sampler, or None for the noise model.
         points_at_once: The points for one sheet, or None to leave that to the store.
         used_seed: The seed of the shots that it has drawn from the noise model, if any.
+        is_model: Whether it simulates the processor's noise model.
     """
 
     name: str | None = None
     points_at_once: int | None = None
     used_seed: int | None = None
+    is_model = False
 
     def prepare(self, wanted: Sequence[Tasks]) -> None:  # noqa: B027
         """Does whatever slow work several tasks share, before they are run."""
@@ -43,6 +45,8 @@ class Runner(abc.ABC):
 
 class ModelRunner(Runner):
     """Simulates the device's noise model."""
+
+    is_model = True
 
     def __init__(self, workers: Workers, seed: int) -> None:
         self._workers, self._seed = workers, seed
@@ -104,7 +108,7 @@ class SamplerRunner(Runner):
         for tasks in (call for each in wanted for call in within_limit(each)):
             circuit = tasks.program.model.circuit.copy()
             results = self._sampler.run_sweep(circuit, sweep_of(tasks), tasks.shots or 0)
-            counts = store.counts(results, len(tasks), len(tasks.bit_names))
+            counts = store.counts(results, len(tasks), len(tasks.program.bit_names))
             # A sampler's shots are never a repeat of other shots, so each batch gets a new name.
             yield Batch(tasks, counts, ids=[uuid.uuid4().hex for _ in results])
 

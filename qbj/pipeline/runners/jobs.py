@@ -28,7 +28,7 @@ def job_record(tasks: Tasks, routed: Mapping[str, float], place: Record) -> Reco
         **place,
         "date": _now("microseconds"),
         "setup": tasks.program.id,
-        "bits": len(tasks.bit_names),
+        "bits": len(tasks.program.bit_names),
         "shots": tasks.shots,
         "tasks": [
             {"task": task, **fields, "routed": routed.get(task)}

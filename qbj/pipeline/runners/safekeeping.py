@@ -9,12 +9,13 @@ from pathlib import Path
 
 import cirq
 
-from qbj.circuits.measurements import bit_counts
-from qbj.pipeline import recording as records
+from qbj.circuits.bits import bit_counts
+from qbj.pipeline import recording
 from qbj.pipeline.disk_store import DiskStore
 from qbj.pipeline.tasks import Batch
 from qbj.records.folder import Folder
 from qbj.records.journal import Journal
+from qbj.records.lines import encode_all
 from qbj.simulators.distributions import Histogram
 from qbj.support.errors import InputError
 from qbj.support.files import FilePath, prepare_folder, write_file
@@ -50,14 +51,14 @@ class SamplerStore(DiskStore):
             ) from None
 
     def add(self, batch: Batch) -> None:
-        new = records.batch_records(batch, self.routed)
+        new = recording.batch_records(batch, self.routed)
         try:
             self.write(new)
         except InputError as error:
             # The folder's disk may be full or gone, and another one not.
             try:
                 with contextlib.closing(Journal(_new_folder(), b"")) as spare:
-                    spare.append(records.encode_all(new))
+                    spare.append(encode_all(new))
             except (InputError, OSError):
                 raise error from None
             raise InputError(

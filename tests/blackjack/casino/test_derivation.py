@@ -11,7 +11,7 @@ from scipy.optimize import minimize
 import qbj
 from qbj.blackjack.casino.counting import derivation
 from qbj.blackjack.casino.counting.best_tags import best_tags, betting_correlation
-from qbj.blackjack.casino.counting.derivation import Counter, Table, insured_counts
+from qbj.blackjack.casino.counting.derivation import CountedTable, Counter, insured_counts
 from qbj.blackjack.casino.counting.ramp import best_bets
 from qbj.blackjack.casino.counting.rounds import Rounds
 from qbj.blackjack.casino.counting.shoes import Shoes
@@ -98,7 +98,7 @@ def test_a_quantum_table_turns_the_tags_and_indexes_the_moves():
 )
 def test_indices_follow_the_rules(changes, cell, at_zero, at_five):
     rules = BLACKJACK.updated(changes)
-    table = Table(rules, 0.0, RIGHT_ANGLE, 234, rounds=2_000_000)
+    table = CountedTable(rules, 0.0, RIGHT_ANGLE, 234, rounds=2_000_000)
     counter = Counter(table, Count(read_tags(rules, None)), total_strategy(rules))
     strategies = counter.strategies(counter.departures.indices)
     assert [strategies[count].actions[cell][0] for count in (0, 5)] == [at_zero, at_five]
@@ -110,7 +110,7 @@ def test_published_betting_correlations():
     # give its rules. Surrender and resplit aces would lower KO's by 0.02.
     published = {"Hi-Lo": 0.97, "KO": 0.98, "Hi-Opt II": 0.91, "Omega II": 0.92, "Zen": 0.96}
     plain = BLACKJACK.replace(decks=1, surrender=False, rsa=False, das=False, split_hands=2)
-    effects = Table(plain, 0.0, RIGHT_ANGLE, 26).effects
+    effects = CountedTable(plain, 0.0, RIGHT_ANGLE, 26).effects
     for name, correlation in published.items():
         found = betting_correlation(BLACKJACK.shoe, effects, read_tags(BLACKJACK, name))
         assert found == pytest.approx(correlation, abs=0.015), name

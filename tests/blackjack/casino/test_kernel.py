@@ -11,7 +11,7 @@ from scipy.stats import chisquare
 from qbj.blackjack.casino import layout
 from qbj.blackjack.casino.blocks import Block
 from qbj.blackjack.casino.layout import COUNTS, MOVES
-from qbj.blackjack.casino.seating import Game, Seating
+from qbj.blackjack.casino.seating import CasinoGame, Seating
 from qbj.blackjack.casino.seats import Seat
 from qbj.blackjack.charts.cells import TotalStrategy, cells
 from qbj.blackjack.exact.rule_files import load_rules
@@ -85,7 +85,7 @@ def random_game(rules, rng, seats, quantum=False):
     simple = seats == 1 and rng.random() < 0.8
     seated = [random_seat(rules, rng, quantum, simple) for _ in range(min(seats, size // 2 - 1))]
     cut = rng.choice([1, size * 3 // 4, size * 3 // 4, size])
-    game = Game(rules, tuple(seated), Fraction(5, 2), cut)
+    game = CasinoGame(rules, tuple(seated), Fraction(5, 2), cut)
     if not quantum:
         return game, None
     outcomes = rng.sample(range(4), 4)
@@ -150,7 +150,7 @@ def test_random_rules(seed):
 def test_every_order_of_the_cards_is_equally_likely(cut):
     rules = load_rules("snackjack", deck="1,1,1,1,1,1")
     seat = dataclasses.replace(random_seat(rules, random.Random(0), False, True), bankroll=10**9)
-    seating = Seating(Game(rules, (seat,), Fraction(1), cut))
+    seating = Seating(CasinoGame(rules, (seat,), Fraction(1), cut))
     block, orders = Block(seating, (0, 0, 0), seating.funds), []
     while len(orders) < 14_400:
         assert block.rounds <= 6 * len(orders), "Six cards have lasted more than six rounds."

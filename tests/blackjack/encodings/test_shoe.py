@@ -13,11 +13,11 @@ import qbj
 from qbj.blackjack.encodings.shoe import strings
 from qbj.blackjack.encodings.shoe.encoding import ShoeEncoding
 from qbj.blackjack.encodings.shoe.hands import Registers, registers_needed, run_out_chance
-from qbj.blackjack.encodings.stored import read_readout
+from qbj.blackjack.encodings.shoe.readout import ShoeReadout
 from qbj.blackjack.exact.deals import parse_deal
 from qbj.blackjack.exact.payoffs import payoffs
 from qbj.blackjack.gates.ewl import DEALER, PLAYER, round_parameters
-from qbj.circuits.measurements import as_strings
+from qbj.circuits.bits import as_strings
 from qbj.devices.processors import load_processor
 from qbj.mitigation.base import Estimator
 from qbj.mitigation.scoring import estimate
@@ -261,7 +261,7 @@ def test_compile_describes_the_draws_and_a_record_rebuilds_the_readout(cli):
         assert not cards[~draws].any()
         shares = np.bincount(cards[draws]) / draws.sum()
         np.testing.assert_allclose(shares, [0, 0.25, 0.25, 0.5], atol=0.025)
-    stored = read_readout(document | {"rules": ETHIER.to_dict(), "deal": "2,3 v A"})
+    stored = ShoeReadout.from_dict(document | {"rules": ETHIER.to_dict(), "deal": "2,3 v A"})
     assert stored == qbj.compile("2,3 v A", rules=ETHIER, encoding="shoe").readout
 
 

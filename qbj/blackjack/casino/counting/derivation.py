@@ -27,7 +27,7 @@ from qbj.blackjack.casino.counting.tags import (
 from qbj.blackjack.casino.counting.thresholds import Threshold
 from qbj.blackjack.casino.index_plays import CellPlay, by_count
 from qbj.blackjack.casino.layout import COUNTS
-from qbj.blackjack.casino.seating import Game, ideal_bits, move_bits
+from qbj.blackjack.casino.seating import CasinoGame, ideal_bits, move_bits
 from qbj.blackjack.casino.seats import Seat
 from qbj.blackjack.charts.cells import TotalStrategy, cells
 from qbj.blackjack.exact.exhaustion import solvable
@@ -59,7 +59,7 @@ _FEWEST_TESTED_ROUNDS = 1_000
 
 
 @dataclasses.dataclass(frozen=True)
-class Table:
+class CountedTable:
     """The game that a counter faces.
 
     Attributes:
@@ -112,7 +112,7 @@ class Departures(NamedTuple):
 class Counter:
     """One count and one strategy, alone at a table."""
 
-    def __init__(self, table: Table, count: Count, basic: TotalStrategy) -> None:
+    def __init__(self, table: CountedTable, count: Count, basic: TotalStrategy) -> None:
         if len({tag for tag, held in zip(count.tags, table.rules.deck, strict=True) if held}) < 2:
             raise InputError(
                 f"The tags {tags_text(count.tags)} are the same for every card of this shoe, so "
@@ -226,7 +226,7 @@ class Counter:
             start=self._count.start,
         )
         bits = ideal_bits([seat], table.gamma, table.theta)
-        return survey(Game(table.rules, (seat,), Fraction(1), table.cut, bits), rounds)
+        return survey(CasinoGame(table.rules, (seat,), Fraction(1), table.cut, bits), rounds)
 
     def _key(self) -> list[Any]:
         return [self._table, self._count, _written(self._table, self._basic)]
@@ -248,7 +248,7 @@ def _fits(dealt: Survey, nets: np.ndarray) -> bool:
     return bool(min(each, together) > _IMPLAUSIBLE)
 
 
-def _written(table: Table, strategy: TotalStrategy) -> str:
+def _written(table: CountedTable, strategy: TotalStrategy) -> str:
     return repr([tuple(CellPlay.of(strategy, cell)) for cell in cells(table.rules)])
 
 

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from qbj.blackjack.casino.counting.derivation import Table
+from qbj.blackjack.casino.counting.derivation import CountedTable
 from qbj.blackjack.casino.counting.tags import HI_LO, Count, imbalance, tags_text
 from qbj.blackjack.casino.layout import COUNTS
 from qbj.blackjack.exact.removal import classical_and_quantum
@@ -33,7 +33,7 @@ def of_balance(rules: Rules, count: Count) -> Iterator[str]:
         )
 
 
-def of_fixed_lists(table: Table, count: Count) -> Iterator[str]:
+def of_fixed_lists(table: CountedTable, count: Count) -> Iterator[str]:
     rules = table.rules
     causes = _differences(rules, _PLAY)
     if rules.decks < _FEWEST_DECKS and not causes:
@@ -59,7 +59,7 @@ def of_insurance(rules: Rules, count: Count) -> Iterator[str]:
         )
 
 
-def of_direction(table: Table, count: Count, bets: Mapping[int, Fraction]) -> Iterator[str]:
+def of_direction(table: CountedTable, count: Count, bets: Mapping[int, Fraction]) -> Iterator[str]:
     """Finds a player who raises his bet as the count rises while his edge falls, or the reverse."""
     rise = bets[COUNTS[-1]] - bets[COUNTS[0]]
     is_usual = count.tags == HI_LO and not table.gamma and not _differences(table.rules, _GAME)
@@ -82,7 +82,7 @@ def _ranks(rules: Rules) -> list[int]:
     return [copies // 4 for copies in _BLACKJACK.deck[: len(rules.deck)]]
 
 
-def _gain_at_a_high_count(table: Table, count: Count) -> float:
+def _gain_at_a_high_count(table: CountedTable, count: Count) -> float:
     """Returns what taking out cards with high tags adds to the edge; 0 if that cannot be solved."""
     shoe = np.array(table.rules.deck) * _PROBE_SHARE * 2
     tags = np.array(count.tags, dtype=float)

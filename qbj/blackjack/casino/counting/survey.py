@@ -13,7 +13,7 @@ from qbj.blackjack.casino.blocks import UNLIMITED, Block
 from qbj.blackjack.casino.counting.tags import cards_per_deck
 from qbj.blackjack.casino.kernel import play_rounds
 from qbj.blackjack.casino.layout import COUNTS
-from qbj.blackjack.casino.seating import Game, Seating
+from qbj.blackjack.casino.seating import CasinoGame, Seating
 from qbj.blackjack.casino.shoe import compiled
 from qbj.support.progress import track
 
@@ -66,7 +66,7 @@ class Survey:
     squares: np.ndarray
 
 
-def survey(game: Game, rounds: int) -> Survey:
+def survey(game: CasinoGame, rounds: int) -> Survey:
     """Deals about `rounds` rounds, always the same, to a game's one seat, whose bets are 0 or 1."""
     seating, (seat,) = Seating(game), game.seats
     tags = np.array(seat.tags, dtype=float)

@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from qbj.blackjack.casino import index_plays
 from qbj.blackjack.casino.counting import misfits
-from qbj.blackjack.casino.counting.derivation import Counter, Table, insured_counts
+from qbj.blackjack.casino.counting.derivation import CountedTable, Counter, insured_counts
 from qbj.blackjack.casino.counting.spreads import bet_table, optimal_limits
 from qbj.blackjack.casino.counting.tags import Count, auto_levels, count_name
 from qbj.blackjack.casino.counting.thresholds import Threshold, read_count, read_threshold
@@ -33,7 +33,7 @@ class CountingPlay:
     misfits: list[str]
 
 
-def counting_play(table: Table, player: Player, basic: TotalStrategy) -> CountingPlay:
+def counting_play(table: CountedTable, player: Player, basic: TotalStrategy) -> CountingPlay:
     """Reads a player's keys, all before any long work, and derives the rest."""
     rules = table.rules
     items = index_plays.index_play_items(player.index_plays)

@@ -27,11 +27,11 @@ from qbj.blackjack.encodings.shoe.sums import (
 )
 from qbj.blackjack.encodings.shoe.wiring import Wiring
 from qbj.blackjack.exact.cards import dealer_draws, is_natural, settle, with_card, without
-from qbj.blackjack.exact.deals import Deal, parse_deal
+from qbj.blackjack.exact.deals import Deal, parse_deal, payoff_range
 from qbj.blackjack.exact.exhaustion import dealer_plays_on
 from qbj.blackjack.exact.payoffs import hits_again
 from qbj.blackjack.exact.rules import Hand, Rules
-from qbj.readouts.base import Outcome, payoff_range
+from qbj.readouts.base import Outcome
 from qbj.readouts.scoring import Scores, ScoringReadout, Tally
 from qbj.readouts.shots import ShotsLike, count_shots
 from qbj.simulators.distributions import Distribution, Histogram, TransferDistribution
@@ -54,6 +54,8 @@ class ShoeReadout(ScoringReadout):
     and after the peek, over their chance in the registers. An illegal one has the weight 1. Every
     mean and share is taken with these weights.
     """
+
+    _kind_ = "shoe"
 
     rules: Rules
     deal: Deal

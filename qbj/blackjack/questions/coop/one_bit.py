@@ -11,7 +11,7 @@ import numpy as np
 from qbj.theory.unit_vectors import GAP, maximize, replies, unit
 
 ADVANTAGE = 1e-10
-"""Scores closer than this are taken as equal."""
+"""OneBitValues closer than this are taken as equal."""
 
 PAIR_DIMENSIONS = 3
 """One Bell pair measures along the Bloch sphere, which has three dimensions."""
@@ -20,7 +20,7 @@ _ROUNDING = 1e-14
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
-class Scores:
+class OneBitValues:
     """The best scores of a stack of games.
 
     Attributes:
@@ -58,7 +58,7 @@ class PairStrategy:
         return float((gains * np.where(self.fixed, self.fixed, correlations)).sum())
 
 
-def best_scores(gains: np.ndarray) -> Scores:
+def best_scores(gains: np.ndarray) -> OneBitValues:
     """Solves games of shape (games, ranks, ranks)."""
     classical, listens, bits = best_split(gains)
     x = np.zeros((*bits.shape, bits.shape[1]))
@@ -82,7 +82,7 @@ def best_scores(gains: np.ndarray) -> Scores:
             hyperbit[winner], listens[winner] = scores[index], choices[choice[index]]
             x[winner] = solved.x[index]
     unlimited = np.maximum(abs(gains).sum(axis=(1, 2)), hyperbit)  # Never below, even by rounding.
-    return Scores(classical, hyperbit, np.maximum(bound, hyperbit), unlimited, listens, x)
+    return OneBitValues(classical, hyperbit, np.maximum(bound, hyperbit), unlimited, listens, x)
 
 
 def pair_strategy(gains: np.ndarray, listens: np.ndarray, x: np.ndarray) -> PairStrategy:

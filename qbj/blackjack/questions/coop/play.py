@@ -1,59 +1,92 @@
 """The two players who share one bit, as a game of the pipeline."""
 
 import dataclasses
-from collections.abc import Sequence
+import math
+from statistics import NormalDist
+from typing import Any
 
 import numpy as np
 
+from qbj.blackjack.exact.rules import Hand, Rules
 from qbj.blackjack.questions.coop.bell import bell_circuit, direction
-from qbj.blackjack.questions.coop.one_bit import PairStrategy, best_split
-from qbj.games.listed import Case, Game
+from qbj.blackjack.questions.coop.game import coop_games
+from qbj.blackjack.questions.coop.one_bit import (
+    ADVANTAGE,
+    PAIR_DIMENSIONS,
+    PairStrategy,
+    best_scores,
+    pair_strategy,
+)
+from qbj.blackjack.questions.coop.result import Coop, describe_cards
+from qbj.games.listed import Case, Game, ListedGame
+from qbj.games.result import GameResult, game_result
+from qbj.pipeline.run import Run
+from qbj.pipeline.totals import Figures
+from qbj.support.progress import notice
 
+_SIGMAS = NormalDist().inv_cdf(0.99)
 _AGREEMENT = {"00": 1, "01": -1, "10": -1, "11": 1}
-_ACTIONS = {1: "hit", -1: "stand", 0: "measure"}
 
 
-@dataclasses.dataclass(frozen=True)
-class CoopCard:
-    """What Alice does if she draws this card, and what Bob does if he does.
+class CoopPlay(ListedGame):
+    """One deal, solved, with a case for each pair of cards that Alice and Bob may draw.
 
     Attributes:
-        gains: Its row of C, for each card of Bob's.
-        classical_bit: The bit that Alice sends in the best classical strategy.
-        classical_hits_on: The bits on which Bob then hits.
-        alpha: In the hyperbit strategy, Alice applies Ry(−alpha), measures, and sends the result.
-        alpha_azimuth: Before that she applies Rz(−alpha_azimuth); it is 0 in two dimensions.
-        action: Bob's: `hit`, `stand`, or `measure` and hit if his result agrees with her bit.
-        beta: To measure, he applies Ry(−beta). It is None if he ignores the bit.
-        beta_azimuth: Before that he applies Rz(+beta_azimuth).
+        solved: Its result without a device.
     """
 
-    card: int
-    gains: tuple[float, ...]
-    classical_bit: int
-    classical_hits_on: tuple[int, ...]
-    alpha: float
-    alpha_azimuth: float
-    action: str
-    beta: float | None
-    beta_azimuth: float | None
+    kind = "coop"
 
-
-def describe_cards(
-    ranks: Sequence[int], gains: np.ndarray, strategy: PairStrategy
-) -> tuple[CoopCard, ...]:
-    _, listens, bits = (part[0] for part in best_split(gains[None]))
-    rows = []
-    for index, card in enumerate(ranks):
-        fixed = strategy.fixed[index]
-        senders = [(bits == bit) | ~listens[index] for bit in (0, 1)]
-        hits_on = tuple(bit for bit in (0, 1) if gains[senders[bit], index].sum() > 0)
-        classical = tuple(gains[index].tolist()), int(bits[index]), hits_on
-        bobs = (None, None) if fixed else direction(strategy.y[index])
-        rows.append(
-            CoopCard(card, *classical, *direction(strategy.x[index]), _ACTIONS[fixed], *bobs)
+    def __init__(self, rules: Rules, up: int, dealer: int, shoe: Hand) -> None:
+        games = coop_games(rules, shoe)
+        gains, baseline = games.gains[up - 1, dealer - 1], games.baseline[up - 1, dealer - 1]
+        scores = best_scores(gains[None])
+        classical, hyperbit, bound, unlimited = (
+            float(baseline + score[0] / 2)
+            for score in (scores.classical, scores.hyperbit, scores.bound, scores.unlimited)
         )
-    return tuple(rows)
+        strategy = pair_strategy(gains, scores.listens[0], scores.x[0])
+        if strategy.dimensions > PAIR_DIMENSIONS:
+            notice(
+                f"The optimum needs {strategy.dimensions} dimensions, and one Bell pair has "
+                f"{PAIR_DIMENSIONS}. The circuit plays the best one-pair strategy found."
+            )
+        super().__init__(coop_game(gains, baseline, strategy))
+        self.solved = Coop(
+            rules=rules,
+            up=up,
+            dealer=dealer,
+            shoe=shoe,
+            classical=classical,
+            hyperbit=hyperbit,
+            unlimited=unlimited,
+            advantage=hyperbit - classical,
+            bound=bound,
+            dimensions=strategy.dimensions,
+            circuit=self.ideal_value(),
+            cards=describe_cards(games.ranks, gains, strategy),
+        )
+
+    def noisy_result(self, run: Run, figures: Figures) -> Coop:
+        """Adds the raw value on a device; a single round cannot be mitigated."""
+        noisy, error = float(figures.noisy[0]), float(figures.noisy_stderr[0])
+        return dataclasses.replace(
+            self.solved,
+            **run.facts(Coop, figures.shots),
+            noisy=noisy,
+            stderr=None if math.isnan(error) else error,
+            survives=noisy - _SIGMAS * error > self.solved.classical + ADVANTAGE / 2,
+        )
+
+    def about(self) -> dict[str, Any]:
+        cards = {name: getattr(self.solved, name) for name in ("up", "dealer", "shoe")}
+        return {"rules": self.solved.rules.to_dict(), **cards}
+
+    @classmethod
+    def result(cls, run: Run, by_case: bool = False) -> GameResult:
+        about, figures = run.about, run.figures(run.asked)
+        game = cls(Rules(**about["rules"]), about["up"], about["dealer"], tuple(about["shoe"]))
+        return game_result(run, figures, game.noisy_result(run, figures))
 
 
 def coop_game(gains: np.ndarray, baseline: float, strategy: PairStrategy) -> Game:

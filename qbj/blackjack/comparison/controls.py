@@ -1,17 +1,24 @@
 """The points that a comparison runs: those asked for, their controls and their witnesses."""
 
 import dataclasses
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
-from qbj.blackjack.comparison.game import CONTROL, WITNESS
 from qbj.blackjack.comparison.strategies import ADAPTED, BEST
 from qbj.support.points import Points
-from qbj.theory.moves import ANY_MOVE
+from qbj.theory.moves import ANY_MOVE, MOVE_SETS
+
+CONTROL = "control"
+"""The label of a point at which the best classical play is made, and the dealer keeps still."""
+
+WITNESS = {f"witness {name}": name for name in MOVE_SETS["pauli"]}
+"""The labels of points at which every deal plays one move, and the dealer keeps still."""
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
-class Schedule:
+class ComparedPoints:
     """The points of one comparison.
 
     Attributes:
@@ -29,7 +36,7 @@ class Schedule:
     witnesses: np.ndarray
 
     @classmethod
-    def of(cls, asked: Points, control_label: str, witness: bool = False) -> "Schedule":
+    def of(cls, asked: Points, control_label: str, witness: bool = False) -> "ComparedPoints":
         parts = [
             asked,
             controls_of(asked, control_label),
@@ -39,14 +46,14 @@ class Schedule:
         own, controls, *witnesses = places.reshape(len(parts), -1)
         return cls(asked, points, own, controls, np.reshape(witnesses, (-1, len(asked))))
 
-    @property
-    def is_asked(self) -> np.ndarray:
-        return np.bincount(self.own, minlength=len(self.points)) > 0
-
 
 def control_label(strategy: str, dealer_moves: bool) -> str:
     """Returns "" if the game itself is the best classical play at γ = 0, and else `CONTROL`."""
     return "" if strategy in (BEST, ANY_MOVE, ADAPTED) and not dealer_moves else CONTROL
+
+
+def control_label_of(summary: Mapping[str, Any]) -> str:
+    return control_label(summary["strategy"], "dealer_move" in summary)
 
 
 def controls_of(points: Points, label: str) -> Points:

@@ -1,0 +1,178 @@
+"""The result of an EWL game: its equilibria along γ, and what they pay on a device."""
+
+import dataclasses
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import cirq
+import numpy as np
+
+from qbj.games.ewl.circuit import ewl_circuit
+from qbj.games.ewl.payoffs import NoisyPayoffs
+from qbj.games.ewl.rules import EwlRules
+from qbj.reports.results import Tabular
+from qbj.reports.text import run_title
+from qbj.support.documents import OMITTED, Row
+from qbj.support.files import FilePath
+from qbj.theory.nash import Equilibria
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from qbj.reports.figures import AxesLike
+
+
+@dataclasses.dataclass(frozen=True)
+class EwlEquilibrium:
+    """A Nash equilibrium among the allowed moves.
+
+    Attributes:
+        mixes: For each player, the chance of each move that they use.
+        payoffs: What each player gets.
+        su2_gain: The most that one player could gain by leaving for any one-qubit move.
+        noisy: On a device, what each player gets for the same mixes, with nothing corrected.
+        stderr: The standard error of each: 0 if it is exact, and None if shots are too few.
+    """
+
+    mixes: tuple[Mapping[str, float], ...] = dataclasses.field(hash=False)
+    payoffs: tuple[float, ...]
+    su2_gain: float
+    noisy: tuple[float, ...] | None
+    stderr: tuple[float | None, ...] | None
+
+
+@dataclasses.dataclass(frozen=True)
+class EwlPoint:
+    """The game at one γ.
+
+    Attributes:
+        table: The classical game that it equals. `table[p][i][j]` is what player p gets if the
+            first player makes move i and the second move j; more players add indices.
+        equilibria: The extreme equilibria of two players, or the pure ones of more.
+    """
+
+    gamma: float
+    table: list[Any] = dataclasses.field(hash=False, repr=False)
+    equilibria: tuple[EwlEquilibrium, ...]
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class EwlResult(Tabular):
+    """An EWL game along γ. Its table has a row for each equilibrium.
+
+    Attributes:
+        moves: The names of the moves, in the order of each point's `table`.
+        thresholds: The γ, within the range, at which the equilibria change the moves they use.
+        device: The device, if one was asked for.
+        shots: The fewest shots of any choice of moves, or None for exact probabilities.
+    """
+
+    game: str
+    players: int
+    moves: tuple[str, ...]
+    thresholds: tuple[float, ...]
+    device: str | None = None
+    noise: str | None = None
+    sampler: str | None = None
+    shots: int | None = None
+    points: tuple[EwlPoint, ...]
+    seed: int | None = dataclasses.field(default=None, metadata=OMITTED)
+    computed: int = dataclasses.field(default=0, metadata=OMITTED)
+    _rules: EwlRules = dataclasses.field(metadata=OMITTED, compare=False)
+
+    @property
+    def title(self) -> str:
+        """Says what was played, and on what."""
+        game = f"{self.game} with the moves {', '.join(self.moves)}"
+        return game if self.device is None else run_title(game, self.device, self.sampler)
+
+    @property
+    def circuit(self) -> cirq.Circuit:
+        """The protocol, in `gamma` and the exponents `x_p`, `z_p`, `axis_p` of player p's move."""
+        return ewl_circuit(self.players)
+
+    def plot(self, path: FilePath | None = None, *, ax: "AxesLike" = None) -> "Figure":
+        """Draws the first player's payoffs along γ, into `ax` and to `path` if given."""
+        from qbj.games.ewl.plots import equilibria_figure
+        from qbj.reports.figures import save_figure
+
+        gammas = np.array([point.gamma for point in self.points])
+        noisy = [
+            (p.gamma, each.noisy[0]) for p in self.points for each in p.equilibria if each.noisy
+        ]
+        figure = equilibria_figure(
+            self._rules, self.moves, gammas, self.thresholds, noisy, self.title, ax
+        )
+        return save_figure(figure, path)
+
+    def _rows(self) -> list[Row]:
+        rows = []
+        for point in self.points:
+            for each in point.equilibria:
+                row: Row = {"gamma": point.gamma, "su2_gain": each.su2_gain}
+                mixes = list(map(mix_name, each.mixes))
+                own = {
+                    "mix": mixes,
+                    "payoff": each.payoffs,
+                    "noisy": each.noisy,
+                    "stderr": each.stderr,
+                }
+                for name, values in own.items():
+                    row |= {f"{name}_{player}": value for player, value in enumerate(values or ())}
+                rows.append(row)
+        return rows
+
+
+def mix_name(mix: Mapping[str, float]) -> str:
+    return " + ".join(
+        name if chance == 1 else f"{chance:.4g} {name}" for name, chance in mix.items()
+    )
+
+
+def ewl_result(
+    name: str,
+    move_names: tuple[str, ...],
+    rules: EwlRules,
+    solved: Sequence[tuple[float, Equilibria, NoisyPayoffs | None]],
+    **run: Any,
+) -> EwlResult:
+    """Takes the equilibria at each γ, with their payoffs on a device if there is one."""
+    low, high = solved[0][0], solved[-1][0]
+    return EwlResult(
+        game=name,
+        players=rules.players,
+        moves=move_names,
+        thresholds=tuple(rules.thresholds(low, high) if len(solved) > 1 else ()),
+        points=tuple(_point(rules, move_names, *each) for each in solved),
+        _rules=rules,
+        **run,
+    )
+
+
+def _point(
+    rules: EwlRules,
+    move_names: Sequence[str],
+    gamma: float,
+    found: Equilibria,
+    noisy: NoisyPayoffs | None,
+) -> EwlPoint:
+    # Rounding error is taken off, so that a payoff of 3 reads 3.
+    digits = 12 - int(np.log10(abs(rules.payoffs).max() or 1))
+
+    def tidy(values: np.ndarray) -> list[Any]:
+        return (values.round(digits) + 0.0).tolist()
+
+    table = rules.table(gamma)
+    payoffs = tidy(found.mean(np.moveaxis(table, 0, -1)))
+    gains = tidy(rules.su2_gains(gamma, found))
+    equilibria = []
+    for row, mixes in enumerate(found.mixes.round(12).tolist()):
+        named = [{n: p for n, p in zip(move_names, mix, strict=True) if p} for mix in mixes]
+        values = errors = None
+        if noisy is not None:
+            values = tuple(noisy.values[row].tolist())
+            errors = tuple(None if np.isnan(e) else e for e in noisy.errors[row].tolist())
+        equilibria.append(
+            EwlEquilibrium(tuple(named), tuple(payoffs[row]), gains[row], values, errors)
+        )
+    return EwlPoint(float(gamma), tidy(table), tuple(equilibria))

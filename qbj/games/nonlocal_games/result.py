@@ -1,0 +1,124 @@
+"""The result of a nonlocal game."""
+
+import dataclasses
+from typing import TYPE_CHECKING
+
+import networkx as nx
+import numpy as np
+
+from qbj.games.nonlocal_games.bell_test import judge
+from qbj.pipeline.run import Run
+from qbj.pipeline.setups import PLAIN
+from qbj.pipeline.totals import Figures
+from qbj.reports.results import Tabular
+from qbj.reports.text import run_title
+from qbj.support.documents import OMITTED, OPTIONAL, Row, as_rows
+from qbj.support.files import FilePath
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from qbj.reports.figures import AxesLike
+
+
+@dataclasses.dataclass(frozen=True)
+class NonlocalPlace:
+    """A nonlocal game at one place on a chip.
+
+    Attributes:
+        qubits: The names of its qubits, the first player's first.
+        noisy: The chance of winning there, with nothing corrected and no shot left out.
+        stderr: Its standard error: 0 if it is exact, and None if the shots are too few to tell.
+        p_value: With shots, a bound on the chance that classical players score as high.
+    """
+
+    qubits: tuple[str, ...]
+    noisy: float
+    stderr: float | None
+    p_value: float | None
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class NonlocalResult(Tabular):
+    """A nonlocal game on a device. Fields that are not listed are as in `NonlocalPlace`.
+
+    Attributes:
+        classical: The highest chance of winning without entanglement.
+        quantum: That of the quantum strategy's circuits, without noise.
+        qubits: The number of qubits.
+        placement: Their names, the first player's first.
+        two_qubit_gates: The mean number in a round.
+        questions: The number of sets of questions that were played.
+        sampled: Whether those are a random sample of the game's; `stderr` then allows for that.
+        shots: The fewest shots of any set of questions, or None for exact probabilities.
+        classical_strategy: Each player's answer to each question, which reaches `classical`.
+        places: With `map`, the game at every place, starting with `placement`.
+    """
+
+    game: str
+    device: str
+    noise: str
+    sampler: str | None
+    classical: float
+    quantum: float
+    noisy: float
+    stderr: float | None
+    p_value: float | None
+    qubits: int
+    placement: tuple[str, ...]
+    two_qubit_gates: float
+    questions: int
+    sampled: bool
+    shots: int | None
+    classical_strategy: tuple[tuple[int, ...], ...]
+    places: tuple[NonlocalPlace, ...] | None = dataclasses.field(default=None, metadata=OPTIONAL)
+    seed: int | None = dataclasses.field(metadata=OMITTED)
+    computed: int = dataclasses.field(metadata=OMITTED)
+    _chip: nx.Graph = dataclasses.field(default_factory=nx.Graph, metadata=OMITTED, compare=False)
+
+    @property
+    def title(self) -> str:
+        """Says what was played, and on what."""
+        return run_title(self.game, self.device, self.sampler)
+
+    def plot(self, path: FilePath | None = None, *, ax: "AxesLike" = None) -> "Figure":
+        """Draws the map or, with none, the three chances; into `ax` and to `path` if given."""
+        from qbj.games.nonlocal_games.plots import map_figure, score_figure
+        from qbj.reports.figures import save_figure
+
+        if self.places is None:
+            chances = self.classical, self.quantum, self.noisy
+            return save_figure(score_figure(*chances, self.stderr or 0.0, self.title, ax), path)
+        named = {str(qubit): qubit for qubit in self._chip}
+        places = [[named[name] for name in place.qubits] for place in self.places]
+        noisy = np.array([place.noisy for place in self.places])
+        figure = map_figure(self._chip, places, noisy, self.classical, self.title, ax)
+        return save_figure(figure, path)
+
+    def _rows(self) -> list[Row]:
+        own = NonlocalPlace(self.placement, self.noisy, self.stderr, self.p_value)
+        facts = {name: getattr(self, name) for name in ("game", "device", "classical", "quantum")}
+        return [facts | row for row in as_rows(self.places or [own])]
+
+
+def place_of(run: Run, figures: Figures) -> NonlocalPlace:
+    """Takes a run's figures with the detail `bell_test.scores`."""
+    qubits = (name.removeprefix("!") for name in run.setups[0].programs[PLAIN].bit_names)
+    noisy = min(float(figures.noisy[0]), 1.0)  # The weights may sum to a hair over 1.
+    return NonlocalPlace(tuple(qubits), noisy, *judge(run.summary, figures))
+
+
+def nonlocal_result(run: Run, figures: Figures) -> NonlocalResult:
+    """Takes the same figures as `place_of`."""
+    own = place_of(run, figures)
+    return NonlocalResult(
+        **run.facts(NonlocalResult, figures.shots),
+        quantum=round(float(figures.ideal[0]), 12),
+        noisy=own.noisy,
+        stderr=own.stderr,
+        p_value=own.p_value,
+        qubits=len(own.qubits),
+        placement=own.qubits,
+        questions=len(run.setups),
+        classical_strategy=tuple(map(tuple, run.about["classical_strategy"])),
+    )

@@ -42,7 +42,8 @@ def plain(names: tuple[str, ...]) -> float:
         seats = [qubit for own in match.strategy.qubits for qubit in own]
         places = {seat: chip[name] for seat, name in zip(seats, names, strict=True)}
         game = ListedGame(Game("g14", cases), places)
-        return float(pipeline.run(pipeline.plan(game, Points.of({}))).noisy[0])
+        run = pipeline.plan(game, Points.of({}))
+        return float(run.figures(run.asked).noisy[0])
 
 
 def main() -> None:

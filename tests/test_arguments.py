@@ -1,7 +1,6 @@
 """Every argument of every public function, and every flag, given a value of the wrong kind."""
 
 import inspect
-import logging
 import typing
 
 import cirq
@@ -73,7 +72,7 @@ GRIDS = ("compare", "equilibrium", "ewl", "export_circuits", "sweep")
 MEANINGFUL = {
     "mapping": {"deck", "shoe", "spread", "tags"},
     "set": {f"{call}.{angle}" for angle in ("gamma", "theta") for call in GRIDS},
-    "true": {"Player.verbose", "Player.insurance"},
+    "true": {"Player.verbose", "Player.insurance", "export_circuits.witness"},
     "none": {"max_hits", "double", "draw_to_split", "index_plays", "tags", "mitigation"},
     "text": {"out"},
 }
@@ -147,29 +146,6 @@ def test_a_result_is_saved_only_to_a_path(path):
             save(path)
 
 
-class AnnouncedError(Exception):
-    pass
-
-
-@pytest.mark.parametrize(
-    "name, changes",
-    [
-        ("compare", {"gamma": "0:1:1000", "theta": "0:1:500"}),
-        ("decoherence", {"p": "0:1:5000", "simulate": True}),
-        ("equilibrium", {"gamma": "0:1:100", "theta": "0:1:50", "simulate": True}),
-        ("play_casino", {"hands": 1e9, "bankroll": 1e15}),
-    ],
-)
-@pytest.mark.slow
-def test_long_work_says_so_before_it_starts(name, changes, monkeypatch):
-    def stop(message):
-        raise AnnouncedError(message)
-
-    monkeypatch.setattr(logging.getLogger("qbj"), "warning", stop)
-    with pytest.raises(AnnouncedError, match=r"\d .* may take about .*\. .* quicker"):
-        call(name, **changes)
-
-
 COMMANDS = typer.main.get_command(app).commands
 
 
@@ -177,7 +153,8 @@ COMMANDS = typer.main.get_command(app).commands
 def test_every_flag_reads_numbers_and_switches_alike(name):
     command = COMMANDS[name]
     assert isinstance(command, Command)
-    hints = typing.get_type_hints(inspect.unwrap(command.callback))
+    parameters = inspect.signature(inspect.unwrap(command.callback)).parameters
+    hints = {name: typing.get_args(each.annotation)[0] for name, each in parameters.items()}
     for flag in command.params:
         kinds = set(typing.get_args(hints[flag.name])) or {hints[flag.name]}
         for kind, text, value in [

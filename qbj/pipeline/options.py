@@ -7,7 +7,9 @@ import textwrap
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
+from qbj.support.errors import whole_number
 from qbj.support.files import FilePath
+from qbj.support.seeds import resolve_seed
 
 if TYPE_CHECKING:  # A function that may run on a device must not wait for Cirq until it does.
     import cirq
@@ -15,6 +17,8 @@ if TYPE_CHECKING:  # A function that may run on a device must not wait for Cirq 
     from qbj.compilers.transforming import Transformer
     from qbj.devices.processors import DeviceLike
     from qbj.mitigation.methods import MitigationLike
+
+MAX_WORKERS = 256
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -82,6 +86,11 @@ class RunOptions:
         "What to do if the shots in `out` are of an earlier calibration: `continue` with its "
         "circuits, or `restart` and pay for every shot again."
     )
+
+    def __post_init__(self) -> None:
+        # These two may be given with no device, and then nothing else would look at them.
+        resolve_seed(self.seed)
+        object.__setattr__(self, "workers", whole_number("workers", self.workers, 1, MAX_WORKERS))
 
     @property
     def is_on_engine(self) -> bool:

@@ -43,8 +43,7 @@ def count_shots(shots: ShotsLike, width: int | None) -> Mapping[str, int]:
 def _column(frame: pd.DataFrame) -> pd.Series:
     if KEY not in frame:
         raise InputError(f"The DataFrame has no column {KEY!r}. {_ACCEPTED}")
-    # A sampler's frame has a column of floats for each symbol, and of integers for each key.
-    symbols = frame.drop(columns=KEY).select_dtypes("float")
+    symbols = frame.iloc[:, : list(frame).index(KEY)]  # A sampler lists them before its keys.
     swept = [str(name) for name in symbols if symbols[name].nunique() > 1]
     if swept:
         raise InputError(

@@ -53,10 +53,11 @@ def read_text(path: FilePath, kind: str, limit: int = MAX_FILE_BYTES) -> str:
 def decode_text(data: bytes, name: str) -> str:
     try:
         text = data.decode("utf-8-sig")
-    except UnicodeDecodeError:
+    except UnicodeDecodeError as error:
         import chardet
 
-        guess = chardet.detect(data, max_bytes=len(data), include_encodings=_ENCODINGS)
+        start = error.start - error.start % _SAMPLED_CHARACTERS  # It judges by the beginning.
+        guess = chardet.detect(data[start:], include_encodings=_ENCODINGS)
         text = data.decode(guess["encoding"] or "utf-8", errors="replace")
     if "\0" in text:
         raise InputError(f"{name} is not text. Save it as UTF-8.")

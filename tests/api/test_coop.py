@@ -133,7 +133,7 @@ def test_other_rules_and_dimensions(game, rules, dimensions):
 
 def test_an_optimum_that_the_pair_cannot_reach_is_announced(monkeypatch, caplog):
     # No game is known to need four dimensions, so the pair is given two instead.
-    for module in ("qbj.blackjack.questions.coop.one_bit", "qbj.api.coop"):
+    for module in ("qbj.blackjack.questions.coop.one_bit", "qbj.blackjack.questions.coop.play"):
         monkeypatch.setattr(f"{module}.PAIR_DIMENSIONS", 2)
     result = qbj.coop(7, 6, "2,3,5,5,6,7,9,10")
     assert "needs 3 dimensions" in caplog.text
@@ -222,7 +222,7 @@ def test_a_search_that_finds_nothing_still_plots():
         (["--up", "B"], "'B' is not a card"),
         (["--rules", "snackjack"], "no card '9'"),
         (["--device", "willow"], "Did you mean 'willow_pink'"),
-        (["--depolarize", "0.1"], "need a device"),
+        (["--depolarize", "0.1"], "no noise of its own"),
         (["--device", "line:2", "--depolarize", "2"], "from 0 to 1"),
     ],
 )

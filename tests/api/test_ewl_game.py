@@ -72,7 +72,7 @@ def test_any_game_matches_its_circuit_and_has_no_better_reply(seed):
 def test_the_first_players_bit_comes_first():
     game = qbj.EwlGame(cirq.CZ, "01", [0, 0, 0, 1])
     assert game.probabilities("X") == pytest.approx([0, 0, 0, 1])
-    (bits,) = cirq.sample(game.circuit("I"), seed=0).measurements.values()
+    (bits,) = cirq.Simulator(seed=0).run(game.circuit("I")).measurements.values()
     assert bits.tolist() == [[0, 1]]
 
 

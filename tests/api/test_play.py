@@ -52,7 +52,7 @@ def test_a_game_runs_on_a_sampler():
         ({"name": "x"}, "name of its own"),
         ({"payoffs": {"0": 1}}, "takes 1 bits"),
         ({"payoffs": {"00": "much"}}, "finite numbers"),
-        ({"circuit": cirq.Circuit(cirq.H(A))}, "one measurement"),
+        ({"circuit": cirq.Circuit(cirq.H(A))}, "no measurement"),
     ],
 )
 def test_a_bad_game(changes, cause):

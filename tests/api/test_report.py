@@ -55,11 +55,12 @@ def test_users_text_stays_text(tmp_path, monkeypatch):
 def test_points_that_fill_no_grid_and_differ_in_shots(tmp_path):
     compare(tmp_path, gamma=1, theta=1, shots=10)
     compare(tmp_path, gamma=0.5, theta=0.5, shots=10)
-    compare(tmp_path, gamma=0.2, theta=0.5, shots=30)
+    compare(tmp_path, gamma=0.2, theta=1.5, shots=30)
     result = qbj.report(tmp_path)
     found = [(run.shots, [point.gamma for point in run.points]) for run in result.runs]
-    assert found == [(10, [0.5, 1]), (30, [0.2])]
+    assert found == [(10, [0.2, 0.5, 1])]
     assert result.runs[0].plot().axes[0].collections[0].get_offsets().tolist() == [
+        [0.2, 1.5],
         [0.5, 0.5],
         [1, 1],
     ]

@@ -66,7 +66,7 @@ def test_a_pass_may_flip_bits_around_the_measurement():
     [
         (before_measuring(cirq.CZ), "not a calibrated operation"),
         (before_measuring(cirq.CNOT), "not a calibrated operation"),
-        (cirq.drop_terminal_measurements, "one measurement"),
+        (cirq.drop_terminal_measurements, "no measurement"),
         (lambda circuit: None, "not a circuit"),
         ("twirl", "must be a Cirq transformer"),
     ],

@@ -18,7 +18,7 @@ FLAGS = ("--set", "deck=0,3,5", "--encoding", "strategy", "--device", "line:2", 
 
 def export(folder, shots=1000, game=SMALL, **options):
     options = QUICK | {"format": "cirq"} | options
-    return qbj.export_circuits(game, out=folder, shots=shots, **options)
+    return qbj.export_circuits(game=game, out=folder, shots=shots, **options)
 
 
 def chip(bundle, seed=0, misreads=(0, 0), fidelity=1.0, shots=None):
@@ -215,14 +215,14 @@ def test_any_game_with_symbols_folding_and_an_inverted_bit(tmp_path):
     )
     game = qbj.Game("bet", [qbj.Case("only", 1, circuit, {"00": 0, "01": 3, "10": -1, "11": 0})])
     options = {"device": "line:3", "params": [{"t": 0.6}, {"t": 2.0}], "extrapolate": True}
-    bundle = qbj.export_circuits(game, out=tmp_path, shots=2000, format="cirq", **options)
+    bundle = qbj.export_circuits(game=game, out=tmp_path, shots=2000, format="cirq", **options)
     assert [each.variant for each in bundle.circuits] == [None] * 2 + ["fold 3"] * 2 + [None] * 2
     record(tmp_path, chip(bundle, misreads=(0.05, 0.2)))
     (result,) = qbj.report(tmp_path).games
     for point, t in zip(result.points, (0.6, 2.0), strict=True):
         assert point.mitigated == pytest.approx(4 * np.sin(t / 2) ** 2 - 1, abs=3 * point.stderr)
     with pytest.raises(qbj.InputError, match="would ignore gamma"):
-        qbj.export_circuits(game, out=tmp_path, shots=1, gamma=np.array([0, 1]), **options)
+        qbj.export_circuits(game=game, out=tmp_path, shots=1, gamma=np.array([0, 1]), **options)
 
 
 @pytest.mark.slow

@@ -136,7 +136,7 @@ def test_the_plot_opens_in_a_window_where_there_is_one(cli, monkeypatch, framewo
         (["--set", "deck=9999,9999", "--set", "decks=99"], ["1,000,000"]),
         (["-s", 1, "--cards", "A,A,A,A,A"], ["5 × A", "only 4"]),
         (["--cards", "8,X"], ["'X' is not a card"]),
-        (["--depolarize", 0.1], ["need a device"]),
+        (["--depolarize", 0.1], ["no noise of its own"]),
         (["--plot", "bankrolls.txt"], ["image ending"]),
         (["--player", "basik"], ["Did you mean 'basic'"]),
         (["--player", "basic,sprad=1-6"], ["Did you mean 'spread'"]),

@@ -40,7 +40,7 @@ def resolved_circuits(name, device):
     points = [{n: v[0] for n, v in t.parameters.items()} for t in game.terms(Points.of({}))]
     rounds = game.compile(processor)
     return match, [
-        cirq.resolve_parameters(r.circuit, p) for r, p in zip(rounds, points, strict=True)
+        cirq.resolve_parameters(circuit, p) for (circuit, _), p in zip(rounds, points, strict=True)
     ]
 
 
@@ -131,9 +131,11 @@ def test_the_map_agrees_with_each_circuit_played_alone(tmp_path):
     worst = min(result.places, key=lambda place: place.noisy)
     game = match.playable().within(frozenset(q for q in processor.graph if str(q) in worst.qubits))
     simulator, won = qbj.ExactNoiseSimulator(processor.noise), 0
-    for compiled, term in zip(game.compile(processor), game.terms(Points.of({})), strict=True):
+    for (circuit, readout), term in zip(
+        game.compile(processor), game.terms(Points.of({})), strict=True
+    ):
         point = {name: values[0] for name, values in term.parameters.items()}
-        won += simulator.probabilities(compiled.circuit, point) @ compiled.readout.payoffs / 4
+        won += simulator.probabilities(circuit, point) @ readout.payoffs / 4
     assert worst.noisy == pytest.approx(won, abs=1e-6) and won < result.noisy - 0.05
     result.plot(tmp_path / "map.png")
 

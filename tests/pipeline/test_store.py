@@ -141,7 +141,7 @@ def test_a_torn_last_line_is_skipped_with_a_warning_and_computed_again(recorded,
         (lambda line: line[:50], "not JSON"),
         (lambda line: "\0" * 30, "not JSON"),
         (lambda line: line.replace('"shots":100', '"shots":900'), "checksum"),
-        (lambda line: line.replace('"format_version":2', '"format_version":3'), "format version 3"),
+        (lambda line: line.replace('"format_version":3', '"format_version":4'), "format version 4"),
         (lambda line: "[1, 2]", "not a qbj record"),
     ],
 )

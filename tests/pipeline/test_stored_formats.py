@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import qbj
+from qbj.blackjack.comparison.game import Blackjack
 from qbj.blackjack.gates.ewl import round_parameters
 from qbj.devices.processors import load_processor
 from qbj.pipeline.model import DeviceModel
@@ -48,7 +49,11 @@ def test_a_task_has_the_id_that_the_first_release_gave_it():
     identity = {"rules": qbj.Rules(deck=(0, 3, 5)).to_dict(), "deal": "2,2 v 2"}
     model = DeviceModel(circuit, load_processor("willow_pink"))
     point = round_parameters(np.zeros(1), np.array([np.pi / 2]), np.eye(2, dtype=complex)[None])
-    tasks = Tasks(Program(identity, "willow_pink", None, model), point, shots=1)
+    tasks = Tasks(
+        Program(identity, "willow_pink", None, model, task_fields=Blackjack.task_fields),
+        point,
+        shots=1,
+    )
     assert tasks.ids == ["366ae357e7725ad49d8464c2287594a7"]
 
 

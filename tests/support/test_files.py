@@ -18,7 +18,7 @@ def test_text_reads_the_same_however_it_was_saved(tmp_path, encoding):
         ('name = "Дилемма заключённого"\n', "cp1251"),
         ('{"name": "Игра", "payoffs": [[3, 0], [5, 1]]}', "cp1251"),
         ("# Règles de la maison\n8–11,H,H\n", "cp1252"),
-        ("0011,5\n" * 40_000 + "# café", "cp1252"),
+        ("0011,5\n" * 40_000 + "# Règles du café", "cp1252"),
         ('name = "Prisoner’s dilemma"', "cp1252"),
         ("≤8,H\n≥17,S\n", "utf-8"),
         ("≤8,H\n≥17,S\n", "utf-32"),

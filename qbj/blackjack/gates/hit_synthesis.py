@@ -14,7 +14,6 @@ import cirq
 import numpy as np
 
 from qbj.blackjack.gates.deck_gate import DeckGate
-from qbj.compilers.writer import NativeWriter
 
 Pair: TypeAlias = tuple[int, int]
 """A CZ between two wires."""
@@ -86,13 +85,29 @@ def as_operations(
     gates: Sequence[OneQubitGate | Pair], qubits: Sequence[cirq.Qid]
 ) -> list[cirq.Operation]:
     """Returns CZs and `PhasedXZ` gates on each wire's qubit, with one-qubit neighbours merged."""
-    writer = NativeWriter(lambda a, b: cirq.CZ, carries_phases=False)
+    merged: list[OneQubitGate | Pair] = []
+    # For each qubit, where the one-qubit gate since its last CZ stands.
+    position: dict[cirq.Qid, int] = {}
+    matrices: dict[int, np.ndarray] = {}
     for gate in gates:
-        if isinstance(gate, OneQubitGate):
-            writer.one_qubit(qubits[gate.wire], gate.matrix)
+        if not isinstance(gate, OneQubitGate):
+            for wire in gate:
+                position.pop(qubits[wire], None)
+            merged.append(gate)
+        elif (index := position.get(qubits[gate.wire])) is not None:
+            matrices[index] = gate.matrix @ matrices[index]
         else:
-            writer.cz(qubits[gate[0]], qubits[gate[1]])
-    return writer.finish()
+            position[qubits[gate.wire]] = len(merged)
+            matrices[len(merged)] = gate.matrix
+            merged.append(gate)
+
+    operations = []
+    for index, gate in enumerate(merged):
+        if not isinstance(gate, OneQubitGate):
+            operations.append(cirq.CZ(qubits[gate[0]], qubits[gate[1]]))
+        elif not cirq.allclose_up_to_global_phase(matrices[index], np.eye(2)):
+            operations.append(cirq.PhasedXZGate.from_matrix(matrices[index]).on(qubits[gate.wire]))
+    return operations
 
 
 def cz_pairs(gates: Sequence[OneQubitGate | Pair]) -> list[Pair]:

@@ -11,10 +11,8 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
 from qbj.pipeline.runners.cluster import open_cluster
-from qbj.support.errors import InputError, whole_number
+from qbj.support.errors import InputError
 from qbj.support.progress import notice
-
-MAX_WORKERS = 256
 
 # Python's process pool refuses more on Windows.
 _MAX_WINDOWS_WORKERS = 61
@@ -79,7 +77,6 @@ class Workers:
 @contextlib.contextmanager
 def open_workers(count: int = 1, scheduler: str | None = None) -> Iterator[Workers]:
     """Starts `count` local processes, or connects to a Dask scheduler."""
-    count = whole_number("workers", count, 1, MAX_WORKERS)
     if scheduler is not None and count > 1:
         raise InputError("Give workers or a scheduler, not both: a cluster has its own workers.")
     if scheduler is None and count == 1:

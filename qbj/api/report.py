@@ -1,15 +1,12 @@
 """`qbj report`: tables, plots and a page from recorded results, computing no circuit."""
 
 import dataclasses
-import itertools
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from qbj.api.kinds import game_of, read_readout
 from qbj.api.records import open_folder
 from qbj.mitigation.methods import MitigationLike, read_mitigation, variants_of
-from qbj.mitigation.postselection import Postselection
-from qbj.mitigation.readout_correction import ReadoutCorrection
 from qbj.pipeline.recorded import RecordedRun, finished_runs
 from qbj.reports.page import render_page
 from qbj.reports.results import Tabular
@@ -53,12 +50,8 @@ class Report(Tabular):
     """
 
     runs: "tuple[Comparison, ...]"
-    correct_readout: bool = dataclasses.field(metadata=OMITTED)
-    discard_illegal: bool = dataclasses.field(metadata=OMITTED)
-    games: "tuple[GameResult, ...]" = ()
-    _facts: tuple[dict[str, str], ...] = dataclasses.field(
-        default=(), compare=False, metadata=OMITTED
-    )
+    games: "tuple[GameResult, ...]"
+    _facts: tuple[dict[str, str], ...] = dataclasses.field(compare=False, metadata=OMITTED)
 
     def _document(self) -> Row:
         return {name: runs for name, runs in super()._document().items() if runs or name == "runs"}
@@ -84,11 +77,10 @@ class Report(Tabular):
         """Writes `report.csv`, a plot for each run and `report.html`; returns the page's path."""
         folder = prepare_folder(folder)
         self.to_csv(folder / "report.csv")
+        runs = zip(self._every_run, self._facts, strict=False)
         sections = [
             section(run, facts, folder / f"report-{number}.png")
-            for number, (run, facts) in enumerate(
-                zip(self._every_run, self._facts or itertools.repeat({}), strict=False), 1
-            )
+            for number, (run, facts) in enumerate(runs, 1)
         ]
         write_file(folder / "report.html", render_page("qbj report", _LEAD, sections, _GLOSSARY))
         return folder / "report.html"
@@ -102,7 +94,7 @@ def report(
     mitigation: MitigationLike | None = None,
     by_deal: bool = False,
 ) -> Report:
-    """Evaluates the records that `compare` or `play` wrote. `.save(folder)` writes the files.
+    """Evaluates the records of any runs or imports. `.save(folder)` writes the files.
 
     Args:
         folder: The folder of records.
@@ -138,8 +130,6 @@ def report(
     runs = [result for result, run in pairs if run.game.kind == "blackjack"]
     return Report(
         tuple(runs),
-        correct_readout=any(isinstance(method, ReadoutCorrection) for method in methods),
-        discard_illegal=any(isinstance(method, Postselection) for method in methods),
         games=tuple(result for result, _ in pairs[len(runs) :]),
         _facts=tuple(recorded_facts(run) for _, run in pairs),
     )

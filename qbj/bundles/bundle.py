@@ -4,7 +4,6 @@ An export cannot know which machine will run it, and several may. So it keeps it
 aside, unsigned. An import signs a copy with the machine's name, which changes every id in it.
 """
 
-import contextlib
 import dataclasses
 import json
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,8 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from qbj.records.folder import Folder
-from qbj.records.journal import Journal
-from qbj.records.lines import Record, UnreadableLineError, decode, encode, encode_all
+from qbj.records.lines import Record, UnreadableLineError, decode, encode
 from qbj.records.upgrades import upgraded
 from qbj.support.errors import InputError, shown
 from qbj.support.files import read_text, write_file
@@ -153,10 +151,3 @@ def signed(records: Iterable[Record], name: str) -> Iterator[Record]:
         return record | changes
 
     return map(sign, records)
-
-
-def append_records(folder: Path, records: Iterable[Record]) -> Path:
-    """Adds records to a folder, in a new file whose path it returns."""
-    with contextlib.closing(Journal(folder, b"")) as journal:
-        journal.append(encode_all(records))
-    return journal.path

@@ -11,7 +11,6 @@ from qbj.bundles.bundle import (
     UNNAMED,
     Export,
     ExportedTask,
-    append_records,
     held_shots,
     machine_name,
     machines,
@@ -29,6 +28,7 @@ from qbj.pipeline.sheets import Sheet
 from qbj.pipeline.store import Store
 from qbj.pipeline.tasks import Batch, Tasks
 from qbj.records.folder import Folder
+from qbj.records.journal import append_records
 from qbj.records.lines import Record
 from qbj.support.errors import InputError
 from qbj.support.files import write_file

@@ -1,6 +1,5 @@
 """Turns a machine's counts into batches of its own run."""
 
-import datetime
 import functools
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -10,12 +9,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy.stats import multinomial
 
-from qbj.bundles.bundle import Export, ExportedTask, append_records, held_shots, signed, signed_id
+from qbj.bundles.bundle import Export, ExportedTask, held_shots, signed, signed_id
 from qbj.bundles.counts import circuit_name
 from qbj.bundles.guard import Observed, check_counts, foreign_files, order_lead
-from qbj.pipeline.recording import versions
+from qbj.pipeline.recording import provenance
 from qbj.readouts.scoring import ScoringReadout
 from qbj.records.folder import Folder
+from qbj.records.journal import append_records
 from qbj.records.lines import Record
 from qbj.support.hashing import content_id
 from qbj.support.progress import notice
@@ -149,8 +149,7 @@ class Importer:
             **task.heading,
             "shots": sum(counts.values()),
             "seed": None,
-            "date": datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
-            "versions": versions(),
+            **provenance(),
             "file": task.file,
             "counts": counts,
         }

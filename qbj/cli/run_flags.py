@@ -1,19 +1,16 @@
 """The run options as flags, declared once, and what every run ends with."""
 
-import inspect
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from typer import Option
 
 from qbj.cli import options, output
 from qbj.cli.parsing import real, whole
-from qbj.pipeline.options import RunOptions
+from qbj.pipeline.options import Function, signature_with
 from qbj.support.errors import InputError
 from qbj.support.progress import notice
-
-Command = TypeVar("Command", bound=Callable[..., None])
 
 
 def _text(flag: str, metavar: str, help: str) -> Any:
@@ -52,23 +49,12 @@ _FLAGS = {
 }
 
 
-def takes_flags(*names: str) -> Callable[[Command], Command]:
+def takes_flags(*names: str) -> Callable[[Function], Function]:
     """Puts the flags of some run options in place of a command's `**flags`."""
 
-    def decorate(command: Command) -> Command:
-        own = inspect.signature(command)
-        added = [
-            inspect.Parameter(
-                name,
-                inspect.Parameter.KEYWORD_ONLY,
-                default=getattr(RunOptions, name),
-                annotation=_FLAGS[name],
-            )
-            for name in names
-            if name in _FLAGS
-        ]
-        parameters = [*list(own.parameters.values())[:-1], *added]
-        command.__signature__ = own.replace(parameters=parameters)  # type: ignore[attr-defined]
+    def decorate(command: Function) -> Function:
+        flags = {name: _FLAGS[name] for name in names if name in _FLAGS}
+        command.__signature__ = signature_with(command, flags)  # type: ignore[attr-defined]
         return command
 
     return decorate

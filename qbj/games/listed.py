@@ -14,8 +14,6 @@ from qbj.circuits.measurements import Measurements, with_one_measurement
 from qbj.compilers.general import compile_circuits
 from qbj.devices.processors import Processor
 from qbj.games.result import GameResult, game_result
-from qbj.mitigation.base import Mitigation
-from qbj.mitigation.readout_correction import ReadoutCorrection
 from qbj.pipeline.game import Playable, Term
 from qbj.pipeline.run import Run
 from qbj.readouts.base import Readout
@@ -145,12 +143,6 @@ class ListedGame(Playable):
     @classmethod
     def result(cls, run: Run, by_case: bool = False) -> GameResult:
         return game_result(run, run.figures(run.asked))
-
-    @classmethod
-    def usual_mitigation(cls, run: Run, allowed: Sequence[Mitigation]) -> Sequence[Mitigation]:
-        """None, as in `play`; but imported counts come with readout circuits, which are used."""
-        is_imported = run.summary.get("imported", False)
-        return [each for each in allowed if is_imported and isinstance(each, ReadoutCorrection)]
 
     @functools.cached_property
     def _identities(self) -> list[dict[str, Any]]:

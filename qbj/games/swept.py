@@ -24,13 +24,11 @@ class SweptGame(ListedGame):
     object, and never otherwise: the parameter `setting` numbers those objects.
     """
 
+    shares_shots = True
+
     def __init__(self, game: Game, places: Mapping[cirq.Qid, cirq.Qid] | None = None) -> None:
         super().__init__(game, places)
         self._instances = as_instances(self._circuits)
-
-    @property
-    def shares_shots(self) -> bool:
-        return True
 
     def compile(self, processor: Processor) -> list[tuple[cirq.Circuit, ScoringReadout]]:
         templates = {id(each.template): each.template for each in self._instances}

@@ -10,6 +10,7 @@ import numpy as np
 
 from qbj.devices.processors import Processor
 from qbj.mitigation.base import Mitigation
+from qbj.mitigation.readout_correction import ReadoutCorrection
 from qbj.readouts.scoring import ScoringReadout
 from qbj.support.points import Parameters, Points
 
@@ -107,5 +108,9 @@ class Playable(abc.ABC):
 
     @classmethod
     def usual_mitigation(cls, run: "Run", allowed: Sequence[Mitigation]) -> Sequence[Mitigation]:
-        """Returns those of some methods that a report applies unless it is told otherwise."""
-        return allowed
+        """Returns those of some methods that a report applies unless it is told otherwise.
+
+        By default none, but imported counts come with readout circuits, which are used.
+        """
+        is_imported = run.summary.get("imported", False)
+        return [each for each in allowed if is_imported and isinstance(each, ReadoutCorrection)]

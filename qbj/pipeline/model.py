@@ -42,7 +42,6 @@ class DeviceModel:
         self._noiseless = processor.noise is cirq.NO_NOISE
         self._noise = processor.noise_on(circuit.all_qubits())
         self.readout_errors = readout_errors(circuit, self._noise)
-        self._ideal: Response | None = None
         self._noisy: Response | None = None
 
     @functools.cached_property
@@ -107,7 +106,7 @@ class DeviceModel:
     def prepare(self) -> Response:
         """Does the simulations that all points share. A worker returns them for `adopt`."""
         if self._noisy is None and self._noiseless:
-            self._noisy = self._ideal_response()
+            self._noisy = self._ideal
         if self._noisy is None:
             self._noisy = noisy_response(self.circuit, self._noise, ignores_angles(self._noise))
         return self._noisy
@@ -117,7 +116,7 @@ class DeviceModel:
 
     def routed(self, parameters: Parameters) -> Distribution:
         """Returns the distribution without noise."""
-        return self._ideal_response().distribution(parameters)
+        return self._ideal.distribution(parameters)
 
     def observe(
         self, parameters: Parameters, shots: int | None, seeds: Sequence[int]
@@ -131,9 +130,9 @@ class DeviceModel:
             return exact
         return exact.sampled(shots, [np.random.default_rng(seed) for seed in seeds])
 
-    def _ideal_response(self) -> Response:
-        self._ideal = self._ideal or ideal_response(self.circuit)
-        return self._ideal
+    @functools.cached_property
+    def _ideal(self) -> Response:
+        return ideal_response(self.circuit)
 
     def _trajectories(self, parameters: Parameters, shots: int, seeds: Sequence[int]) -> Histogram:
         circuits = (cirq.resolve_parameters(self.circuit, point) for point in resolvers(parameters))

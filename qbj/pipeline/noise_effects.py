@@ -11,6 +11,8 @@ from qbj.devices.processors import Processor
 from qbj.simulators.channels import fuse, noisy_operations
 from qbj.support.hashing import content_id
 
+# The values at which circuits are run most; any other symbol is then 0. They go into the name of a
+# model that shows no settings, and so into the ids of stored runs.
 _USUAL = {"gamma": np.pi / 2, "theta": np.pi / 2, "move_x": 1.0}
 
 
@@ -20,9 +22,9 @@ def plain_point(circuit: cirq.Circuit) -> dict[str, float]:
     return {name: 0.7 + index / 9 for index, name in enumerate(names)}
 
 
-def _tried_points(circuit: cirq.Circuit, usual: Mapping[str, float]) -> list[dict[str, float]]:
-    """Returns a plain point and the one that is run most, where a symbol not in `usual` is 0."""
-    special = {name: usual.get(name, 0.0) for name in cirq.parameter_names(circuit)}
+def _tried_points(circuit: cirq.Circuit) -> list[dict[str, float]]:
+    """Returns a plain point and the one that is run most."""
+    special = {name: _USUAL.get(name, 0.0) for name in cirq.parameter_names(circuit)}
     return [plain_point(circuit), special]
 
 
@@ -43,20 +45,16 @@ def added_id(circuit: cirq.Circuit, noise: cirq.NoiseModel, point: Mapping[str, 
     )
 
 
-def name_by_effect(
-    processor: Processor, circuit: cirq.Circuit, usual: Mapping[str, float] = _USUAL
-) -> str:
+def name_by_effect(processor: Processor, circuit: cirq.Circuit) -> str:
     """Returns the noise's name. If that shows no settings, a hash of what it does is added."""
     name, noise = processor.noise_name, processor.noise
     if name != type(noise).__name__:
         return name
-    points = _tried_points(circuit, usual)
+    points = _tried_points(circuit)
     return f"{name} {short_hash([added_id(circuit, noise, point) for point in points])}"
 
 
-def what_is_spared(
-    circuit: cirq.Circuit, noise: cirq.NoiseModel, usual: Mapping[str, float] = _USUAL
-) -> str | None:
+def what_is_spared(circuit: cirq.Circuit, noise: cirq.NoiseModel) -> str | None:
     """Says if a model leaves a circuit, or its two-qubit gates, as good as it found them."""
     measurement = [moment for moment in circuit if cirq.is_measurement(moment)]
     pairs = [cirq.Moment(op for op in moment if is_two_qubit_gate(op)) for moment in circuit]
@@ -64,7 +62,7 @@ def what_is_spared(
     readout = cirq.Circuit.from_moments(*measurement)
     if any(pairs) and _count_added(gates, noise) > _count_added(readout, noise):
         return None
-    points = _tried_points(circuit, usual)
+    points = _tried_points(circuit)
     if not any(_count_added(cirq.resolve_parameters(circuit, each), noise) for each in points):
         return (
             "adds nothing to the circuit at the angles tried, so these may be the figures of the "

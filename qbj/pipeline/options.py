@@ -4,7 +4,7 @@ import dataclasses
 import functools
 import inspect
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from qbj.support.errors import whole_number
@@ -112,19 +112,22 @@ MODEL_OPTIONS = ("device", "noise", "depolarize", "noise_scale", "transformer")
 """For a game that needs the exact probabilities of a noise model, and keeps no records."""
 
 
+def signature_with(function: Callable[..., Any], options: Mapping[str, Any]) -> inspect.Signature:
+    """Returns a function's signature with some options, given by their types, for its `**`."""
+    own, kind = inspect.signature(function), inspect.Parameter.KEYWORD_ONLY
+    added = [
+        inspect.Parameter(name, kind, default=_FIELDS[name].default, annotation=annotation)
+        for name, annotation in options.items()
+    ]
+    return own.replace(parameters=[*list(own.parameters.values())[:-1], *added])
+
+
 def takes_options(*names: str) -> Callable[[Function], Function]:
     """Puts some run options in place of a function's `**options`, in its signature and its Args."""
 
     def decorate(function: Function) -> Function:
-        own = inspect.signature(function)
         fields = [_FIELDS[name] for name in names]
-        added = [
-            inspect.Parameter(
-                f.name, inspect.Parameter.KEYWORD_ONLY, default=f.default, annotation=f.type
-            )
-            for f in fields
-        ]
-        signature = own.replace(parameters=[*list(own.parameters.values())[:-1], *added])
+        signature = signature_with(function, {field.name: field.type for field in fields})
 
         @functools.wraps(function)
         def checked(*args: Any, **kwargs: Any) -> Any:

@@ -109,6 +109,7 @@ class PlannedRun(Run):
     ) -> None:
         self.pipeline, self.game, self.about = pipeline, game, game.about()
         self.store, self.mitigation = pipeline.store, pipeline.mitigation
+        self.has_shots = pipeline.shots is not None
         self.setups = self.store.recognised(setups)
         self.asked, (self.points, _) = asked, Points.joined([asked, *needed]).distinct()
         self.budget: dict[str, PlannedRun] = {}
@@ -125,10 +126,6 @@ class PlannedRun(Run):
     @functools.cached_property
     def programs(self) -> list[Program]:
         return list(dict.fromkeys(p for setup in self.setups for p in setup.programs.values()))
-
-    @property
-    def has_shots(self) -> bool:
-        return self.pipeline.shots is not None
 
     @property
     def effort(self) -> dict[str, Any]:

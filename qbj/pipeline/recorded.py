@@ -48,7 +48,7 @@ class RecordedRun(Run):
         self.folder, self.store, self.game = folder, DiskStore(folder), game
         self.summary = folder.runs[run_id]
         self.about, self.mitigation = self.summary["about"], ()
-        self._has_shots, self._read_readout = has_shots, read_readout
+        self.has_shots, self._read_readout = has_shots, read_readout
         self._places = folder.points[run_id]
         # Hundreds of cases may share a few tasks, whose lines are long.
         self._heading = functools.lru_cache(64)(self._read_heading)
@@ -69,10 +69,6 @@ class RecordedRun(Run):
         finished.sort(key=lambda pair: [pair[1]["params"][name] for name in names])
         self.points = _points([point for _, point in finished])
         self.asked = self.points[np.array([is_asked for is_asked, _ in finished], dtype=bool)]
-
-    @property
-    def has_shots(self) -> bool:
-        return self._has_shots
 
     @functools.cached_property
     def setups(self) -> list[Setup]:  # type: ignore[override]
@@ -132,7 +128,7 @@ class RecordedRun(Run):
 
     def _is_exact(self, program: Program) -> bool:
         # Even an exact run samples its largest circuits by trajectories. A sampler has only shots.
-        return not self._has_shots and (program.is_exact or program.sampler is not None)
+        return not self.has_shots and (program.is_exact or not program.is_modelled)
 
     def _batches_of(self, point: Record) -> Iterator[list[StoredBatch]]:
         """Yields the batches of each of a point's tasks."""

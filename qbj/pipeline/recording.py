@@ -108,7 +108,7 @@ def _case_at(sheet: Sheet, case: int, point: int) -> Record:
 def batch_records(batch: Batch, routed: Mapping[str, float]) -> list[Record]:
     """Returns a record for each task. `routed` has the noiseless value of those with one case."""
     tasks = batch.tasks
-    date = datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")
+    stamp = provenance()
     records = []
     for row, result in enumerate(batch.distribution.to_records()):
         seed = batch.seeds[row] if batch.seeds else None
@@ -122,8 +122,7 @@ def batch_records(batch: Batch, routed: Mapping[str, float]) -> list[Record]:
                 **tasks.fields[row],
                 "shots": round(shots) if math.isfinite(shots) else None,
                 "seed": seed,
-                "date": date,
-                "versions": versions(),
+                **stamp,
                 "routed": routed.get(tasks.ids[row]),
                 **batch.notes,
                 **result,
@@ -132,8 +131,17 @@ def batch_records(batch: Batch, routed: Mapping[str, float]) -> list[Record]:
     return records
 
 
+def now(precision: str = "seconds") -> str:
+    return datetime.datetime.now(datetime.UTC).isoformat(timespec=precision)
+
+
+def provenance() -> Record:
+    """Returns the fields by which a batch says when and with what it was made."""
+    return {"date": now(), "versions": _versions()}
+
+
 @functools.cache
-def versions() -> dict[str, str | None]:
+def _versions() -> dict[str, str | None]:
     """The versions of everything that decides a result."""
 
     def installed(name: str) -> str | None:

@@ -26,6 +26,7 @@ class Run(abc.ABC):
         about: What else its game needs to know of it; empty in records of formats 1 and 2.
         points: The points at which it has results, or will; each once.
         asked: Those that are wanted for their own sake, in the order in which they are shown.
+        has_shots: False if it is a run of exact probabilities.
         readout_run: The run that measures its readout errors, if they are measured.
         budget: The same circuits under each source of error alone, if that was asked for.
     """
@@ -36,6 +37,7 @@ class Run(abc.ABC):
     points: Points
     asked: Points
     mitigation: Sequence[Mitigation]
+    has_shots: bool
     store: Store
     readout_run: "Run | None"
     budget: "Mapping[str, Run]"
@@ -72,11 +74,6 @@ class Run(abc.ABC):
         }
         names = {field.name for field in dataclasses.fields(result)}
         return {n: value for n, value in {**self.summary, **facts}.items() if n in names}
-
-    @property
-    @abc.abstractmethod
-    def has_shots(self) -> bool:
-        """False if it is a run of exact probabilities."""
 
     @property
     def effort(self) -> dict[str, Any]:

@@ -59,7 +59,7 @@ class Store(abc.ABC):
 class MemoryStore(Store):
     """Holds one sheet's results as arrays. Exact ones are never hashed, so large grids are fast."""
 
-    # A sheet of snackjack's 16 deals then takes about 15 MB.
+    # A sheet of 16 cases then takes about 15 MB.
     points_at_once = 256
 
     def __init__(self) -> None:

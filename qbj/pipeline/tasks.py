@@ -42,6 +42,11 @@ class Program:
         return cls({}, setup["device"], setup["sampler"], setup, setup["program"] != setup["id"])
 
     @property
+    def is_modelled(self) -> bool:
+        """Whether its results come from the noise model, and not from a sampler."""
+        return self.sampler is None
+
+    @property
     def model(self) -> DeviceModel:
         assert isinstance(self.source, DeviceModel), "A recorded program is never run."
         return self.source
@@ -78,7 +83,7 @@ class Program:
         """Whether exact probabilities can be had."""
         if isinstance(self.source, dict):
             return self.source["exact"]
-        return self.sampler is None and self.source.is_exact
+        return self.is_modelled and self.source.is_exact
 
     def shots(self, asked: int | None) -> int | None:
         """Returns the shots to take for each task, or None for exact probabilities."""
@@ -124,10 +129,9 @@ class Tasks:
         if self.known_ids is not None:
             return self.known_ids
         # A sampler's results do not come from the model, so only its calibration matters.
-        is_modelled = self.program.sampler is None
-        noise = (
-            self.program.model.noise_ids_at(self.parameters) if is_modelled else [[]] * len(self)
-        )
+        noise: list[list[str]] = [[]] * len(self)
+        if self.program.is_modelled:
+            noise = self.program.model.noise_ids_at(self.parameters)
         return [
             content_id([self.program.id, *fields.values(), *own])
             for fields, own in zip(self.fields, noise, strict=True)

@@ -5,8 +5,10 @@ import datetime
 import io
 import os
 import uuid
+from collections.abc import Iterable
 from pathlib import Path
 
+from qbj.records.lines import Record, encode_all
 from qbj.support.errors import InputError
 from qbj.support.files import cause_of
 
@@ -56,3 +58,10 @@ class Journal:
             with contextlib.suppress(OSError):  # Keep the whole lines, and leave no torn one.
                 file.truncate(start + lines.rfind(b"\n", 0, written) + 1)
             raise
+
+
+def append_records(folder: Path, records: Iterable[Record]) -> Path:
+    """Adds records to a folder, in a new file whose path it returns."""
+    with contextlib.closing(Journal(folder, b"")) as journal:
+        journal.append(encode_all(records))
+    return journal.path

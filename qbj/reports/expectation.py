@@ -15,6 +15,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from qbj.reports.figures import AxesLike, angle_ticks, panels, plain
 from qbj.support.angles import format_angle, pi_fraction
+from qbj.support.points import LETTERS
 
 Columns: TypeAlias = Mapping[str, np.ndarray]
 
@@ -22,7 +23,6 @@ _MARKERS = "os^Dv"
 _MOST_MARKERS = 40
 # A reference that varies by less is drawn as one level.
 _LEVEL = 1e-9
-_SYMBOLS = {"gamma": "γ", "theta": "θ"}
 _LABELS = {"gamma": "entanglement γ", "theta": "game parameter θ"}
 
 
@@ -93,12 +93,12 @@ def _path_label(params: Columns, along: str) -> str:
     for name, values in params.items():
         if name == along:
             continue
-        symbol = _SYMBOLS.get(name, name)
+        symbol = LETTERS.get(name, name)
         start, end = (format_angle(value) for value in values[order[[0, -1]]])
         if not np.ptp(values):
             parts.append(f"at {symbol} = {start}")
         elif np.allclose(values, params[along]):
-            parts.append(f"with {symbol} = {_SYMBOLS.get(along, along)}")
+            parts.append(f"with {symbol} = {LETTERS.get(along, along)}")
         else:
             parts.append(f"with {symbol} from {start} to {end}")
     return plain(", ".join(parts))
@@ -106,7 +106,7 @@ def _path_label(params: Columns, along: str) -> str:
 
 def _parameter_ticks(axis: Axis, name: str, values: np.ndarray) -> None:
     """A move's symbol may be an exponent; it counts as an angle if an end is a multiple of π."""
-    if name in _SYMBOLS or pi_fraction(values.min()) or pi_fraction(values.max()):
+    if name in LETTERS or pi_fraction(values.min()) or pi_fraction(values.max()):
         angle_ticks(axis, values)
 
 

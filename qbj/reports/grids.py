@@ -7,7 +7,8 @@ import numpy as np
 
 
 def column(points: Sequence[Any], name: str) -> np.ndarray:
-    return np.array([getattr(point, name) for point in points])
+    """Returns a figure at each point, with NaN where it is not known."""
+    return np.array([getattr(point, name) for point in points], dtype=float)
 
 
 def parameter_columns(points: Sequence[Any]) -> dict[str, np.ndarray]:

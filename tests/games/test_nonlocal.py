@@ -129,7 +129,9 @@ def test_the_map_agrees_with_each_circuit_played_alone(tmp_path):
     assert result.noisy > np.quantile([place.noisy for place in result.places], 0.9)
     match, processor = read_match("chsh"), load_processor("rainbow")
     worst = min(result.places, key=lambda place: place.noisy)
-    game = match.playable().within(frozenset(q for q in processor.graph if str(q) in worst.qubits))
+    game = match.playable(processor).within(
+        frozenset(q for q in processor.graph if str(q) in worst.qubits)
+    )
     simulator, won = qbj.ExactNoiseSimulator(processor.noise), 0
     for (circuit, readout), term in zip(
         game.compile(processor), game.terms(Points.of({})), strict=True

@@ -5,7 +5,7 @@ import tempfile
 import cirq
 import numpy as np
 import pytest
-from cirq_google.engine import virtual_engine_factory
+from cirq_google.engine import engine_validator, virtual_engine_factory
 
 import qbj
 from qbj.devices import engine
@@ -164,3 +164,7 @@ def test_counts_that_the_folder_has_no_room_for_go_elsewhere(tmp_path, temporary
         compare(out, 0, shots=10, sampler=sampler)
     shutil.copy(*temporary.glob("*/*.jsonl"), out)
     assert compare(out, 0, shots=10, sampler=sampler).computed == 0
+
+
+def test_a_call_is_within_the_engines_limit():
+    assert runners.MAX_REPETITIONS <= engine_validator.MAX_TOTAL_REPETITIONS

@@ -30,6 +30,7 @@ from qbj.blackjack.exact.rules import Rules
 from qbj.blackjack.gates.dealer_move import with_dealer_move
 from qbj.blackjack.gates.ewl import move_parameters, round_parameters
 from qbj.devices.processors import Processor
+from qbj.mitigation.base import Mitigation
 from qbj.pipeline.game import Playable, Term
 from qbj.pipeline.run import Run
 from qbj.readouts.scoring import ScoringReadout
@@ -150,6 +151,10 @@ class Blackjack(Playable):
     @classmethod
     def result(cls, run: Run, by_case: bool = False) -> Comparison:
         return comparison(run, by_case, with_focus=True)
+
+    @classmethod
+    def usual_mitigation(cls, run: Run, allowed: Sequence[Mitigation]) -> Sequence[Mitigation]:
+        return allowed
 
     @classmethod
     def reportable(cls, run: Run) -> np.ndarray:

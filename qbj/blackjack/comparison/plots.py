@@ -10,6 +10,7 @@ from qbj.blackjack.comparison.losses import draw_budget, draw_deals
 from qbj.blackjack.comparison.rows import ComparePoint
 from qbj.reports.expectation import Reference, points_figure
 from qbj.reports.figures import AxesLike, plain
+from qbj.reports.grids import column, parameter_columns
 
 _PANEL_INCHES = 6.2, 5.2
 
@@ -36,20 +37,16 @@ def comparison_figure(
 def _expectation(
     points: Sequence[ComparePoint], classical: float, title: str, ax: AxesLike
 ) -> Figure:
-    def column(name: str) -> np.ndarray:
-        return np.array([getattr(point, name) for point in points], dtype=float)
-
+    control = column(points, "control"), column(points, "control_stderr")
     return points_figure(
-        {name: np.array([point.params[name] for point in points]) for name in points[0].params},
-        {name: column(name) for name in ("ideal", "noisy", "mitigated")},
+        parameter_columns(points),
+        {name: column(points, name) for name in ("ideal", "noisy", "mitigated")},
         title,
-        errors={"mitigated": column("stderr")},
+        errors={"mitigated": column(points, "stderr")},
         references=[
             Reference("classical, ideal", np.full(len(points), classical)),
-            Reference(
-                "classical, same noise, mitigated", column("control"), column("control_stderr")
-            ),
-            Reference("dead chip, noisy", column("dead_chip"), color="C3"),
+            Reference("classical, same noise, mitigated", *control),
+            Reference("dead chip, noisy", column(points, "dead_chip"), color="C3"),
         ],
         ax=ax,
     )

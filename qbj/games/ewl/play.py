@@ -12,12 +12,10 @@ from qbj.circuits.bits import as_strings
 from qbj.compilers.general import compile_circuits
 from qbj.devices.processors import Processor
 from qbj.games.ewl.circuit import ewl_circuit, move_symbols
-from qbj.games.ewl.payoffs import by_player, noisy_payoffs
-from qbj.games.ewl.result import EwlResult, ewl_result
+from qbj.games.ewl.payoffs import NoisyPayoffs, by_player, noisy_payoffs
+from qbj.games.ewl.result import EwlResult, ewl_point
 from qbj.games.ewl.rules import EwlRules
-from qbj.games.listed import ListedGame
 from qbj.games.result import GameResult, game_result
-from qbj.mitigation.base import Mitigation
 from qbj.pipeline.game import Playable, Term
 from qbj.pipeline.pipeline import Pipeline, PlannedRun
 from qbj.pipeline.run import Run
@@ -49,14 +47,11 @@ class EwlPlay(Playable):
 
     kind = "ewl"
     headline_symbols = ("gamma",)
+    shares_shots = True
 
     name: str
     move_names: tuple[str, ...]
     rules: EwlRules
-
-    @property
-    def shares_shots(self) -> bool:
-        return True
 
     def solve(self, gamma: AngleRange | None) -> Solved:
         """Reads the values of γ, and finds the equilibria at each."""
@@ -82,19 +77,17 @@ class EwlPlay(Playable):
         return pipeline.plan(self, points)
 
     def ideal_result(self, solved: Solved) -> EwlResult:
-        return ewl_result(self.name, self.move_names, self.rules, [(*s, None) for s in solved])
+        return self._result(solved, [None] * len(solved))
 
     def noisy_result(self, solved: Solved, run: Run, figures: Figures) -> EwlResult:
         """Takes the figures at `run.asked`, with the detail `by_player`."""
         gammas, profiles, paid = run.asked.columns["gamma"], self.profiles(run.asked), []
         for gamma, equilibria in solved:
             rows = np.flatnonzero(gammas.round(12) == np.round(gamma, 12))
-            paid.append(
-                (gamma, equilibria, noisy_payoffs(figures[rows], profiles[:, rows], equilibria))
-            )
+            paid.append(noisy_payoffs(figures[rows], profiles[:, rows], equilibria))
         facts = run.facts(EwlResult, figures.shots)
         device = {name: facts[name] for name in facts.keys() - {"game", "players"}}
-        return ewl_result(self.name, self.move_names, self.rules, paid, **device)
+        return self._result(solved, paid, **device)
 
     def profiles(self, points: Points) -> np.ndarray:
         """Returns each player's move at each point, shape (players, points)."""
@@ -149,9 +142,19 @@ class EwlPlay(Playable):
         by_each = list(map(tuple, figures.cases["noisy"].tolist()))
         return game_result(run, figures, own, by_player=by_each)
 
-    @classmethod
-    def usual_mitigation(cls, run: Run, allowed: Sequence[Mitigation]) -> Sequence[Mitigation]:
-        return ListedGame.usual_mitigation(run, allowed)
+    def _result(self, solved: Solved, paid: Sequence[NoisyPayoffs | None], **run: Any) -> EwlResult:
+        """Takes the equilibria at each γ, with their payoffs on a device if there is one."""
+        rules, low, high = self.rules, solved[0][0], solved[-1][0]
+        pairs = zip(solved, paid, strict=True)
+        return EwlResult(
+            game=self.name,
+            players=rules.players,
+            moves=self.move_names,
+            thresholds=tuple(rules.thresholds(low, high) if len(solved) > 1 else ()),
+            points=tuple(ewl_point(rules, self.move_names, *each, noisy) for each, noisy in pairs),
+            _rules=rules,
+            **run,
+        )
 
     @property
     def _move_columns(self) -> list[str]:

@@ -129,27 +129,7 @@ def mix_name(mix: Mapping[str, float]) -> str:
     )
 
 
-def ewl_result(
-    name: str,
-    move_names: tuple[str, ...],
-    rules: EwlRules,
-    solved: Sequence[tuple[float, Equilibria, NoisyPayoffs | None]],
-    **run: Any,
-) -> EwlResult:
-    """Takes the equilibria at each γ, with their payoffs on a device if there is one."""
-    low, high = solved[0][0], solved[-1][0]
-    return EwlResult(
-        game=name,
-        players=rules.players,
-        moves=move_names,
-        thresholds=tuple(rules.thresholds(low, high) if len(solved) > 1 else ()),
-        points=tuple(_point(rules, move_names, *each) for each in solved),
-        _rules=rules,
-        **run,
-    )
-
-
-def _point(
+def ewl_point(
     rules: EwlRules,
     move_names: Sequence[str],
     gamma: float,

@@ -41,9 +41,9 @@ class GhzMatch(Match):
     def payoffs(self, row: int) -> ParityReadout:
         return ParityReadout(self.questions.shape[1], self._parities[row])
 
-    def playable(self, processor: Processor | None = None) -> NonlocalPlay:
+    def playable(self, processor: Processor) -> NonlocalPlay:
         players = self.questions.shape[1]
-        if processor is None or players > len(processor.graph):
+        if players > len(processor.graph):
             return NonlocalPlay(self, self.strategy)  # The compiler refuses a device too small.
         links = _link_errors(processor)
         tree = min(_grown(processor, links, root, players) for root in processor.graph)

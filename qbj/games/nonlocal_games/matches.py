@@ -53,10 +53,8 @@ class Match(abc.ABC):
     def plan(self, pipeline: Pipeline) -> PlannedRun:
         return pipeline.plan(self.playable(pipeline.processor), Points.of({}))
 
-    def playable(self, processor: Processor | None = None) -> "NonlocalPlay":
+    def playable(self, processor: Processor) -> "NonlocalPlay":
         """Returns the game for the pipeline, with its strategy fitted to a processor."""
-        if processor is None:
-            return NonlocalPlay(self, self.strategy)
         return NonlocalPlay(self, self.strategy.fitted(processor.graph))
 
 

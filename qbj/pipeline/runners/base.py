@@ -6,7 +6,6 @@ import uuid
 from collections.abc import Iterator, Sequence
 
 import cirq
-from cirq_google.engine import engine_validator
 
 from qbj.pipeline.model import DEFAULT_TRAJECTORIES, DeviceModel
 from qbj.pipeline.runners.safekeeping import SamplerStore
@@ -16,8 +15,8 @@ from qbj.pipeline.tasks import Batch, Tasks
 from qbj.support.angles import chunks
 from qbj.support.progress import notice, progress_bar
 
-MAX_REPETITIONS = engine_validator.MAX_TOTAL_REPETITIONS
-"""The most shots in one call of a sampler, over all the points of its sweep."""
+MAX_REPETITIONS = 5_000_000
+"""The most shots in one call of a sampler, over its whole sweep. A service may refuse more."""
 
 
 class Runner(abc.ABC):
@@ -65,22 +64,20 @@ class ModelRunner(Runner):
             return
         with progress_bar("Simulating the circuits", len(waiting)) as advance:
             jobs = ((model, model.prepare) for model in waiting)
-            for model, response in self._workers.run(jobs, ordered=False):
+            for model, response in self._workers.run(jobs):
                 model.adopt(response)
                 advance(1)
 
     def run(self, wanted: Sequence[Tasks], store: Store) -> Iterator[Batch]:
         def jobs() -> Iterator[tuple[tuple[Tasks, list[int]], functools.partial]]:
-            for tasks in (job for each in wanted for job in self._jobs(each)):
+            for tasks in (part for each in wanted for part in self._jobs(each)):
                 seeds = [] if tasks.shots is None else store.fresh_seeds(tasks, self._seed)
                 self.used_seed = self._seed if seeds else self.used_seed
-                observe = tasks.program.model.observe
-                yield (
-                    (tasks, seeds),
-                    functools.partial(observe, tasks.parameters, tasks.shots, seeds),
-                )
+                model = tasks.program.model
+                job = functools.partial(model.observe, tasks.parameters, tasks.shots, seeds)
+                yield (tasks, seeds), job
 
-        for (tasks, seeds), distribution in self._workers.run(jobs(), ordered=False):
+        for (tasks, seeds), distribution in self._workers.run(jobs()):
             yield Batch(tasks, distribution, seeds)
 
     @staticmethod

@@ -1,10 +1,9 @@
 """The records of jobs on the Quantum Engine. Each is written before its job is submitted."""
 
-import datetime
 import uuid
 from collections.abc import Iterator, Mapping
 
-from qbj.pipeline.recording import versions
+from qbj.pipeline.recording import now, provenance
 from qbj.pipeline.tasks import Tasks
 from qbj.records.folder import Folder
 from qbj.records.lines import Record
@@ -26,7 +25,7 @@ def job_record(tasks: Tasks, routed: Mapping[str, float], place: Record) -> Reco
         "id": f"qbj-job-{name}",
         "program_id": f"qbj-program-{name}",
         **place,
-        "date": _now("microseconds"),
+        "date": now("microseconds"),
         "setup": tasks.program.id,
         "bits": len(tasks.program.bit_names),
         "shots": tasks.shots,
@@ -39,7 +38,7 @@ def job_record(tasks: Tasks, routed: Mapping[str, float], place: Record) -> Reco
 
 def failure_record(job: Record, cause: str) -> Record:
     """Says that a job will never give results, so that its tasks may be submitted again."""
-    return {"kind": "job_failure", "job_id": job["id"], "cause": cause, "date": _now("seconds")}
+    return {"kind": "job_failure", "job_id": job["id"], "cause": cause, "date": now()}
 
 
 def batch_ids(job: Record) -> list[str]:
@@ -54,8 +53,7 @@ def batch_notes(job: Record) -> Record:
 
 def fetched_records(job: Record, counts: Histogram) -> list[Record]:
     """Returns the batches of a job whose own run has ended."""
-    common = {"setup": job["setup"], "seed": None, "date": _now("seconds"), "versions": versions()}
-    common |= batch_notes(job)
+    common = {"setup": job["setup"], "seed": None, **provenance(), **batch_notes(job)}
     return [
         {"kind": "batch", "id": name, **task, "shots": sum(row.values()), **common, "counts": row}
         for name, task, row in zip(batch_ids(job), job["tasks"], counts.weights(), strict=True)
@@ -74,7 +72,3 @@ def unfetched_tasks(job: Record, folder: Folder) -> list[str]:
         for task, name in zip(job["tasks"], batch_ids(job), strict=True)
         if all(batch.id != int(name, 16) for batch in folder.batches(task["task"], exact=False))
     ]
-
-
-def _now(precision: str) -> str:
-    return datetime.datetime.now(datetime.UTC).isoformat(timespec=precision)

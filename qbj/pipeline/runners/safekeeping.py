@@ -14,8 +14,7 @@ from qbj.pipeline import recording
 from qbj.pipeline.disk_store import DiskStore
 from qbj.pipeline.tasks import Batch
 from qbj.records.folder import Folder
-from qbj.records.journal import Journal
-from qbj.records.lines import encode_all
+from qbj.records.journal import append_records
 from qbj.simulators.distributions import Histogram
 from qbj.support.errors import InputError
 from qbj.support.files import FilePath, prepare_folder, write_file
@@ -57,12 +56,11 @@ class SamplerStore(DiskStore):
         except InputError as error:
             # The folder's disk may be full or gone, and another one not.
             try:
-                with contextlib.closing(Journal(_new_folder(), b"")) as spare:
-                    spare.append(encode_all(new))
+                spare = append_records(_new_folder(), new)
             except (InputError, OSError):
                 raise error from None
             raise InputError(
-                f"{error} The last results are in {spare.path}: first copy that file into "
+                f"{error} The last results are in {spare}: first copy that file into "
                 f"{self.folder.path}."
             ) from None
 

@@ -42,13 +42,12 @@ class Workers:
         self._window = 4 * count
 
     def run(
-        self, jobs: Iterable[tuple[Note, Callable[[], Result]]], ordered: bool = True
+        self, jobs: Iterable[tuple[Note, Callable[[], Result]]]
     ) -> Iterator[tuple[Note, Result]]:
-        """Yields each job's note and result. Few jobs are taken ahead, so memory stays flat.
+        """Yields each job's note and result as soon as it is in.
 
-        Args:
-            jobs: Pairs of a note, which stays here, and a function that can be pickled.
-            ordered: Whether to keep the jobs' order, or to yield each result as soon as it is in.
+        A job is a note, which stays here, and a function that can be pickled. Few are taken ahead,
+        so memory stays flat.
         """
         if self._executor is None:
             yield from ((note, job()) for note, job in jobs)
@@ -57,8 +56,7 @@ class Workers:
 
         def collect(leave: int, seconds: float = _CHECK_SECONDS) -> Iterator[tuple[Note, Result]]:
             while len(running) > leave:
-                awaited = list(running)[:1] if ordered else running
-                done, _ = concurrent.futures.wait(awaited, seconds, "FIRST_COMPLETED")
+                done, _ = concurrent.futures.wait(running, seconds, "FIRST_COMPLETED")
                 if not done and not seconds:
                     return
                 if not done:
@@ -79,11 +77,14 @@ def open_workers(count: int = 1, scheduler: str | None = None) -> Iterator[Worke
     """Starts `count` local processes, or connects to a Dask scheduler."""
     if scheduler is not None and count > 1:
         raise InputError("Give workers or a scheduler, not both: a cluster has its own workers.")
-    if scheduler is None and count == 1:
+    if scheduler is not None:
+        with open_cluster(scheduler) as cluster:
+            yield Workers(cluster, cluster.threads, cluster.check)
+    elif count > 1:
+        with _local_pool(count) as workers:
+            yield workers
+    else:
         yield Workers()
-        return
-    with _local_pool(count) if scheduler is None else _cluster(scheduler) as workers:
-        yield workers
 
 
 @contextlib.contextmanager
@@ -130,9 +131,3 @@ def _import_simulators() -> None:
     import qbj.pipeline.model  # noqa: F401
 
     threadpoolctl.threadpool_limits(1)  # The workers already fill the cores.
-
-
-@contextlib.contextmanager
-def _cluster(address: str) -> Iterator[Workers]:
-    with open_cluster(address) as cluster:
-        yield Workers(cluster, cluster.threads, cluster.check)

@@ -87,7 +87,8 @@ def test_an_encoding_of_the_users_own_goes_through_every_function(tmp_path):
 
 def test_a_game_is_plotted_when_its_shots_are_too_few_for_an_error():
     qubit = cirq.LineQubit(0)
-    coin = qbj.Case("coin", 1, cirq.Circuit(cirq.H(qubit), cirq.measure(qubit)), {"0": 0, "1": 1})
-    result = qbj.play(qbj.Game("coin", [coin]), device="line:2", shots=1, seed=0)
+    toss = cirq.Circuit(cirq.X(qubit) ** sympy.Symbol("t"), cirq.measure(qubit))
+    game = qbj.Game("coin", [qbj.Case("toss", 1, toss, {"0": 0, "1": 1})])
+    result = qbj.play(game, params={"t": [0.4, 0.5]}, device="line:2", shots=1, seed=0)
     assert result.points[0].stderr is None
     assert not any(curve.has_yerr for curve in result.plot().axes[0].containers)

@@ -16,9 +16,9 @@ QUICK = {"encoding": "strategy", "device": "line:2", "gamma": 1.0}
 FLAGS = ("--set", "deck=0,3,5", "--encoding", "strategy", "--device", "line:2", "--gamma", "1")
 
 
-def export(folder, shots=1000, game=SMALL, **options):
+def export(folder, shots=1000, **options):
     options = QUICK | {"format": "cirq"} | options
-    return qbj.export_circuits(game=game, out=folder, shots=shots, **options)
+    return qbj.export_circuits(SMALL, out=folder, shots=shots, **options)
 
 
 def chip(bundle, seed=0, misreads=(0, 0), fidelity=1.0, shots=None):

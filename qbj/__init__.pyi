@@ -1,11 +1,6 @@
 # The one list of public names. Type checkers read it, and so does the lazy loader.
-from .api.casino import Action as Action
-from .api.casino import BetSpread as BetSpread
-from .api.casino import CasinoResult as CasinoResult
-from .api.casino import IndexPlay as IndexPlay
-from .api.casino import Player as Player
-from .api.casino import PlayingStrategy as PlayingStrategy
 from .api.casino import play_casino as play_casino
+from .api.casino_result import CasinoResult as CasinoResult
 from .api.chart import Chart as Chart
 from .api.chart import chart as chart
 from .api.circuit import circuit as circuit
@@ -18,8 +13,6 @@ from .api.coop import coop as coop
 from .api.coop_search import CoopSearch as CoopSearch
 from .api.coop_search import search_coop as search_coop
 from .api.count import CountingSystem as CountingSystem
-from .api.count import Index as Index
-from .api.count import RampStep as RampStep
 from .api.count import count as count
 from .api.decoherence import Decoherence as Decoherence
 from .api.decoherence import decoherence as decoherence
@@ -47,8 +40,15 @@ from .api.sweep import sweep as sweep
 from .api.table import Table as Table
 from .api.table import TableRow as TableRow
 from .api.table import table as table
+from .blackjack.casino.counting.indices import Index as Index
+from .blackjack.casino.counting.ramp import RampStep as RampStep
+from .blackjack.casino.counting.spreads import BetSpread as BetSpread
+from .blackjack.casino.index_plays import IndexPlay as IndexPlay
+from .blackjack.casino.players import Player as Player
 from .blackjack.casino.statistics import CountResult as CountResult
 from .blackjack.casino.statistics import PlayerResult as PlayerResult
+from .blackjack.casino.strategies import Action as Action
+from .blackjack.casino.strategies import PlayingStrategy as PlayingStrategy
 from .blackjack.charts.costs import CellCost as CellCost
 from .blackjack.charts.layout import ChartCell as ChartCell
 from .blackjack.comparison.result import Comparison as Comparison

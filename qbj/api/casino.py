@@ -5,32 +5,19 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from qbj.api.casino_result import CasinoResult
-from qbj.blackjack.casino.counting.spreads import BetSpread
 from qbj.blackjack.casino.host import Host
 from qbj.blackjack.casino.house import cut_position, read_cards, read_penetration
-from qbj.blackjack.casino.index_plays import IndexPlay
 from qbj.blackjack.casino.money import Amount, read_money
 from qbj.blackjack.casino.players import DEFAULT_PLAYERS, Player
 from qbj.blackjack.casino.seating import MOVE_MATRICES, CasinoGame, Seating, check_table, ideal_bits
 from qbj.blackjack.casino.sessions import play_sessions, rounds_in_stack
 from qbj.blackjack.casino.statistics import player_result
-from qbj.blackjack.casino.strategies import Action, PlayingStrategy
 from qbj.blackjack.exact.rule_files import RulesLike, load_rules_for_casino
 from qbj.pipeline.options import MODEL_OPTIONS, RunOptions, takes_options
 from qbj.support.angles import Angle, parse_angle
 from qbj.support.errors import InputError, listed, truth, whole_number
 from qbj.support.progress import notice
 from qbj.support.seeds import resolve_seed
-
-__all__ = [
-    "Action",
-    "BetSpread",
-    "CasinoResult",
-    "IndexPlay",
-    "Player",
-    "PlayingStrategy",
-    "play_casino",
-]
 
 DEFAULT_HANDS = 1_000
 MAX_HANDS = 10**12

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from qbj.blackjack.casino.statistics import PlayerResult
 from qbj.blackjack.exact.rules import Rules, rules_name
 from qbj.reports.results import Tabular
-from qbj.support.angles import format_angle
+from qbj.support.angles import format_angles
 from qbj.support.documents import Row, as_rows
 from qbj.support.files import FilePath
 
@@ -88,7 +88,7 @@ def title(result: CasinoResult) -> str:
     if result.sessions > 1:
         parts.append(f"{result.sessions:,} sessions")
     if result.gamma:
-        parts.append(f"γ = {format_angle(result.gamma)}, θ = {format_angle(result.theta)}")
+        parts.append(format_angles(result.gamma, result.theta))
     if result.device:
         parts.append(f"on a model of {result.device}")
     return ", ".join(parts)

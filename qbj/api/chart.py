@@ -15,7 +15,7 @@ from qbj.blackjack.exact.best_play import solve_deals, whole_round
 from qbj.blackjack.exact.rule_files import RulesLike, load_rules
 from qbj.blackjack.exact.rules import Rules, rules_name
 from qbj.reports.results import Tabular
-from qbj.support.angles import Angle, format_angle, parse_angle
+from qbj.support.angles import Angle, format_angles, parse_angle
 from qbj.support.documents import OPTIONAL
 from qbj.support.errors import choice, file_path
 from qbj.support.files import FilePath
@@ -57,7 +57,7 @@ class Chart(Tabular):
         title = f"{os.path.basename(self.file) if self.file else name} for {rules_name(self.rules)}"
         if not self.gamma:
             return title
-        return f"{title} at γ = {format_angle(self.gamma)}, θ = {format_angle(self.theta)}"
+        return f"{title} at {format_angles(self.gamma, self.theta)}"
 
     def _rows(self) -> list[dict[str, Any]]:
         columns = column_names(self.cells)

@@ -3,13 +3,10 @@
 import dataclasses
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from qbj.blackjack.exact.rule_files import RulesLike, load_rules
 from qbj.blackjack.exact.rules import Rules
 from qbj.blackjack.questions.coop.game import COOP_RULES, MIN_SHOE
 from qbj.blackjack.questions.coop.search import CoopGame, ranked_games
-from qbj.reports.grids import column
 from qbj.reports.results import Tabular
 from qbj.support.errors import whole_number
 from qbj.support.files import FilePath
@@ -37,15 +34,7 @@ class CoopSearch(Tabular):
         from qbj.blackjack.questions.coop.plots import ranking_figure
         from qbj.reports.figures import save_figure
 
-        ahead = [game for game in self.games if game.advantage]
-        figure = ranking_figure(
-            column(ahead, "advantage"),
-            np.array([1 in game.shoe for game in ahead], dtype=bool),
-            f"Entanglement helps in {len(ahead):,} of the {len(self.games):,} games "
-            f"on {self.cards} cards",
-            ax=ax,
-        )
-        return save_figure(figure, path)
+        return save_figure(ranking_figure(self.games, self.cards, ax), path)
 
 
 def search_coop(cards: int = 4, *, rules: RulesLike | None = None) -> CoopSearch:

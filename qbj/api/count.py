@@ -24,7 +24,7 @@ from qbj.blackjack.exact.exhaustion import solvable
 from qbj.blackjack.exact.rule_files import RulesLike, load_rules_for_casino
 from qbj.blackjack.exact.rules import Rules, rules_name
 from qbj.reports.results import Tabular
-from qbj.support.angles import Angle, format_angle, parse_angle
+from qbj.support.angles import Angle, format_angles, parse_angle
 from qbj.support.errors import InputError, probability, whole_number
 from qbj.support.files import FilePath
 
@@ -32,8 +32,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from qbj.reports.figures import AxesLike
-
-__all__ = ["CountingSystem", "Index", "RampStep", "count"]
 
 MIN_ROUNDS = 100_000
 MAX_ROUNDS = 10**11
@@ -192,7 +190,7 @@ def count(
 def title(system: CountingSystem) -> str:
     parts = [rules_name(system.rules).capitalize(), f"{100 * system.penetration:.4g}% dealt"]
     if system.gamma:
-        parts.append(f"γ = {format_angle(system.gamma)}, θ = {format_angle(system.theta)}")
+        parts.append(format_angles(system.gamma, system.theta))
     return ", ".join([*parts, "bets of {:g} to {:g}".format(*system.spread)])
 
 

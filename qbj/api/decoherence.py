@@ -17,9 +17,8 @@ from qbj.blackjack.questions.decoherence import DecoherencePoint, Noise, decoher
 from qbj.blackjack.questions.decoherence_plot import decoherence_figure
 from qbj.games.channels import CHANNELS, ChannelLike, channel_gate, channel_name
 from qbj.reports.figures import AxesLike, save_figure
-from qbj.reports.grids import column
 from qbj.reports.results import Tabular
-from qbj.support.angles import Angle, format_angle, parse_angle
+from qbj.support.angles import Angle, format_angles, parse_angle
 from qbj.support.errors import InputError, listed, probability, shown, truth, whole_number
 from qbj.support.files import FilePath
 from qbj.theory.moves import check_move_set
@@ -48,16 +47,9 @@ class Decoherence(Tabular):
 
     def plot(self, path: FilePath | None = None, *, ax: AxesLike = None) -> Figure:
         """Draws both players' expectations against p, and saves them if given a path."""
-        figure = decoherence_figure(
-            None if self.points[0].p is None else column(self.points, "p"),
-            column(self.points, "adapted"),
-            column(self.points, "unadapted"),
-            self.classical,
-            f"Quantum {rules_name(self.rules)} under {self.channel} noise, "
-            f"γ = {format_angle(self.gamma)}, θ = {format_angle(self.theta)}",
-            ax=ax,
-        )
-        return save_figure(figure, path)
+        angles = format_angles(self.gamma, self.theta)
+        title = f"Quantum {rules_name(self.rules)} under {self.channel} noise, {angles}"
+        return save_figure(decoherence_figure(self.points, self.classical, title, ax), path)
 
 
 def decoherence(

@@ -4,12 +4,11 @@ import dataclasses
 import math
 from typing import TYPE_CHECKING
 
-from qbj.blackjack.exact.cards import card_name
 from qbj.blackjack.exact.removal import RemovalEffect, classical_and_quantum, effects_of_removal
 from qbj.blackjack.exact.rule_files import RulesLike, load_rules
 from qbj.blackjack.exact.rules import Rules, rules_name
 from qbj.reports.results import Tabular
-from qbj.support.angles import Angle, format_angle, parse_angle
+from qbj.support.angles import Angle, format_angles, parse_angle
 from qbj.support.files import FilePath
 
 if TYPE_CHECKING:
@@ -41,17 +40,9 @@ class RemovalEffects(Tabular):
         from qbj.blackjack.charts.removal_plot import removal_figure
         from qbj.reports.figures import save_figure
 
-        quantum = f"quantum, γ = {format_angle(self.gamma)}, θ = {format_angle(self.theta)}"
-        figure = removal_figure(
-            [card_name(effect.card) for effect in self.effects],
-            {
-                "classical": [effect.classical for effect in self.effects],
-                quantum: [effect.quantum for effect in self.effects],
-            },
-            f"Effects of removal for {rules_name(self.rules)}, {sum(self.rules.shoe):,} cards",
-            ax=ax,
-        )
-        return save_figure(figure, path)
+        title = f"Effects of removal for {rules_name(self.rules)}, {sum(self.rules.shoe):,} cards"
+        angles = format_angles(self.gamma, self.theta)
+        return save_figure(removal_figure(self.effects, angles, title, ax), path)
 
 
 def removal_effects(

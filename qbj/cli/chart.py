@@ -9,7 +9,7 @@ from rich.text import Text
 from typer import Option
 
 import qbj
-from qbj.blackjack.charts.colors import code_color
+from qbj.blackjack.charts.codes import COLORS
 from qbj.blackjack.exact.cards import card_name
 from qbj.cli import options, output
 
@@ -86,4 +86,4 @@ def _print_costs(chart: "qbj.Chart", costs: Sequence["CellCost"]) -> None:
 
 
 def _square(code: str) -> Text:
-    return Text(f" {code or '-':<3}", style=f"#000000 on {code_color(code)}" if code else "")
+    return Text(f" {code or '-':<3}", style=f"#000000 on {COLORS[code[0]]}" if code else "")

@@ -6,7 +6,7 @@ from typer import Option
 
 import qbj
 from qbj.cli import options, output
-from qbj.support.angles import format_angle
+from qbj.support.angles import format_angles
 
 
 def run(
@@ -44,7 +44,7 @@ def run(
     values += [f"{name}_simulated" for name in values if simulate]
     output.print_table(
         f"The player's expectation under {result.channel} noise at "
-        f"γ = {format_angle(result.gamma)}, θ = {format_angle(result.theta)}",
+        f"{format_angles(result.gamma, result.theta)}",
         ["p", "p2", *values],
         (
             [f"{point.p:g}", f"{point.p2:g}", *(output.number(getattr(point, v)) for v in values)]

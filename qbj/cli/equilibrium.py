@@ -8,7 +8,7 @@ import qbj
 from qbj.cli import options, output
 from qbj.cli.run_flags import takes_flags
 from qbj.pipeline.options import MODEL_OPTIONS
-from qbj.support.angles import format_angle
+from qbj.support.angles import format_angle, format_angles
 
 
 @takes_flags(*MODEL_OPTIONS)
@@ -55,7 +55,7 @@ def run(
     for title, mixes in (("The player's mix", result.player), ("The dealer's mix", result.dealer)):
         output.print_table(title, ["cards", "mix"], ([mix.cards, str(mix)] for mix in mixes))
     print(
-        f"Value at γ = {format_angle(result.gamma)}, θ = {format_angle(result.theta)}: "
+        f"Value at {format_angles(result.gamma, result.theta)}: "
         f"{result.value:+.9f}, with an exploitability of {result.exploitability:.1e}"
     )
     if result.simulated is not None:

@@ -3,7 +3,7 @@
 import qbj
 from qbj.blackjack.exact.cards import card_name
 from qbj.cli import options, output
-from qbj.support.angles import format_angle
+from qbj.support.angles import format_angles
 
 
 def run(
@@ -25,7 +25,7 @@ def run(
         return
     output.print_table(
         "Change in the expectation when one card is removed; quantum at "
-        f"γ = {format_angle(result.gamma)}, θ = {format_angle(result.theta)}",
+        f"{format_angles(result.gamma, result.theta)}",
         ["card", "count", "classical", "quantum"],
         (
             [card_name(row.card), str(row.count), *map(_change, (row.classical, row.quantum))]

@@ -6,7 +6,7 @@ from typer import Option
 
 import qbj
 from qbj.cli import options, output
-from qbj.support.angles import format_angle
+from qbj.support.angles import format_angles
 
 
 def run(
@@ -32,7 +32,7 @@ def run(
     actions = [a for a in actions if any(getattr(row, a) is not None for row in result.deals)]
     shows_moves = result.moves == "su2"
     output.print_table(
-        f"Exact payoffs at γ = {format_angle(result.gamma)}, θ = {format_angle(result.theta)}",
+        f"Exact payoffs at {format_angles(result.gamma, result.theta)}",
         ["deal", "cases", *actions, "best", "value", *(["move a,b,c,d"] if shows_moves else [])],
         (
             [

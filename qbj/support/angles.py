@@ -123,3 +123,7 @@ def format_angle(radians: float) -> str:
         return f"{radians:.6g}"
     factor = {1: "", -1: "-"}.get(fraction.numerator, str(fraction.numerator))
     return f"{factor}π" + (f"/{fraction.denominator}" if fraction.denominator > 1 else "")
+
+
+def format_angles(gamma: float, theta: float) -> str:
+    return f"γ = {format_angle(gamma)}, θ = {format_angle(theta)}"

@@ -48,11 +48,8 @@ def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any
     return numba.njit(**options)(function)
 
 
-def inline_helper(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
-    """Like `kernel`, for a function that only kernels call. It becomes part of each caller."""
-    if function is None:
-        return functools.partial(inline_helper, **options)
-    return numba.njit(forceinline=True, **options)(function)
+inline_helper: Any = functools.partial(numba.njit, forceinline=True)
+"""Like `kernel`, for a function that only kernels call. It becomes part of each caller."""
 
 
 def _stamp_cache(compiled: Any, digest: str) -> None:

@@ -15,8 +15,8 @@ def resolve_seed(seed: int | None) -> int:
     return secrets.randbits(63) if seed is None else whole_number("seed", seed, 0, 2**64 - 1)
 
 
-def check_shots(shots: int, limit: int = MAX_SHOTS) -> int:
-    return whole_number("shots", shots, 1, limit)
+def check_shots(shots: int) -> int:
+    return whole_number("shots", shots, 1, MAX_SHOTS)
 
 
 def derive_seed(seed: int, *labels: object) -> int:

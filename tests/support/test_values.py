@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import qbj
-from qbj.blackjack.exact.cards import by_card
+from qbj.blackjack.exact.card_names import by_card
 from qbj.blackjack.exact.rule_files import load_rules_for_casino
 from qbj.support import errors
 from qbj.support.documents import as_json

@@ -12,6 +12,10 @@ from qbj.theory.unit_vectors import maximize
 seeds = st.integers(0, 10_000)
 
 
+def score(strategy, gains):
+    return (gains * np.where(strategy.fixed, strategy.fixed, strategy.x @ strategy.y.T)).sum()
+
+
 def test_chsh_reaches_tsirelsons_bound():
     chsh = np.array([[[1.0, 1], [1, -1]]])
     solved = maximize(chsh, np.zeros(1))
@@ -65,7 +69,7 @@ def test_the_strategy_reaches_the_certified_score(seed, size):
     assert scores.bound - scores.hyperbit < 1e-9
     strategy = pair_strategy(gains, scores.listens[0], scores.x[0])
     assert np.linalg.norm([strategy.x, strategy.y], axis=-1) == pytest.approx(1)
-    reached = strategy.score(gains, strategy.x @ strategy.y.T)
+    reached = score(strategy, gains)
     assert reached == pytest.approx(scores.hyperbit[0], abs=1e-9)
 
 
@@ -78,4 +82,4 @@ def test_an_optimum_beyond_one_pair_is_reported():
     strategy = pair_strategy(gains, np.full(12, True), solved.x[0])
     assert solved.value == pytest.approx([12 * np.sqrt(2)])
     assert (strategy.dimensions, strategy.x.shape) == (4, (4, 3))
-    assert 16 < strategy.score(gains, strategy.x @ strategy.y.T) < solved.value[0] - 0.01
+    assert 16 < score(strategy, gains) < solved.value[0] - 0.01

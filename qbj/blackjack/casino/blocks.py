@@ -41,6 +41,7 @@ class Block:
     Attributes:
         funds: Each seat's ticks at the start.
         seats: Each seat's `layout.SEAT` record, which holds its results.
+        trace: Each seat's net ticks at each mark, shape (marks, seats).
     """
 
     def __init__(
@@ -68,7 +69,7 @@ class Block:
         shuffle_state, random_state = divmod(derive_seed(*seed), 2**64)
         self._table["shuffle_state"] = shuffle_state
         self._table["random_state"] = random_state
-        self._trace = np.zeros((len(marks), len(funds)), dtype=np.int64)
+        self.trace = np.zeros((len(marks), len(funds)), dtype=np.int64)
         self._log = np.empty((layout.MAX_EVENTS if self._table["logs"][0] else 0, 4), np.int64)
         self.arrays = KernelArrays(
             tables=self._table,
@@ -80,7 +81,7 @@ class Block:
             tags=seating.tags,
             running=np.zeros(len(seating.tags) * seating.room, dtype=np.int32),
             marks=np.append(np.asarray(marks, dtype=np.int64), -1),
-            trace=self._trace,
+            trace=self.trace,
             log=self._log,
         )
 
@@ -92,7 +93,7 @@ class Block:
     def close(self) -> "Block":
         """Ends the last shoe, and completes the trace of a block that ended in ruin."""
         close_shoe(self.seats)
-        self._trace[self._table["mark"][0] :] = self.seats["net"]
+        self.trace[self._table["mark"][0] :] = self.seats["net"]
         return self
 
     @property
@@ -107,11 +108,6 @@ class Block:
     @property
     def voids(self) -> int:
         return int(self._table["voids"][0])
-
-    @property
-    def trace(self) -> np.ndarray:
-        """Each seat's net ticks at each mark, shape (marks, seats)."""
-        return self._trace
 
     @property
     def events(self) -> list[list[int]]:

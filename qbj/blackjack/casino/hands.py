@@ -15,7 +15,7 @@ from qbj.blackjack.casino.layout import ACTIONS, MOVES
 from qbj.blackjack.charts.cells import Choices, TotalStrategy, cell_of
 from qbj.blackjack.exact import cards
 from qbj.blackjack.exact.rules import MAX_RANKS, Hand, Rules
-from qbj.blackjack.exact.splits import may_split, most_hands, split_hand_actions
+from qbj.blackjack.exact.splits import declines, may_split, most_hands, split_hand_actions
 
 
 class State(NamedTuple):
@@ -93,22 +93,16 @@ def legal_actions(rules: Rules, role: str, hand: Hand) -> set[str]:
     """Returns what a hand may do, given enough money and room for another split hand."""
     if role == "dealer":
         return {"hit" if cards.dealer_draws(rules, hand) else "stand"}
+    plain = {"stand", "hit"} if cards.may_hit(rules, hand) else {"stand"}
     if len(hand) != 2 or role == "stopped":
-        return {"stand", "hit"} if cards.may_hit(rules, hand) else {"stand"}
-    splits = may_split(rules, hand)
+        return plain
     if role == "dealt":
-        allowed = {
-            "stand": True,
-            "hit": cards.may_hit(rules, hand),
-            "double": cards.may_double(rules, hand),
-            "split": splits,
-            "surrender": rules.surrender,
-        }
-    else:
-        card = 1 if role == "split aces" else hand[-1]
-        allowed = dict.fromkeys(split_hand_actions(rules, card, hand), True)
-        allowed["split"] = splits and most_hands(rules, card) > 2
-    return {action for action, may in allowed.items() if may}
+        return plain | set(declines(rules, hand))
+    card = 1 if role == "split aces" else hand[-1]
+    actions = set(split_hand_actions(rules, card, hand))
+    if may_split(rules, hand) and most_hands(rules, card) > 2:
+        actions.add("split")
+    return actions
 
 
 def payoff_table(rules: Rules, chip: int) -> np.ndarray:

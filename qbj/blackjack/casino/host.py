@@ -7,12 +7,13 @@ from fractions import Fraction
 from pathlib import Path
 
 from qbj.blackjack.casino.counting.derivation import CountedTable
-from qbj.blackjack.casino.counting.systems import counting_play
+from qbj.blackjack.casino.counting.systems import counting_seat
 from qbj.blackjack.casino.money import read_money
 from qbj.blackjack.casino.players import STRATEGIES, Player, parse_player
 from qbj.blackjack.casino.seats import Seat
 from qbj.blackjack.casino.strategies import PlayingStrategy, is_quantum, like_the_dealer, tabulate
-from qbj.blackjack.charts.basic_strategy import TotalStrategy, total_strategy
+from qbj.blackjack.charts.basic_strategy import total_strategy
+from qbj.blackjack.charts.cells import TotalStrategy
 from qbj.blackjack.charts.reader import read_chart
 from qbj.blackjack.exact.exhaustion import solvable
 from qbj.blackjack.exact.rules import Rules
@@ -68,19 +69,13 @@ class Host:
         verbose = self.verbose if player.verbose is None else truth("verbose", player.verbose)
         basic = self._tables(player, strategy)
         gamma = self.gamma if strategy == "quantum" or is_quantum(basic) else 0.0
-        play = counting_play(CountedTable(self.rules, gamma, self.theta, self.cut), player, basic)
-        seat = Seat(
-            name=name,
-            bankroll=bankroll,
-            mistakes=1.0 if strategy == "random" else 1 - accuracy,
-            verbose=verbose,
-            tags=play.count.tags,
-            bets=play.bets,
-            insures=play.insures,
-            strategies=play.strategies,
-            start=play.count.start,
+        table = CountedTable(self.rules, gamma, self.theta, self.cut)
+        seat, misfits = counting_seat(table, player, basic)
+        mistakes = 1.0 if strategy == "random" else 1 - accuracy
+        seat = dataclasses.replace(
+            seat, name=name, bankroll=bankroll, mistakes=mistakes, verbose=verbose
         )
-        return seat, play.misfits
+        return seat, misfits
 
     def _tables(self, player: Player, strategy: str | PlayingStrategy) -> TotalStrategy:
         if player.chart is not None:

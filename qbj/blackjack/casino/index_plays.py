@@ -30,7 +30,7 @@ _PLAY = re.compile(
     r"(?:(?P<table>opening|stopped) )?(?P<action>[a-z]+?) ?(?P<hand>(?:hard|soft|pair)? ?\S+?) ?"
     r"vs?\.? ?(?P<up>\w+?) ?(?:at|@) ?(?P<when>\S+(?: (?:or|and) \w+)?)"
 )
-_AUTO = "auto"
+AUTO = "auto"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -152,14 +152,10 @@ def index_play_items(plays: IndexPlaysLike | None) -> list[str | IndexPlay]:
             texts = re.split(r";|\+(?=\s*[a-z])", str(item).lower())
             names = [re.sub(r"[\s_-]", "", text) for text in texts]
             items += [
-                name if name in (*_LISTS, _AUTO) else _read_play(text)
+                name if name in (*_LISTS, AUTO) else _read_play(text)
                 for name, text in zip(names, texts, strict=True)
             ]
     return items
-
-
-def wants_derived(items: Iterable[str | IndexPlay]) -> bool:
-    return _AUTO in items
 
 
 def uses_fixed_lists(items: Iterable[str | IndexPlay]) -> bool:
@@ -168,7 +164,7 @@ def uses_fixed_lists(items: Iterable[str | IndexPlay]) -> bool:
 
 def read_index_plays(plays: IndexPlaysLike, derived: Iterable[IndexPlay] = ()) -> list[IndexPlay]:
     """Reads plays such as `all; stand 16 v 10 at +1`. `auto` stands for those `derived`."""
-    lists = {**_LISTS, _AUTO: list(derived)}
+    lists = {**_LISTS, AUTO: list(derived)}
     return [
         play
         for item in index_play_items(plays)

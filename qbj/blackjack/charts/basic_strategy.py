@@ -3,20 +3,9 @@
 import functools
 import math
 
-from qbj.blackjack.charts.cells import Cell, Choices, TotalStrategy, cell_of, cells, first_allowed
+from qbj.blackjack.charts.cells import TotalStrategy, cells
 from qbj.blackjack.charts.total_game import TotalGame
 from qbj.blackjack.exact.rules import Rules
-
-__all__ = [
-    "Cell",
-    "Choices",
-    "TotalStrategy",
-    "cell_of",
-    "cells",
-    "first_allowed",
-    "strategy_value",
-    "total_strategy",
-]
 
 
 @functools.lru_cache(maxsize=32)
@@ -34,10 +23,3 @@ def total_strategy(rules: Rules, gamma: float = 0.0, theta: float = math.pi / 2)
         strategy = game.improved(strategy)
     cycle = tried[tried.index(strategy) :]
     return max(cycle, key=game.value) if len(cycle) > 1 else strategy
-
-
-def strategy_value(
-    rules: Rules, strategy: TotalStrategy, gamma: float = 0.0, theta: float = math.pi / 2
-) -> float:
-    """Returns the exact expectation of a round played by `strategy`, from a full shoe."""
-    return TotalGame(rules, gamma, theta).value(strategy)

@@ -19,6 +19,18 @@ ACCEPTED = (
     "H, S, D, Dh, Ds, P, Ph, Pd, Ps, R, Rh, Rs, Rp, Sr, Uh, H/R, H/P, Y, N, Y/N, or whole words"
 )
 EMPTY = "-"
+COLORS = {
+    "H": "#f4a6a0",
+    "S": "#fbe88a",
+    "D": "#9fd8a3",
+    "P": "#9cc7f0",
+    "R": "#d9d9d9",
+    "I": "#fbe88a",
+    "X": "#f4a6a0",
+    "Y": "#cdb4f0",
+    "Z": "#f7b267",
+}
+"""The background for a code's first letter, to go under black text."""
 
 # The reader's views of that table. It works in lower case.
 _ACTIONS = {letter.lower(): action for action, letter in ACTION_LETTERS.items()}

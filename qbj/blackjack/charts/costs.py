@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from qbj.blackjack.charts.cells import TotalStrategy
 from qbj.blackjack.charts.layout import ChartCell
 from qbj.blackjack.charts.total_game import TotalGame
-from qbj.blackjack.exact.policy import TIE
 from qbj.support.progress import track
+from qbj.theory.su2 import TIE
 
 
 @dataclasses.dataclass(frozen=True)

@@ -9,7 +9,7 @@ from matplotlib.collections import PatchCollection
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Rectangle
 
-from qbj.blackjack.charts.colors import code_color
+from qbj.blackjack.charts.codes import COLORS
 from qbj.blackjack.charts.layout import TABLES, ChartCell, Section, column_names, legend, sections
 from qbj.reports.figures import AxesLike, panels
 
@@ -32,7 +32,7 @@ def chart_figure(cells: Sequence[ChartCell], title: str, ax: AxesLike = None) ->
         _draw_table(axes, table, columns, left)
         axes.set(xlim=(-_LABEL_COLUMNS, left + len(columns)), ylim=(lines, -1.5))
     keys = [
-        Patch(color=code_color(code), label=f"{code}  {meaning}")
+        Patch(color=COLORS[code[0]], label=f"{code}  {meaning}")
         for code, meaning in legend(cells).items()
     ]
     across = 3 if len(tables) == 1 else 5
@@ -60,9 +60,7 @@ def _draw_table(
             line += 1
             write(line, [hand, *codes], "normal")
             squares += [
-                Rectangle(
-                    (left + column, line), 1, 1, facecolor=code_color(code), edgecolor="white"
-                )
+                Rectangle((left + column, line), 1, 1, facecolor=COLORS[code[0]], edgecolor="white")
                 for column, code in enumerate(codes)
                 if code
             ]

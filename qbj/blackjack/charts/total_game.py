@@ -6,16 +6,16 @@ from collections.abc import Iterator
 import numpy as np
 
 from qbj.blackjack.charts.cells import Cell, Choices, TotalStrategy, cell_of, cells, first_allowed
-from qbj.blackjack.exact.cards import available, is_natural, may_double, natural_chance
+from qbj.blackjack.exact.cards import available, is_natural, natural_chance
 from qbj.blackjack.exact.deals import deal_weights
 from qbj.blackjack.exact.exhaustion import require_enough_cards
 from qbj.blackjack.exact.hand_graphs import hard_totals, totals
-from qbj.blackjack.exact.hand_values import hand_values
-from qbj.blackjack.exact.policy import TIE
+from qbj.blackjack.exact.hand_values import HandValues, hand_values
 from qbj.blackjack.exact.protocol import bit_probabilities
-from qbj.blackjack.exact.rules import Hand, Rules
-from qbj.blackjack.exact.splits import may_split, split_hand_actions
+from qbj.blackjack.exact.rules import Rules
+from qbj.blackjack.exact.splits import declines, may_split, split_hand_actions
 from qbj.theory.moves import MOVE_SETS, NAMED_MOVES
+from qbj.theory.su2 import TIE
 
 _MOVES = MOVE_SETS["pauli"]
 
@@ -33,14 +33,7 @@ class TotalGame:
         hands = self._values.hands
         self._dealt = {index: hands.hand(index) for index in self._values.dealt.tolist()}
 
-        # The number of each hand's cell against each up card, shape (up cards, hands).
-        numbers = {cell: number for number, cell in enumerate(self._cells)}
-        points = totals(rules, hands.counts).tolist()
-        kinds = np.where(points > hard_totals(hands.counts), "soft", "hard").tolist()
-        against_ace = [numbers.get((*row, 1), 0) for row in zip(kinds, points, strict=True)]
-        for index, hand in self._dealt.items():
-            against_ace[index] = numbers[cell_of(rules, hand, 1)]
-        self._numbers = np.add.outer(np.arange(len(rules.deck)), against_ace)
+        self._numbers = cell_numbers(self._values)
 
     def possible_cells(self) -> list[Cell]:
         """The cells that hold a hand which can be dealt or drawn to."""
@@ -113,7 +106,7 @@ class TotalGame:
         for action in ("double", "split", "surrender"):
             allowed = np.zeros(dealt.shape[1], dtype=bool)
             for index, hand in self._dealt.items():
-                allowed[index] = action in _declines(self._rules, hand)
+                allowed[index] = action in declines(self._rules, hand)
             gains[action] = self._means(returns[action] - fallback_returns, dealt * allowed)
         ranked = {}
         for number, (cell, fallback) in enumerate(zip(self._cells, fallbacks, strict=True)):
@@ -145,13 +138,13 @@ class TotalGame:
             "hit": values.hit(1, hits),
         }
         moves = {m: np.tensordot(self._bits[m], list(by_bits.values()), 1) for m in _MOVES}
-        declines = {"double": values.double, "split": split, "surrender": values.surrender}
-        return by_bits | moves | declines, resplit
+        others = {"double": values.double, "split": split, "surrender": values.surrender}
+        return by_bits | moves | others, resplit
 
     def _openings(self, strategy: TotalStrategy) -> Iterator[tuple[int, int, str]]:
         """Yields each deal's up card, the index of its hand, and what `strategy` does first."""
         for index, hand in self._dealt.items():
-            allowed = [*_declines(self._rules, hand), *_MOVES]
+            allowed = [*declines(self._rules, hand), *_MOVES]
             for up, number in enumerate(self._numbers[:, index], 1):
                 yield up, index, first_allowed(strategy.opening(self._cells[number]), allowed)
 
@@ -189,10 +182,13 @@ class TotalGame:
         return np.bincount(self._numbers.ravel(), amounts.ravel(), len(self._cells))
 
 
-def _declines(rules: Rules, hand: Hand) -> list[str]:
-    allowed = {
-        "double": may_double(rules, hand),
-        "split": may_split(rules, hand),
-        "surrender": rules.surrender,
-    }
-    return [action for action, is_allowed in allowed.items() if is_allowed]
+def cell_numbers(values: HandValues) -> np.ndarray:
+    """The place in `cells(rules)` of each hand's cell, shape (up cards, hands)."""
+    rules, hands = values.rules, values.hands
+    numbers = {cell: number for number, cell in enumerate(cells(rules))}
+    points = totals(rules, hands.counts).tolist()
+    kinds = np.where(points > hard_totals(hands.counts), "soft", "hard").tolist()
+    against_ace = [numbers.get((*row, 1), 0) for row in zip(kinds, points, strict=True)]
+    for index in values.dealt.tolist():
+        against_ace[index] = numbers[cell_of(rules, hands.hand(index), 1)]
+    return np.add.outer(np.arange(len(rules.deck)), against_ace)

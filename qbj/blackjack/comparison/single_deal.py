@@ -11,7 +11,8 @@ from qbj.blackjack.encodings.base import Encoding
 from qbj.blackjack.encodings.round import CompiledRound, Round
 from qbj.blackjack.exact.deals import Deal
 from qbj.blackjack.exact.payoffs import deal_payoffs
-from qbj.blackjack.exact.policy import plays
+from qbj.blackjack.exact.policy import best_plays
+from qbj.blackjack.exact.protocol import blackjack_protocol
 from qbj.blackjack.exact.rules import Rules
 from qbj.blackjack.gates.ewl import (
     DEALER,
@@ -98,7 +99,7 @@ def chosen_move(
         return moves
     if not isinstance(moves, str) and len(moves) == 1:
         return moves[0]
-    (play,) = plays([deal_payoffs(rules, deal)], np.array([gamma]), np.array([theta]), moves)
+    (play,) = best_plays([deal_payoffs(rules, deal)], blackjack_protocol([gamma], [theta]), moves)
     return play.moves[0]
 
 

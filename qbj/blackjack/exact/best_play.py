@@ -2,13 +2,14 @@
 
 import dataclasses
 import functools
+import math
 from collections.abc import Sequence
 from fractions import Fraction
 
 from qbj.blackjack.exact.payoffs import DealPayoffs, Value, payoffs
 from qbj.blackjack.exact.policy import best_choices
-from qbj.blackjack.exact.rational import rational_value
 from qbj.blackjack.exact.rules import Rules
+from qbj.support.angles import pi_fraction
 
 
 @dataclasses.dataclass(frozen=True)
@@ -31,7 +32,7 @@ def solve_deals(rules: Rules, gamma: float, theta: float, moves: str) -> list[Be
     rows, solved = payoffs(rules), []
     choices = best_choices(rows, gamma, theta, moves)
     for row, (best, value, move) in zip(rows, choices, strict=True):
-        fraction = rational_value(row, best[0], gamma, theta)
+        fraction = _rational_value(row, best[0], gamma, theta)
         worth = value if fraction is None else fraction
         solved.append(BestPlay(row, best, worth, tuple(move.tolist())))
     return solved
@@ -48,3 +49,25 @@ def whole_round(solved: Sequence[BestPlay]) -> Value:
 @functools.lru_cache(maxsize=32)
 def classical_expectation(rules: Rules) -> float:
     return float(whole_round(solve_deals(rules, 0.0, 0.0, "classical")))
+
+
+def _rational_value(row: DealPayoffs, action: str, gamma: float, theta: float) -> Fraction | None:
+    """Evaluates equation 13 in fractions, or returns None where that cannot be done."""
+    value = ({"I": row.stand, "X": row.hit} | row.declines).get(action)
+    if action in ("Y", "Z"):
+        entangled, across = _sine_squared(gamma), _sine_squared(theta)
+        if entangled is None or across is None:
+            return None
+        own, other, stopped = (
+            (row.hit, row.stand, row.e00) if action == "Y" else (row.stand, row.hit, row.e10)
+        )
+        value = (1 - entangled) * own + entangled * ((1 - across) * other + across * stopped)
+    return value if isinstance(value, Fraction) else None
+
+
+def _sine_squared(angle: float) -> Fraction | None:
+    # By Niven's theorem, these are the only rational multiples of π with a rational sin².
+    multiple = pi_fraction(angle)
+    if multiple is None or multiple.denominator not in (1, 2, 3, 4, 6):
+        return None
+    return Fraction(round(4 * math.sin(angle) ** 2), 4)

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from typing import Any
 
-from qbj.blackjack.exact.card_names import by_card as by_card
 from qbj.blackjack.exact.card_names import card_name as card_name
 from qbj.blackjack.exact.card_names import hand_name as hand_name
 from qbj.blackjack.exact.card_names import parse_card as parse_card
@@ -116,7 +115,7 @@ def settle_scores(rules: Rules, player: int, dealer: int) -> Fraction | int:
     """Returns what the player's score wins against the dealer's, on a bet of 1.
 
     `hand_values` and `casino.hands` fill their tables from this. Two fast twins average it over
-    the dealer's hands: `HandValues.stand_dealt` for a natural, and `theory.coop_game` for totals.
+    the dealer's hands: `HandValues.stand_dealt` for a natural, and `coop.game` for totals.
     """
     if player == BUST or player < dealer:
         return -1

@@ -145,7 +145,7 @@ class HandValues:
 
     def _chances(self, up: int, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The chance of one order of each hand; and of that with no natural for the dealer."""
-        shoe = np.array(without(self.rules.shoe, [up]))
+        shoe = self._without(up)
         drawn = kernels.draw_chances(shoe, counts)
         hole = natural_hole(self.rules, up)
         if hole is None:
@@ -156,8 +156,11 @@ class HandValues:
     def _mean_returns(
         self, up: int, bit: int, counts: np.ndarray, scores: np.ndarray
     ) -> np.ndarray:
-        shoe = np.array(without(self.rules.shoe, [up]))
-        return kernels.mean_returns(shoe, counts, scores, self._returns, *self._dealers[bit][up])
+        dealer = self._dealers[bit][up]
+        return kernels.mean_returns(self._without(up), counts, scores, self._returns, *dealer)
+
+    def _without(self, up: int) -> np.ndarray:
+        return np.array(without(self.rules.shoe, [up]))
 
 
 hand_values = functools.lru_cache(maxsize=2)(HandValues)

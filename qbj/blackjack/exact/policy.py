@@ -63,23 +63,13 @@ def move_set(name: str) -> Candidates:
     return ANY_MOVE if name == ANY_MOVE else [NAMED_MOVES[move] for move in MOVE_SETS[name]]
 
 
-def plays(
-    rows: Sequence[DealPayoffs],
-    gammas: np.ndarray,
-    thetas: np.ndarray,
-    candidates: Candidates,
-) -> Iterator[Play]:
-    """Plays each deal with the first of its best `candidates`, at each (γ, θ) given."""
-    return best_plays(rows, blackjack_protocol(gammas, thetas), candidates)
-
-
 def best_plays(
     rows: Sequence[DealPayoffs],
     protocol: Protocol,
     candidates: Candidates,
     dealer: np.ndarray = NAMED_MOVES["I"],
 ) -> Iterator[Play]:
-    """Like `plays`, for any dealer's move and any protocol with one axis of points."""
+    """Plays each deal with the first of its best `candidates`, at each point of `protocol`."""
     tables = np.array([row.by_bits for row in rows], dtype=float)
     if isinstance(candidates, str):
         chosen = _best_of_all(tables, protocol, dealer)
@@ -108,7 +98,8 @@ def expectation(
     candidates: Candidates,
 ) -> np.ndarray:
     """Returns the whole round's exact expectation at each (γ, θ) given."""
-    return np.asarray(sum(play.share for play in plays(rows, gammas, thetas, candidates)))
+    plays = best_plays(rows, blackjack_protocol(gammas, thetas), candidates)
+    return np.asarray(sum(play.share for play in plays))
 
 
 def best_choices(

@@ -24,6 +24,16 @@ def may_split(rules: Rules, hand: Hand) -> bool:
     return rules.split_hands > 1 and len(hand) == 2 and hand[0] == hand[1]
 
 
+def declines(rules: Rules, hand: Hand) -> list[str]:
+    """What the two cards dealt may do besides standing and hitting."""
+    allowed = {
+        "double": may_double(rules, hand),
+        "split": may_split(rules, hand),
+        "surrender": rules.surrender,
+    }
+    return [action for action, is_allowed in allowed.items() if is_allowed]
+
+
 def split_hand_actions(rules: Rules, card: int, hand: Hand) -> list[str]:
     """What a hand split from a pair of `card` may do besides splitting. Ties go to the first."""
     draws = rules.draw_to_split == "all" or (rules.draw_to_split == "non-aces" and card != 1)

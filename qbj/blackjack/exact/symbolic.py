@@ -3,6 +3,7 @@
 import functools
 
 import sympy
+from sympy.physics.matrices import msigma
 
 GAMMA = sympy.Symbol("gamma")
 """The entangling intensity γ, in radians."""
@@ -10,12 +11,7 @@ GAMMA = sympy.Symbol("gamma")
 THETA = sympy.Symbol("theta")
 """The game parameter θ, in radians."""
 
-_PAULIS = {
-    "I": sympy.eye(2),
-    "X": sympy.Matrix([[0, 1], [1, 0]]),
-    "Y": sympy.Matrix([[0, -sympy.I], [sympy.I, 0]]),
-    "Z": sympy.Matrix([[1, 0], [0, -1]]),
-}
+_PAULIS = {"I": sympy.eye(2), "X": msigma(1), "Y": msigma(2), "Z": msigma(3)}
 
 
 def equation_13() -> dict[str, sympy.Expr]:

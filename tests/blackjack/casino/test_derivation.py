@@ -19,7 +19,8 @@ from qbj.blackjack.casino.counting.survey import Start
 from qbj.blackjack.casino.counting.tags import Count, read_tags
 from qbj.blackjack.casino.layout import COUNTS
 from qbj.blackjack.casino.seating import move_bits
-from qbj.blackjack.charts.basic_strategy import strategy_value, total_strategy
+from qbj.blackjack.charts.basic_strategy import total_strategy
+from tests.blackjack.charts.values import strategy_value
 
 BLACKJACK = qbj.load_rules("blackjack")
 SMALL = qbj.load_rules("snackjack-ethier", decks=12, surrender=True, insurance=True, das=True)

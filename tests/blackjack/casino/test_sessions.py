@@ -12,7 +12,8 @@ from scipy.stats import chisquare
 import qbj
 from qbj.blackjack.casino.ledger import Ledger
 from qbj.blackjack.casino.strategies import like_the_dealer
-from qbj.blackjack.charts.basic_strategy import strategy_value, total_strategy
+from qbj.blackjack.charts.basic_strategy import total_strategy
+from tests.blackjack.charts.values import strategy_value
 
 RICH = 10**12
 

@@ -5,9 +5,11 @@ import pytest
 from hypothesis import assume, given, settings
 
 import qbj
-from qbj.blackjack.charts.basic_strategy import TotalStrategy, cells, strategy_value, total_strategy
+from qbj.blackjack.charts.basic_strategy import total_strategy
+from qbj.blackjack.charts.cells import TotalStrategy, cells
 from qbj.blackjack.exact.deals import deal_weights
 from tests import reference
+from tests.blackjack.charts.values import strategy_value
 from tests.blackjack.exact import brute_force
 
 

@@ -5,9 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import qbj
-from qbj.blackjack.charts.basic_strategy import strategy_value, total_strategy
+from qbj.blackjack.charts.basic_strategy import total_strategy
 from qbj.blackjack.charts.reader import read_chart
 from tests.blackjack.casino.charts import UPS, written
+from tests.blackjack.charts.values import strategy_value
 
 BLACKJACK = qbj.load_rules("blackjack")
 PLAIN = written()

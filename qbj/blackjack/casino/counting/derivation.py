@@ -214,17 +214,8 @@ class Counter:
         bets: Mapping[int, Fraction] | None = None,
     ) -> Survey:
         table = self._table
-        seat = Seat(
-            name="",
-            bankroll=Fraction(0),
-            mistakes=0.0,
-            verbose=False,
-            tags=self._count.tags,
-            bets=bets or dict.fromkeys(COUNTS, Fraction(1)),
-            insures=insures,
-            strategies=strategies,
-            start=self._count.start,
-        )
+        bets = bets or dict.fromkeys(COUNTS, Fraction(1))
+        seat = Seat(self._count.tags, bets, insures, strategies, self._count.start)
         bits = ideal_bits([seat], table.gamma, table.theta)
         return survey(CasinoGame(table.rules, (seat,), Fraction(1), table.cut, bits), rounds)
 

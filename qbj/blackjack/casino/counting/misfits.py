@@ -72,14 +72,10 @@ def of_direction(table: CountedTable, count: Count, bets: Mapping[int, Fraction]
 
 def _differences(rules: Rules, keys: tuple[str, ...]) -> list[str]:
     ours, usual = rules.to_dict(), _BLACKJACK.to_dict()
-    if np.any(np.multiply(rules.deck, 13) != np.multiply(sum(rules.deck), _ranks(rules))):
+    suit = np.array(_BLACKJACK.deck[: len(rules.deck)]) // 4
+    if np.any(np.multiply(rules.deck, 13) != sum(rules.deck) * suit):
         return [f"deck={','.join(map(str, rules.deck))}"]
     return [f"{key}={str(ours[key]).lower()}" for key in keys if ours[key] != usual[key]]
-
-
-def _ranks(rules: Rules) -> list[int]:
-    """How many of a suit's 13 cards have each value."""
-    return [copies // 4 for copies in _BLACKJACK.deck[: len(rules.deck)]]
 
 
 def _gain_at_a_high_count(table: CountedTable, count: Count) -> float:

@@ -16,8 +16,8 @@ import numpy as np
 
 from qbj.blackjack.casino.counting.survey import Start
 from qbj.blackjack.casino.counting.tags import Tags
-from qbj.blackjack.charts.cells import TotalStrategy, cell_of, cells, first_allowed
-from qbj.blackjack.exact import kernels
+from qbj.blackjack.charts.cells import TotalStrategy, cells, first_allowed
+from qbj.blackjack.charts.total_game import cell_numbers
 from qbj.blackjack.exact.cards import natural_hole
 from qbj.blackjack.exact.hand_values import HandValues
 from qbj.blackjack.exact.rules import MAX_DECKS, Rules
@@ -86,7 +86,7 @@ class Shoes:
         for node in track(nodes, "Solving shoes"):
             self.values = _AnyShoe(plentiful, self._size * self._leaning(node * self._reach))
             if not solved:
-                self.cells = _cell_numbers(self.values)
+                self.cells = cell_numbers(self.values)
                 self.short_hands = int(self.values.dealt.max()) + 1
             solved.append(self._solve(strategy))
         self._every_hand = np.array([each[:_FOR_EVERY_HAND] for each in solved])
@@ -155,21 +155,8 @@ class _AnyShoe(HandValues):
         left = np.maximum(shoe.sum() - sizes, 1)
         return drawn, drawn * (1 - (shoe[hole - 1] - counts[:, hole - 1]) / left)
 
-    def _mean_returns(
-        self, up: int, bit: int, counts: np.ndarray, scores: np.ndarray
-    ) -> np.ndarray:
-        dealer = self._dealers[bit][up]
-        return kernels.mean_returns(self._without(up), counts, scores, self._returns, *dealer)
-
 
 def _with_every_hand(rules: Rules) -> Rules:
     """Adds decks until no hand is short of cards."""
     decks = math.ceil(rules.target / min(count for count in rules.deck if count))
     return rules.replace(decks=min(max(decks, rules.decks), MAX_DECKS))
-
-
-def _cell_numbers(values: HandValues) -> np.ndarray:
-    rules, hands = values.rules, values.hands
-    numbers = {cell: number for number, cell in enumerate(cells(rules))}
-    rows = [numbers.get(cell_of(rules, hands.hand(hand), 1), 0) for hand in range(len(hands))]
-    return np.add.outer(np.arange(len(rules.deck)), rows)

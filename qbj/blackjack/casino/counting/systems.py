@@ -1,9 +1,7 @@
 """Turns what a `Player` says about counting into tables, and derives what it leaves to qbj."""
 
-import dataclasses
 import functools
 from collections.abc import Callable
-from fractions import Fraction
 
 from qbj.blackjack.casino import index_plays
 from qbj.blackjack.casino.counting import misfits
@@ -13,6 +11,7 @@ from qbj.blackjack.casino.counting.tags import Count, auto_levels, count_name
 from qbj.blackjack.casino.counting.thresholds import Threshold, read_count, read_threshold
 from qbj.blackjack.casino.layout import COUNTS
 from qbj.blackjack.casino.players import Player
+from qbj.blackjack.casino.seats import Seat
 from qbj.blackjack.casino.strategies import PlayingStrategy
 from qbj.blackjack.charts.cells import TotalStrategy
 
@@ -22,19 +21,13 @@ _INSURES = dict.fromkeys(("always", "true", "yes", "on"), True)
 _INSURES |= dict.fromkeys(("never", "false", "no", "off"), False)
 
 
-@dataclasses.dataclass(frozen=True)
-class CountingPlay:
-    """What a seat does at each of `layout.COUNTS`, and notices of what does not fit its table."""
+def counting_seat(
+    table: CountedTable, player: Player, basic: TotalStrategy
+) -> tuple[Seat, list[str]]:
+    """Returns how a player counts, bets and plays, and notices of what does not fit his table.
 
-    count: Count
-    bets: dict[int, Fraction]
-    insures: dict[int, bool]
-    strategies: dict[int, TotalStrategy]
-    misfits: list[str]
-
-
-def counting_play(table: CountedTable, player: Player, basic: TotalStrategy) -> CountingPlay:
-    """Reads a player's keys, all before any long work, and derives the rest."""
+    His keys are all read before any long work.
+    """
     rules = table.rules
     items = index_plays.index_play_items(player.index_plays)
     plays = index_plays.read_index_plays(items)
@@ -46,7 +39,7 @@ def counting_play(table: CountedTable, player: Player, basic: TotalStrategy) -> 
         least = read_count("sit_out_below", player.sit_out_below)
     derives = bool(
         limits
-        or index_plays.wants_derived(items)
+        or index_plays.AUTO in items
         or auto_levels(player.tags)
         or count_name(player.tags) not in (None, "Hi-Lo")
         or str(player.insurance).strip().lower() == "auto"
@@ -58,7 +51,7 @@ def counting_play(table: CountedTable, player: Player, basic: TotalStrategy) -> 
     tags = table.tags(player.tags)
     count = Count.as_usual(rules, tags) if derives else Count(tags)
     counter: Callable[[], Counter] = functools.cache(lambda: Counter(table, count, basic))
-    if index_plays.wants_derived(items):
+    if index_plays.AUTO in items:
         derived = [index.play for index in counter().departures.indices]
         strategies = index_plays.by_count(
             rules, basic, index_plays.read_index_plays(items, derived)
@@ -78,7 +71,7 @@ def counting_play(table: CountedTable, player: Player, basic: TotalStrategy) -> 
         notices += misfits.of_fixed_lists(table, count)
     if not limits and not auto_levels(player.tags):
         notices += misfits.of_direction(table, count, bets)
-    return CountingPlay(count, bets, insures, strategies, notices)
+    return Seat(count.tags, bets, insures, strategies, count.start), notices
 
 
 def _insurance(player: Player, counts: bool, derives: bool) -> dict[int, bool] | None:

@@ -11,7 +11,7 @@ import numpy as np
 from qbj.theory.unit_vectors import GAP, maximize, replies, unit
 
 ADVANTAGE = 1e-10
-"""OneBitValues closer than this are taken as equal."""
+"""Scores closer than this are taken as equal."""
 
 PAIR_DIMENSIONS = 3
 """One Bell pair measures along the Bloch sphere, which has three dimensions."""
@@ -52,10 +52,6 @@ class PairStrategy:
     y: np.ndarray
     fixed: np.ndarray
     dimensions: int
-
-    def score(self, gains: np.ndarray, correlations: np.ndarray) -> float:
-        """Returns Σ C·S, given P(agree) − P(differ) for each s and t."""
-        return float((gains * np.where(self.fixed, self.fixed, correlations)).sum())
 
 
 def best_scores(gains: np.ndarray) -> OneBitValues:

@@ -1,16 +1,21 @@
 """The two-player games, ranked by what entanglement adds."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
+from qbj.blackjack.questions.coop.search import CoopGame
 from qbj.reports.figures import AxesLike, panels
 
 
-def ranking_figure(
-    advantages: np.ndarray, has_ace: np.ndarray, title: str, ax: AxesLike = None
-) -> Figure:
+def ranking_figure(games: Sequence[CoopGame], cards: int, ax: AxesLike = None) -> Figure:
     """Draws falling advantages against their rank, with shoes that hold an ace marked apart."""
+    ahead = [game for game in games if game.advantage]
+    advantages = np.array([game.advantage for game in ahead])
+    has_ace = np.array([1 in game.shoe for game in ahead], dtype=bool)
+    title = f"Entanglement helps in {len(ahead):,} of the {len(games):,} games on {cards} cards"
     figure, (axes,) = panels(ax, title)
     axes.set(xlabel="rank", ylabel="hyperbit − classical, of the bet")
     ranks = np.arange(1, len(advantages) + 1)

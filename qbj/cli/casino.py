@@ -154,11 +154,11 @@ def _print_players(result: "qbj.CasinoResult") -> None:
                 f"{player.rounds:,}",
                 format_money(player.net, "+"),
                 format_money(round(player.bankroll, 2) if several else player.bankroll),
-                _figure(player.edge, "+.3%"),
-                _figure(player.stderr, ".3%"),
-                _figure(player.sd, ".3f"),
-                _figure(player.n0, ",.0f"),
-                _figure(player.score, "+,.1f"),
+                output.figure(player.edge, "+.3%"),
+                output.figure(player.stderr, ".3%"),
+                output.figure(player.sd, ".3f"),
+                output.figure(player.n0, ",.0f"),
+                output.figure(player.score, "+,.1f"),
                 f"{player.risk_of_ruin:.2%} ± {player.risk_stderr:.2%}"
                 if several
                 else f"in round {player.ruined_at:,}"
@@ -188,11 +188,11 @@ def _print_rounds_dealt(result: "qbj.CasinoResult") -> None:
             [
                 player.name,
                 f"{player.rounds_dealt:,}",
-                _figure(player.mean_bet, ",.2f"),
-                _figure(player.win_per_100, "+,.2f"),
-                _figure(player.n0_dealt, ",.0f"),
-                _figure(player.score_dealt, "+,.1f"),
-                _figure(player.score_dealt_stderr, ",.1f"),
+                output.figure(player.mean_bet, ",.2f"),
+                output.figure(player.win_per_100, "+,.2f"),
+                output.figure(player.n0_dealt, ",.0f"),
+                output.figure(player.score_dealt, "+,.1f"),
+                output.figure(player.score_dealt_stderr, ",.1f"),
             ]
             for player in result.players
         ),
@@ -211,16 +211,12 @@ def _print_counts(result: "qbj.CasinoResult") -> None:
                 [
                     count_label(row.true_count, row.tail),
                     f"{row.rounds:,}",
-                    _figure(row.frequency, ".2%"),
-                    _figure(row.mean_bet, ",.2f"),
+                    output.figure(row.frequency, ".2%"),
+                    output.figure(row.mean_bet, ",.2f"),
                     f"{row.edge:+.3%}",
-                    _figure(row.stderr, ".3%"),
-                    _figure(row.sd, ".3f"),
+                    output.figure(row.stderr, ".3%"),
+                    output.figure(row.sd, ".3f"),
                 ]
                 for row in player.pooled_counts
             ),
         )
-
-
-def _figure(value: float | None, style: str) -> str:
-    return "-" if value is None else format(value, style)

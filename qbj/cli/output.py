@@ -69,6 +69,10 @@ def number(value: Fraction | float | None) -> str:
     return f"{float(value):+.6f}"
 
 
+def figure(value: float | None, style: str) -> str:
+    return "-" if value is None else format(value, style)
+
+
 def prepare_files(plot: Path | None, csv: Path | None) -> None:
     """Refuses a plot or a CSV file that could not be saved, before any long work starts."""
     if plot is not None:

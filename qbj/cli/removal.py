@@ -28,12 +28,9 @@ def run(
         f"{format_angles(result.gamma, result.theta)}",
         ["card", "count", "classical", "quantum"],
         (
-            [card_name(row.card), str(row.count), *map(_change, (row.classical, row.quantum))]
+            [card_name(row.card), str(row.count)]
+            + [output.figure(change, "+.9f") for change in (row.classical, row.quantum)]
             for row in result.effects
         ),
     )
     print(f"Full shoe: {result.classical:+.9f} classical, {result.quantum:+.9f} quantum")
-
-
-def _change(effect: float | None) -> str:
-    return "-" if effect is None else f"{effect:+.9f}"

@@ -1,7 +1,6 @@
 """A block: a fixed run of rounds whose cards depend on the seed and its own number alone."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
@@ -19,22 +18,6 @@ def block_rounds(seating: Seating) -> int:
     return max(2**18, 100 * seating.size)
 
 
-class KernelArrays(NamedTuple):
-    """The arrays that `kernel.play_rounds` takes, in its order."""
-
-    tables: np.ndarray
-    seats: np.ndarray
-    hands: np.ndarray
-    plans: np.ndarray
-    automaton: np.ndarray
-    cards: np.ndarray
-    tags: np.ndarray
-    running: np.ndarray
-    marks: np.ndarray
-    trace: np.ndarray
-    log: np.ndarray
-
-
 class Block:
     """The state of the kernel during one block.
 
@@ -42,6 +25,7 @@ class Block:
         funds: Each seat's ticks at the start.
         seats: Each seat's `layout.SEAT` record, which holds its results.
         trace: Each seat's net ticks at each mark, shape (marks, seats).
+        arrays: What `kernel.play_rounds` takes, in its order.
     """
 
     def __init__(
@@ -71,23 +55,23 @@ class Block:
         self._table["random_state"] = random_state
         self.trace = np.zeros((len(marks), len(funds)), dtype=np.int64)
         self._log = np.empty((layout.MAX_EVENTS if self._table["logs"][0] else 0, 4), np.int64)
-        self.arrays = KernelArrays(
-            tables=self._table,
-            seats=self.seats,
-            hands=seating.hands,
-            plans=seating.plans,
-            automaton=seating.automaton,
-            cards=self.cards,
-            tags=seating.tags,
-            running=np.zeros(len(seating.tags) * seating.room, dtype=np.int32),
-            marks=np.append(np.asarray(marks, dtype=np.int64), -1),
-            trace=self.trace,
-            log=self._log,
-        )
+        self.arrays = {
+            "tables": self._table,
+            "seats": self.seats,
+            "hands": seating.hands,
+            "plans": seating.plans,
+            "automaton": seating.automaton,
+            "cards": self.cards,
+            "tags": seating.tags,
+            "running": np.zeros(len(seating.tags) * seating.room, dtype=np.int32),
+            "marks": np.append(np.asarray(marks, dtype=np.int64), -1),
+            "trace": self.trace,
+            "log": self._log,
+        }
 
     def play(self, rounds: int) -> bool:
         """Plays on to `rounds` rounds in all. Returns False if every seat is ruined before."""
-        play_rounds(*self.arrays, rounds)
+        play_rounds(*self.arrays.values(), rounds)
         return self.rounds == rounds
 
     def close(self) -> "Block":

@@ -77,10 +77,9 @@ def survey(game: CasinoGame, rounds: int) -> Survey:
     for batch in track(range(BATCHES), "Dealing"):
         block = Block(seating, (_SEED, 0, batch), [UNLIMITED])
         # The automaton reads far ahead, which is wasted on one round at a time.
-        arrays = block.arrays._replace(automaton=block.arrays.automaton[:0])
+        arrays = tuple((block.arrays | {"automaton": seating.automaton[:0]}).values())
         per_deck = cards_per_deck(game.rules)
-        _deal(tuple(arrays), rounds // BATCHES, shoe, shoe.copy(), tags, per_deck, fractions,
-              sums[batch])  # fmt: skip
+        _deal(arrays, rounds // BATCHES, shoe, shoe.copy(), tags, per_deck, fractions, sums[batch])
         nets[batch] = block.seats["tallies"][0, :, 2] / seating.least_ticks
         squares[batch] = block.seats["squares"][0] / seating.least_ticks**2
     starts = _starts(sums.sum(axis=0), tags, is_true_count=seat.start is None)

@@ -24,15 +24,14 @@ def direction(vector: np.ndarray) -> Direction:
     return (math.atan2(math.hypot(x, y), z), math.atan2(y, x)) if y else (math.atan2(x, z), 0.0)
 
 
-def basis_rotations(alice: Direction, bob: Direction) -> list[cirq.Operation]:
-    """Returns the rotations after which P(agree) − P(differ) is the two vectors' dot product."""
+def bell_circuit(alice: Direction, bob: Direction) -> cirq.Circuit:
+    """Returns the pair, each side's rotation, and one measurement with Alice's bit first.
+
+    P(agree) − P(differ) is then the two vectors' dot product.
+    """
     # The pair has ⟨YY⟩ = −1, so Bob rotates the other way about Z.
     azimuths = {ALICE: -alice[1], BOB: bob[1]}
     about_z = [cirq.rz(angle).on(qubit) for qubit, angle in azimuths.items() if angle]
-    return [*about_z, cirq.ry(-alice[0]).on(ALICE), cirq.ry(-bob[0]).on(BOB)]
-
-
-def bell_circuit(alice: Direction, bob: Direction) -> cirq.Circuit:
-    """Returns the pair, each side's rotation, and one measurement with Alice's bit first."""
-    pair = cirq.Circuit(cirq.H(ALICE), cirq.CNOT(ALICE, BOB), basis_rotations(alice, bob))
+    about_y = [cirq.ry(-alice[0]).on(ALICE), cirq.ry(-bob[0]).on(BOB)]
+    pair = cirq.Circuit(cirq.H(ALICE), cirq.CNOT(ALICE, BOB), about_z, about_y)
     return pair + cirq.Moment(cirq.measure(ALICE, BOB, key=KEY))

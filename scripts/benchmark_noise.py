@@ -21,7 +21,7 @@ from qbj.devices.processors import load_processor
 from qbj.pipeline import setups
 from qbj.simulators import backend
 from qbj.simulators.channels import fuse, noisy_operations
-from qbj.simulators.density import noisy_distribution
+from qbj.simulators.density import as_table, noisy_outcomes
 from qbj.simulators.responses import noisy_response
 
 T = TypeVar("T")
@@ -40,7 +40,7 @@ def timed(work: Callable[[], T]) -> tuple[float, T]:
 
 def exact(circuit: cirq.Circuit) -> np.ndarray:
     """The exact noisy distribution, building the noise model and adding the noise included."""
-    return noisy_distribution(circuit, WILLOW.noise_on(circuit.all_qubits()))
+    return as_table(noisy_outcomes(circuit, WILLOW.noise_on(circuit.all_qubits())))
 
 
 def noisy_grid() -> None:

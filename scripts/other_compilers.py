@@ -12,8 +12,8 @@ import cirq
 import networkx as nx
 
 import qbj
-from qbj.blackjack.encodings.rank.compiler import count_two_qubit_gates
 from qbj.blackjack.gates.serialization import with_stock_gates
+from qbj.devices.native import count_two_qubit_gates
 from qbj.devices.processors import Processor
 
 # qbj's smallest circuit, a middling one and its largest.

@@ -9,10 +9,10 @@ import cirq
 
 from qbj.blackjack.encodings.paper.circuit import paper_cards
 from qbj.blackjack.encodings.paper.compiler import compile_hit_on
-from qbj.blackjack.encodings.rank.compiler import count_two_qubit_gates
 from qbj.blackjack.exact.rule_files import RulesLike, load_rules
 from qbj.blackjack.gates.paper_hit import Hit
 from qbj.blackjack.gates.qasm import to_qasm
+from qbj.devices.native import count_two_qubit_gates
 from qbj.devices.processors import DeviceLike, load_processor
 from qbj.reports.results import Tabular
 

@@ -44,6 +44,13 @@ def phased_xz_unitaries(gates: Sequence[Exponents], parameters: Parameters) -> n
     return matrices
 
 
+def phased_xz_channels(gates: Sequence[Exponents], parameters: Parameters) -> np.ndarray:
+    """Returns U ⊗ Ū for each of `phased_xz_unitaries`: shape (gates, points, 4, 4)."""
+    unitaries = phased_xz_unitaries(gates, parameters)
+    doubled = unitaries[..., :, None, :, None] * unitaries.conj()[..., None, :, None, :]
+    return doubled.reshape(*unitaries.shape[:2], 4, 4)
+
+
 def gate_unitaries(gate: cirq.Gate, parameters: Parameters) -> np.ndarray:
     """Returns any one-qubit gate's matrix at each point, shape (points, 2, 2)."""
     if exponents := exponents_of(gate):

@@ -46,7 +46,9 @@ def elementary_operations(
 def _parts(op: cirq.Operation, context: cirq.DecompositionContext) -> cirq.OP_TREE:
     """Takes one step towards elementary operations."""
     gate = op.gate
-    if isinstance(op, cirq.CircuitOperation) and (op.repeat_until or _has_open_count(op)):
+    if isinstance(op, cirq.CircuitOperation) and (
+        op.repeat_until or cirq.is_parameterized(op.repetitions)
+    ):
         raise _refusal(op)
     if isinstance(gate, cirq.CXPowGate):
         control, target = op.qubits
@@ -75,10 +77,6 @@ def _parts(op: cirq.Operation, context: cirq.DecompositionContext) -> cirq.OP_TR
     raise _refusal(op)
 
 
-def _has_open_count(op: cirq.CircuitOperation) -> bool:
-    return cirq.is_parameterized(op.repetitions)
-
-
 def _suits_gray_code(gate: cirq.ControlledGate) -> bool:
     is_rotation = isinstance(gate.sub_gate, cirq.Rx | cirq.Ry | cirq.Rz)
     return is_rotation and gate.num_controls() <= _MAX_GRAY_CONTROLS
@@ -105,6 +103,6 @@ def _controlled_rotation(
 def _refusal(op: cirq.Operation) -> InputError:
     return InputError(
         f"{shown(op)} cannot be compiled for a device. Accepted: unitary gates on qubits, with "
-        "symbols in rotations or in powers of gates, and one measurement at the end; no channels, "
+        "symbols in rotations or in powers of gates, and measurements at the end; no channels, "
         "resets, waits, loops or classical control."
     )

@@ -11,9 +11,9 @@ import networkx as nx
 from qbj.circuits.measurements import with_one_measurement
 from qbj.compilers.decomposition import elementary_operations
 from qbj.compilers.layouts import find_layout
-from qbj.compilers.placement import place_family
+from qbj.compilers.placement import place
 from qbj.compilers.scheduling import late_moments
-from qbj.compilers.writer import writer_for
+from qbj.compilers.writer import NativeWriter
 from qbj.devices.processors import Processor
 from qbj.support.errors import InputError, shown
 
@@ -88,7 +88,7 @@ def compile_circuits(
     natives = [_native(program, processor) for program in programs]
     shared = _shared_length(natives) if shared_start else 0
     return [
-        _finished(_scheduled(gates[:shared]) + _scheduled(gates[shared:]), program, processor)
+        _finished(late_moments(gates[:shared]) + late_moments(gates[shared:]), program, processor)
         for gates, program in zip(natives, programs, strict=True)
     ]
 
@@ -168,14 +168,13 @@ def _best_places(programs: Sequence[_Program], processor: Processor) -> dict[cir
     measured = {qubit for program in programs for qubit in program.measurement.qubits}
     # Nothing is known of the results, so each bit counts as a fair coin.
     ones = {qubit: 0.5 if qubit in measured else None for qubit in sorted(used)}
-    circuits = [_scheduled(_native(program, processor)) for program in programs]
-    _, best = place_family(circuits, ones, processor)
-    return best
+    circuits = [cirq.Circuit(late_moments(_native(program, processor))) for program in programs]
+    return place(circuits, ones, processor)
 
 
 def _native(program: _Program, processor: Processor) -> list[cirq.Operation]:
     """Returns a routed program's gates as native ones."""
-    writer = writer_for(processor, carries_phases=False)
+    writer = NativeWriter(processor, carries_phases=False)
     for op in program.gates:
         if len(op.qubits) == 2:
             a, b = op.qubits
@@ -199,12 +198,8 @@ def _shared_length(natives: Sequence[list[cirq.Operation]]) -> int:
     return length
 
 
-def _scheduled(gates: Sequence[cirq.Operation]) -> cirq.Circuit:
-    return cirq.Circuit.from_moments(*late_moments(gates))
-
-
-def _finished(circuit: cirq.Circuit, program: _Program, processor: Processor) -> cirq.Circuit:
-    circuit.append(cirq.Moment(program.measurement))
+def _finished(moments: list[cirq.Moment], program: _Program, processor: Processor) -> cirq.Circuit:
+    circuit = cirq.Circuit.from_moments(*moments, program.measurement)
     try:
         processor.validate(circuit)
     except ValueError as error:

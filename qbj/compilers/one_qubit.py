@@ -5,6 +5,8 @@ import math
 import cirq
 import sympy
 
+from qbj.circuits.symbolic import exponents_of
+
 
 def with_native_one_qubit_gates(circuit: cirq.AbstractCircuit) -> cirq.Circuit:
     """Rewrites each gate that `as_phased_xz` knows, in its place. Nothing is merged or dropped."""
@@ -31,26 +33,10 @@ def as_phased_xz(gate: cirq.Gate) -> cirq.PhasedXZGate | None:
     if not cirq.is_parameterized(gate):
         matrix = cirq.unitary(gate, None)
         return None if matrix is None else cirq.PhasedXZGate.from_matrix(matrix)
-    match gate:
-        case cirq.XPowGate():
-            return _phased_xz(x=gate.exponent)
-        case cirq.YPowGate():
-            return _phased_xz(x=gate.exponent, axis=0.5)
-        case cirq.ZPowGate():
-            return _phased_xz(z=gate.exponent)
-        case cirq.PhasedXPowGate():
-            return _phased_xz(x=gate.exponent, axis=gate.phase_exponent)
-        case cirq.PhasedXZGate():
-            return _phased_xz(gate.x_exponent, gate.z_exponent, gate.axis_phase_exponent)
-    return None
-
-
-def _phased_xz(
-    x: cirq.TParamVal = 0.0, z: cirq.TParamVal = 0.0, axis: cirq.TParamVal = 0.0
-) -> cirq.PhasedXZGate:
-    return cirq.PhasedXZGate(
-        x_exponent=_without_pi(x), z_exponent=_without_pi(z), axis_phase_exponent=_without_pi(axis)
-    )
+    if (exponents := exponents_of(gate)) is None:
+        return None
+    x, z, axis = map(_without_pi, exponents)
+    return cirq.PhasedXZGate(x_exponent=x, z_exponent=z, axis_phase_exponent=axis)
 
 
 def _without_pi(exponent: cirq.TParamVal) -> cirq.TParamVal:

@@ -20,25 +20,15 @@ _COHERENT_POWER = 1.5
 
 
 def place(
-    circuit: cirq.Circuit, ones: Mapping[cirq.Qid, float], processor: Processor
-) -> tuple[float, dict[cirq.Qid, cirq.Qid]]:
-    """Finds the copy of a circuit's coupling pattern with the least estimated error.
+    circuits: Sequence[cirq.Circuit], ones: Mapping[cirq.Qid, float | None], processor: Processor
+) -> dict[cirq.Qid, cirq.Qid]:
+    """Returns each qubit's new place, where the circuits have the least mean estimated error.
 
     Args:
-        circuit: A scheduled circuit that already fits the processor, without its measurement.
-        ones: How likely each qubit is to end in 1.
+        circuits: Scheduled circuits that already fit the processor, without their measurements.
+        ones: How likely each qubit is to end in 1, or None if it is never read.
         processor: The processor.
-
-    Returns:
-        The estimated chance of an error, and each qubit's new place.
     """
-    return place_family([circuit], ones, processor)
-
-
-def place_family(
-    circuits: Sequence[cirq.Circuit], ones: Mapping[cirq.Qid, float | None], processor: Processor
-) -> tuple[float, dict[cirq.Qid, cirq.Qid]]:
-    """`place` for the mean error of several circuits. In `ones`, None marks a qubit never read."""
     pattern = _coupling_pattern(circuits, ones)
     places = list(processor.graph)
     number = {qubit: index for index, qubit in enumerate(places)}
@@ -48,8 +38,8 @@ def place_family(
         edge["costs"] = _FLIPPING_SHARE * count * pauli + count**_COHERENT_POWER * coherent
     for qubit, costs in _qubit_costs(circuits, ones, processor).items():
         pattern.nodes[qubit].update(costs=np.array(costs), present=number[qubit])
-    cost, spots = cheapest_copy(pattern, neighbour_table(processor.graph))
-    return cost, {qubit: places[spot] for qubit, spot in spots.items()}
+    _, spots = cheapest_copy(pattern, neighbour_table(processor.graph))
+    return {qubit: places[spot] for qubit, spot in spots.items()}
 
 
 def neighbour_table(graph: nx.Graph) -> np.ndarray:

@@ -1,7 +1,6 @@
 """Writes a circuit in a processor's native gates, merging the one-qubit gates between them."""
 
 import functools
-from collections.abc import Callable
 
 import cirq
 import cirq_google
@@ -15,7 +14,6 @@ _IDENTITY = np.eye(2)
 # A matrix entry this small is rounding error.
 _NEGLIGIBLE = 1e-9
 
-_GateOn = Callable[[cirq.Qid, cirq.Qid], cirq.Gate]
 Template = tuple[tuple[tuple[int, ...], np.ndarray | None], ...]
 
 
@@ -23,16 +21,12 @@ class NativeWriter:
     """Collects operations as `PhasedXZ` gates and each coupler's own two-qubit gate.
 
     Args:
-        gate_on: Gives the native two-qubit gate of a coupler.
-        swap_gate_on: Gives the one to use for a CZ with a SWAP, if that differs.
+        processor: The processor.
         carries_phases: Whether a Z rotation may pass a native CZ, to merge with a later gate.
     """
 
-    def __init__(
-        self, gate_on: _GateOn, swap_gate_on: _GateOn | None = None, *, carries_phases: bool = True
-    ) -> None:
-        self._gate_on = gate_on
-        self._swap_gate_on = swap_gate_on or gate_on
+    def __init__(self, processor: Processor, *, carries_phases: bool = True) -> None:
+        self._processor = processor
         self._carries_phases = carries_phases
         self._operations: list[cirq.Operation] = []
         self._pending: dict[cirq.Qid, np.ndarray] = {}
@@ -49,7 +43,8 @@ class NativeWriter:
 
     def cz(self, a: cirq.Qid, b: cirq.Qid, swap: bool = False) -> None:
         """Adds a CZ, and with `swap` a SWAP as well: the pair costs no more than the SWAP alone."""
-        gate = self._swap_gate_on(a, b) if swap else self._gate_on(a, b)
+        coupler = self._processor.coupler(a, b)
+        gate = coupler.swap_gate if swap else coupler.gate
         pair = a, b
         for where, matrix in cz_template(gate, swap):
             if matrix is not None:
@@ -78,15 +73,6 @@ class NativeWriter:
             return
         self._operations.append(cirq.PhasedXZGate.from_matrix(matrix).on(qubit))
         del self._pending[qubit]
-
-
-def writer_for(processor: Processor, *, carries_phases: bool = True) -> NativeWriter:
-    """Returns an empty writer that uses each coupler's best gates."""
-    return NativeWriter(
-        lambda a, b: processor.coupler(a, b).gate,
-        lambda a, b: processor.coupler(a, b).swap_gate,
-        carries_phases=carries_phases,
-    )
 
 
 @functools.cache

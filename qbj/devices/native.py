@@ -38,6 +38,10 @@ def is_two_qubit_gate(op: cirq.Operation) -> bool:
     return len(op.qubits) == 2 and not cirq.is_measurement(op)
 
 
+def count_two_qubit_gates(circuit: cirq.AbstractCircuit) -> int:
+    return sum(is_two_qubit_gate(op) for op in circuit.all_operations())
+
+
 def native_count(gate: cirq.Gate, swap: bool) -> int:
     """How many uses of a native gate make a CZ, or with `swap` a CZ and a SWAP."""
     alone, with_swap = _USES[gate]

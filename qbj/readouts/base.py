@@ -25,6 +25,11 @@ class Outcome:
     payoff: float
 
 
+def check_width(bits: str, width: int) -> None:
+    if len(bits) != width:
+        raise InputError(f"This readout takes {width} bits, not {len(bits)}.")
+
+
 class Readout(abc.ABC):
     """Reads the final measurements of a round's circuit.
 

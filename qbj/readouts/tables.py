@@ -12,7 +12,7 @@ import cirq
 import numpy as np
 
 from qbj.circuits.bits import as_bits, as_strings
-from qbj.readouts.base import Outcome, Readout
+from qbj.readouts.base import Outcome, Readout, check_width
 from qbj.readouts.scoring import Scores, ScoringReadout, Tally
 from qbj.simulators.distributions import Distribution, Histogram, TransferDistribution, every_string
 from qbj.support.errors import InputError, shown
@@ -76,8 +76,7 @@ class TableReadout(ScoringReadout):
         return cls(tuple(range(len(entries[0][0]))), legal, dict.fromkeys(legal, 1.0))
 
     def decode(self, bits: str) -> Outcome | None:
-        if len(bits) != self.width:
-            raise InputError(f"This readout takes {self.width} bits, not {len(bits)}.")
+        check_width(bits, self.width)
         return self.legal.get(bits)
 
     @property

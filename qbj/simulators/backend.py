@@ -45,22 +45,17 @@ def _thread_pools() -> threadpoolctl.ThreadpoolController:
     return threadpoolctl.ThreadpoolController()
 
 
-def require_memory(qubits: int) -> None:
-    """Refuses a state vector that does not fit: qsim would crash the process."""
-    require_bytes(
-        _COPIES * 8 * 2**qubits,
-        f"The circuit is too large for memory: simulating {qubits} qubits",
-        "Use fewer qubits: in blackjack, a smaller deck or --encoding strategy.",
-    )
-
-
-def require_state(entries: int) -> None:
-    """Refuses a real state in double precision that does not fit."""
+def require_state(entries: int, work: str) -> None:
+    """Refuses a state of 8-byte entries that does not fit: qsim would crash the process."""
     require_bytes(
         _COPIES * 8 * entries,
-        "The circuit is too large for memory: its exact noise",
+        f"The circuit is too large for memory: {work}",
         "Use fewer qubits: in blackjack, a smaller deck or --encoding strategy.",
     )
+
+
+def require_memory(qubits: int) -> None:
+    require_state(2**qubits, f"simulating {qubits} qubits")
 
 
 def require_bytes(needed: int, work: str, advice: str) -> None:

@@ -6,16 +6,15 @@ from collections.abc import Sequence
 import cirq
 import numpy as np
 
-from qbj.circuits.symbolic import exponents_of, phased_xz_unitaries
+from qbj.circuits.symbolic import exponents_of, phased_xz_channels
 from qbj.simulators.channels import Channel, apply, fuse, other_qubits
 from qbj.simulators.density import outcome_map
 from qbj.simulators.distributions import (
     Distribution,
     Histogram,
     TransferDistribution,
-    as_distribution,
-    every_string,
 )
+from qbj.simulators.head import between_symbols
 from qbj.simulators.measurements import Confusion
 from qbj.simulators.transfer import TransferMatrices
 from qbj.support.angles import chunks
@@ -39,15 +38,7 @@ class BatchedCircuit:
     def __init__(self, operations: Sequence[cirq.Operation], measured: Sequence[cirq.Qid]) -> None:
         self._measured = measured
         self._qubits = [*measured, *other_qubits(operations, measured)]
-        # Each symbolic gate stands between two stretches of fixed ones.
-        stretches: list[list[cirq.Operation]] = [[]]
-        symbolic = []
-        for op in operations:
-            if cirq.is_parameterized(op):
-                symbolic.append(op)
-                stretches.append([])
-            else:
-                stretches[-1].append(op)
+        stretches, symbolic = between_symbols(operations)
         self._fixed = [fuse(stretch) for stretch in stretches]
         self._gates = tuple(filter(None, (exponents_of(op.gate) for op in symbolic)))
         self._targets = [op.qubits[0] for op in symbolic]
@@ -57,19 +48,13 @@ class BatchedCircuit:
             parts = chunks(count_points(parameters), _ENTRIES_AT_ONCE // 4 ** len(self._qubits))
             chances = np.concatenate([self._together(take(parameters, rows)) for rows in parts])
         else:
-            points = self._superoperators(parameters).swapaxes(0, 1)
+            points = phased_xz_channels(self._gates, parameters).swapaxes(0, 1)
             maps = [outcome_map(self._channels(gates), (), self._measured) for gates in points]
             wide = [(np.ones(1), each) for each in maps if isinstance(each, TransferMatrices)]
             if wide:
                 return TransferDistribution.joined(wide)
             chances = np.concatenate([each for each in maps if isinstance(each, np.ndarray)])
-        return Histogram.exact(every_string(len(self._measured)), as_distribution(chances))
-
-    def _superoperators(self, parameters: Parameters) -> np.ndarray:
-        """Returns the symbolic gates as channels, shape (gates, points, 4, 4)."""
-        unitaries = phased_xz_unitaries(self._gates, parameters)
-        doubled = np.einsum("gpab,gpcd->gpacbd", unitaries, unitaries.conj())
-        return doubled.reshape(*unitaries.shape[:2], 4, 4)
+        return Histogram.of_every_string(chances)
 
     def _channels(self, gates: np.ndarray) -> list[Channel]:
         """Returns one point's channels, with each one-qubit channel merged into the one before."""
@@ -79,7 +64,8 @@ class BatchedCircuit:
             for channel in (Channel((target,), gate), *fixed):
                 if len(channel.qubits) == 1 and channel.qubits[0] in last:
                     at = last[channel.qubits[0]]
-                    channels[at] = _followed(channels[at], channel)
+                    matrix = channels[at].followed_by(channel.matrix, channel.qubits)
+                    channels[at] = Channel(channels[at].qubits, matrix)
                 else:
                     last.update(dict.fromkeys(channel.qubits, len(channels)))
                     channels.append(channel)
@@ -88,7 +74,7 @@ class BatchedCircuit:
     def _together(self, parameters: Parameters) -> np.ndarray:
         """Evolves a density matrix for each point, and returns the chances of the strings."""
         states = self._start
-        gates = zip(self._targets, self._superoperators(parameters), strict=True)
+        gates = zip(self._targets, phased_xz_channels(self._gates, parameters), strict=True)
         for stretch, (target, matrices) in enumerate(gates, 1):
             axis = self._qubits.index(target) + 1
             moved = np.moveaxis(states, axis, -1)
@@ -109,9 +95,3 @@ class BatchedCircuit:
             axes = [self._qubits.index(qubit) + 1 for qubit in channel.qubits]
             states = apply(channel.matrix, states, axes)
         return states
-
-
-def _followed(first: Channel, then: Channel) -> Channel:
-    earlier_qubits = first.qubits.index(then.qubits[0])
-    matrix = then.matrix @ first.matrix.reshape(4**earlier_qubits, 4, -1)
-    return Channel(first.qubits, matrix.reshape(first.matrix.shape))

@@ -30,6 +30,16 @@ class Channel:
     qubits: tuple[cirq.Qid, ...]
     matrix: np.ndarray
 
+    def followed_by(self, matrix: np.ndarray, qubits: Sequence[cirq.Qid]) -> np.ndarray:
+        """Returns the matrix of this channel and then `matrix` on some of its qubits."""
+        if qubits == self.qubits:
+            return matrix @ self.matrix
+        axes = [self.qubits.index(qubit) for qubit in qubits]
+        if len(axes) == 1:
+            return (matrix @ self.matrix.reshape(4 ** axes[0], 4, -1)).reshape(self.matrix.shape)
+        tensor = self.matrix.reshape(*(4,) * len(self.qubits), -1)
+        return apply(matrix, tensor, axes).reshape(self.matrix.shape)
+
     def kraus(self) -> list[np.ndarray]:
         """Returns Kraus operators for the channel, likeliest first."""
         count = len(self.qubits)
@@ -113,11 +123,11 @@ def fuse(operations: Iterable[cirq.Operation]) -> list[Channel]:
                 last.update(dict.fromkeys(op.qubits, channel))
             for qubit in op.qubits:
                 if qubit in pending:
-                    _follow(channel, pending.pop(qubit), (qubit,))
-            _follow(channel, matrix, op.qubits)
+                    channel.matrix = channel.followed_by(pending.pop(qubit), (qubit,))
+            channel.matrix = channel.followed_by(matrix, op.qubits)
     for qubit, matrix in pending.items():
         if qubit in last:
-            _follow(last[qubit], matrix, (qubit,))
+            last[qubit].matrix = last[qubit].followed_by(matrix, (qubit,))
         else:
             channels.append(Channel((qubit,), matrix))
     return channels
@@ -151,19 +161,3 @@ def apply(matrix: np.ndarray, tensor: np.ndarray, axes: Sequence[int]) -> np.nda
     shape = [tensor.shape[axis] for axis in axes]
     result = np.tensordot(matrix.reshape(shape * 2), tensor, (range(count, 2 * count), axes))
     return np.moveaxis(result, range(count), axes)
-
-
-def _follow(channel: Channel, matrix: np.ndarray, qubits: Sequence[cirq.Qid]) -> None:
-    """Makes `channel` end with `matrix` on some of its qubits."""
-    if qubits == channel.qubits:
-        channel.matrix = matrix @ channel.matrix
-        return
-    if len(qubits) == 1:
-        before = 4 ** channel.qubits.index(qubits[0])
-        channel.matrix = (matrix @ channel.matrix.reshape(before, 4, -1)).reshape(
-            channel.matrix.shape
-        )
-        return
-    tensor = channel.matrix.reshape(*(4,) * len(channel.qubits), -1)
-    axes = [channel.qubits.index(qubit) for qubit in qubits]
-    channel.matrix = apply(matrix, tensor, axes).reshape(channel.matrix.shape)

@@ -14,19 +14,11 @@ from qbj.simulators.schedules import MAX_BOND, MAX_LISTED_BITS, MAX_LIVE_QUBITS,
 from qbj.simulators.transfer import TransferMatrices
 from qbj.support.errors import InputError
 
-MAX_DENSITY_QUBITS = MAX_LIVE_QUBITS
-"""Any circuit of this many qubits is within reach. A wider one must be thin."""
-
 MAX_TABLE_BITS = 24
 """The most bits whose probabilities are returned as one array, of 128 MiB."""
 
 OutcomeMap: TypeAlias = np.ndarray | TransferMatrices
 """From the Pauli means of a head to chances: a column for each string, or transfer matrices."""
-
-
-def noisy_distribution(circuit: cirq.AbstractCircuit, noise: cirq.NOISE_MODEL_LIKE) -> np.ndarray:
-    """Returns the distribution of a resolved circuit's measurements, readout error included."""
-    return as_table(noisy_outcomes(circuit, noise))
 
 
 def as_table(outcomes: OutcomeMap) -> np.ndarray:
@@ -38,7 +30,7 @@ def as_table(outcomes: OutcomeMap) -> np.ndarray:
 
 def noisy_outcomes(circuit: cirq.AbstractCircuit, noise: cirq.NOISE_MODEL_LIKE) -> OutcomeMap:
     """Returns the outcome map of a resolved circuit, which has no head and so one row."""
-    if len(circuit.all_qubits()) > MAX_DENSITY_QUBITS and noise is not cirq.NO_NOISE:
+    if len(circuit.all_qubits()) > MAX_LIVE_QUBITS and noise is not cirq.NO_NOISE:
         # Adding noise to a large circuit is slow, so first see whether it fits without.
         operations, measured = noisy_operations(circuit, cirq.NO_NOISE)
         if not fits(fuse(_without_confusions(operations, measured)), (), measured):
@@ -84,7 +76,7 @@ def outcome_map(
     schedule = find_schedule([channel.qubits for channel in channels], head, measured)
     if schedule is None:
         raise _too_wide(measured)
-    backend.require_state(max(schedule.sizes))
+    backend.require_state(max(schedule.sizes), "its exact noise")
     with backend.one_blas_thread():
         steps = live.passages([channels[index] for index in schedule.order], head, measured)
         if len(measured) > MAX_LISTED_BITS:

@@ -4,6 +4,7 @@ import abc
 import dataclasses
 import functools
 import itertools
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -55,6 +56,11 @@ class Histogram(Distribution):
     @classmethod
     def exact(cls, bits: np.ndarray, chances: np.ndarray) -> "Histogram":
         return cls(bits, chances, np.full(len(chances), np.inf))
+
+    @classmethod
+    def of_every_string(cls, chances: np.ndarray) -> "Histogram":
+        """Takes each row's exact chances of all the strings, in ascending order."""
+        return cls.exact(every_string(chances.shape[1].bit_length() - 1), as_distribution(chances))
 
     @classmethod
     def from_weights(cls, rows: Sequence[Mapping[str, float]], exact: bool = False) -> "Histogram":
@@ -135,10 +141,6 @@ class TransferDistribution(Distribution):
         """Returns each row's chance of each of some strings, given as rows of bits."""
         return self.weights @ self.matrices.chances(strings)
 
-    def mean_product(self, values: np.ndarray) -> np.ndarray:
-        """Returns the mean of ∏ᵢ `values[..., i, bit i]`, shape (..., rows)."""
-        return self.matrices.mean_product(values) @ self.weights.T
-
     def take(self, rows: np.ndarray) -> "TransferDistribution":
         return TransferDistribution(self.weights[rows], self.matrices)
 
@@ -197,10 +199,9 @@ def from_records(batches: Sequence[Sequence[Mapping[str, Any]]], exact: bool) ->
 
 
 def pooled(counts: Sequence[Mapping[str, float]]) -> Mapping[str, float]:
-    total = dict(counts[0])
-    for more in counts[1:]:
-        for string, count in more.items():
-            total[string] = total.get(string, 0) + count
+    total: Counter[str] = Counter()
+    for each in counts:
+        total.update(each)
     return total
 
 

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import cirq
 import numpy as np
 
-from qbj.circuits.symbolic import exponents_of, phased_xz_unitaries
+from qbj.circuits.symbolic import exponents_of, phased_xz_channels, phased_xz_unitaries
 from qbj.simulators.channels import fuse
 from qbj.simulators.live import to_paulis
 from qbj.support.points import Parameters, count_points
@@ -54,6 +54,21 @@ def split_head(operations: Sequence[cirq.Operation]) -> Split | None:
     return split if sum(map(cirq.is_parameterized, split.head)) == len(symbolic) else None
 
 
+def between_symbols(
+    operations: Sequence[cirq.Operation],
+) -> tuple[list[list[cirq.Operation]], list[cirq.Operation]]:
+    """Returns the stretches of fixed operations, and the symbolic one between each two of them."""
+    stretches: list[list[cirq.Operation]] = [[]]
+    symbolic = []
+    for op in operations:
+        if cirq.is_parameterized(op):
+            symbolic.append(op)
+            stretches.append([])
+        else:
+            stretches[-1].append(op)
+    return stretches, symbolic
+
+
 class Head:
     """The state of a head's qubits at any points.
 
@@ -65,15 +80,7 @@ class Head:
     def __init__(self, split: Split, mixed: bool) -> None:
         self._mixed = mixed
         self._qubits = split.qubits
-        # Each symbolic gate stands between two stretches of fixed ones.
-        stretches: list[list[cirq.Operation]] = [[]]
-        symbolic = []
-        for op in split.head:
-            if cirq.is_parameterized(op):
-                symbolic.append(op)
-                stretches.append([])
-            else:
-                stretches[-1].append(op)
+        stretches, symbolic = between_symbols(split.head)
         self._fixed = [self._matrix(stretch) if stretch else None for stretch in stretches]
         self._gates = tuple(filter(None, (exponents_of(op.gate) for op in symbolic)))
         self._targets = [split.qubits.index(op.qubits[0]) for op in symbolic]
@@ -83,7 +90,8 @@ class Head:
         points, side = count_points(parameters), 4 if self._mixed else 2
         states = np.zeros((points, side ** len(self._qubits)), dtype=complex)
         states[:, 0] = 1
-        gates: list[np.ndarray] = list(self._symbolic_matrices(parameters)) if self._gates else []
+        matrices = phased_xz_channels if self._mixed else phased_xz_unitaries
+        gates = list(matrices(self._gates, parameters)) if self._gates else []
         for fixed, gate, target in zip(self._fixed, gates, self._targets, strict=False):
             states = states if fixed is None else states @ fixed.T
             if target == 0:
@@ -96,13 +104,6 @@ class Head:
     def pauli_means(self, parameters: Parameters) -> np.ndarray:
         """Returns the mean of each Pauli string at each point, for a mixed head."""
         return (self.states(parameters) @ to_paulis(len(self._qubits)).T).real.copy()
-
-    def _symbolic_matrices(self, parameters: Parameters) -> np.ndarray:
-        unitaries = phased_xz_unitaries(self._gates, parameters)
-        if not self._mixed:
-            return unitaries
-        doubled = unitaries[..., :, None, :, None] * unitaries.conj()[..., None, :, None, :]
-        return doubled.reshape(*unitaries.shape[:2], 4, 4)
 
     def _matrix(self, operations: Sequence[cirq.Operation]) -> np.ndarray:
         if not self._mixed:

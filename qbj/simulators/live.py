@@ -15,7 +15,7 @@ import numpy as np
 
 from qbj.simulators import backend
 from qbj.simulators.channels import Channel
-from qbj.simulators.transfer import TransferMatrices, factored
+from qbj.simulators.transfer import TransferMatrices, factored, trimmed_backwards
 
 # Each Pauli's mean, from the entries of a density matrix.
 _TO_PAULIS = np.array([[1, 0, 0, 1], [0, 1, 1, 0], [0, 1j, -1j, 0], [1, 0, 0, -1]])
@@ -193,4 +193,4 @@ def transfer_matrices(steps: Sequence[Passage], head: Sequence[cirq.Qid]) -> Tra
             order.append(bit)
             factors.append(factor.reshape(2, -1, len(basis)))
     factors[-1] = factors[-1] @ state.as_matrix([_ROWS])
-    return TransferMatrices.smallest(order, factors)
+    return TransferMatrices(tuple(order), tuple(trimmed_backwards(factors)))

@@ -5,9 +5,7 @@ import cirq
 from qbj.simulators import density
 from qbj.simulators.channels import fuse, noisy_operations
 from qbj.simulators.head import split_head
-from qbj.simulators.schedules import MAX_LISTED_BITS
-
-__all__ = ["MAX_LISTED_BITS", "is_within_reach"]
+from qbj.simulators.schedules import MAX_LIVE_QUBITS
 
 # An angle that is special to no gate.
 _ANY_VALUE = 0.7
@@ -20,7 +18,7 @@ def is_within_reach(circuit: cirq.AbstractCircuit, noise: cirq.NoiseModel = cirq
         circuit: The circuit. It may hold symbols.
         noise: Needed only if the model may tie together qubits that no gate does.
     """
-    if len(circuit.all_qubits()) <= density.MAX_DENSITY_QUBITS:
+    if len(circuit.all_qubits()) <= MAX_LIVE_QUBITS:
         return True
     operations, measured = noisy_operations(circuit, cirq.NO_NOISE)
     split = split_head(operations)

@@ -4,9 +4,8 @@ After a circuit's head, the rest is one fixed linear map of the head's state. Si
 basis gives it at every point.
 """
 
-import abc
 import hashlib
-from typing import Any
+from typing import Any, Protocol
 
 import cachetools
 import cirq
@@ -21,7 +20,6 @@ from qbj.simulators.distributions import (
     Histogram,
     TransferDistribution,
     as_distribution,
-    every_string,
 )
 from qbj.simulators.head import Head, Split, split_at_contact, split_head, symbolic_qubits
 from qbj.simulators.measurements import Confusion
@@ -41,10 +39,9 @@ _MANY_AMPLITUDES = 2**14
 _MAPS_KEPT = 8
 
 
-class Response(abc.ABC):
+class Response(Protocol):
     """Gives one circuit's exact distribution. It can be pickled, with all it has simulated."""
 
-    @abc.abstractmethod
     def distribution(self, parameters: Parameters) -> Distribution:
         """Returns a row for each point."""
 
@@ -90,7 +87,7 @@ def noisy_response(
         if not is_confused and (split := split_head(operations)):
             return _MixedResponse(split, measured)
         if can_batch(operations):
-            return _BatchedResponse(operations, measured)
+            return BatchedCircuit(operations, measured)
     return _PointByPointResponse(circuit.unfreeze(), noise)
 
 
@@ -123,17 +120,7 @@ class _MixedResponse(Response):
         weights = self._head.pauli_means(parameters)
         if isinstance(self._map, TransferMatrices):
             return TransferDistribution(weights, self._map)
-        return _histogram(weights @ self._map)
-
-
-class _BatchedResponse(Response):
-    """For a circuit whose symbols are not all in a head. Its noise is still added only once."""
-
-    def __init__(self, operations: list[cirq.Operation], measured: tuple[cirq.Qid, ...]) -> None:
-        self._circuit = BatchedCircuit(operations, measured)
-
-    def distribution(self, parameters: Parameters) -> Distribution:
-        return self._circuit.distribution(parameters)
+        return Histogram.of_every_string(weights @ self._map)
 
 
 class _PointByPointResponse(Response):
@@ -151,7 +138,7 @@ class _PointByPointResponse(Response):
         rows: list[tuple[np.ndarray, Any]] = [self._at(point) for point in resolvers(parameters)]
         if isinstance(rows[0][1], TransferMatrices):
             return TransferDistribution.joined(rows)
-        return _histogram(np.array([weights @ table for weights, table in rows]))
+        return Histogram.of_every_string(np.array([weights @ table for weights, table in rows]))
 
     def _at(self, point: dict[str, float]) -> tuple[np.ndarray, OutcomeMap]:
         circuit = cirq.resolve_parameters(self._circuit, point)
@@ -164,18 +151,13 @@ class _PointByPointResponse(Response):
             # Crosstalk has left angles in the rest, so its map would serve this point alone.
             return np.ones(1), outcome_map(fuse(operations), (), measured)
         rest = fuse(split.rest)
-        key = digest(rest)
+        key = _digest(rest)
         if key not in self._maps:
             self._maps[key] = outcome_map(rest, self._qubits, measured)
         return Head(split, mixed=True).pauli_means({})[0], self._maps[key]
 
 
-def _histogram(chances: np.ndarray) -> Histogram:
-    width = chances.shape[1].bit_length() - 1
-    return Histogram.exact(every_string(width), as_distribution(chances))
-
-
-def digest(channels: list[Channel]) -> bytes:
+def _digest(channels: list[Channel]) -> bytes:
     """Returns a hash that is equal only for the same channels on the same qubits."""
     parts = (repr(channel.qubits).encode() + channel.matrix.tobytes() for channel in channels)
     return hashlib.sha256(b"".join(parts)).digest()

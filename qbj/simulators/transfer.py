@@ -37,11 +37,6 @@ class TransferMatrices:
     order: tuple[int, ...]
     factors: tuple[np.ndarray, ...]
 
-    @classmethod
-    def smallest(cls, order: Sequence[int], factors: Sequence[np.ndarray]) -> "TransferMatrices":
-        """Drops from each bond whatever the later bits cannot tell."""
-        return cls(tuple(order), tuple(_trimmed_backwards(factors, TOLERANCE)))
-
     @property
     def width(self) -> int:
         return len(self.order)
@@ -85,14 +80,11 @@ class TransferMatrices:
         """Returns what each weight adds to the chance of each of some rows of bits."""
         return self.mean_product(np.eye(2)[strings]).T
 
-    def grouped(
-        self, groups: Sequence[Sequence[int]], tolerance: float = TOLERANCE
-    ) -> list[np.ndarray]:
+    def grouped(self, groups: Sequence[Sequence[int]]) -> list[np.ndarray]:
         """Returns the same product with a factor for each group of bits, and the rest summed out.
 
         Args:
             groups: Disjoint groups, none empty. Bonds are smallest if they follow `order`.
-            tolerance: About how far each factor may move a probability, to make a bond smaller.
 
         Returns:
             For each group, an array of shape (big-endian outcomes, left bond, right bond).
@@ -102,13 +94,18 @@ class TransferMatrices:
         """
         owners = {bit: index for index, group in enumerate(groups) for bit in group}
         order, factors = self._only(list(owners))
-        factors = _trimmed(factors, TOLERANCE)
+        factors = _trimmed(factors)
         for end in range(1, len(order)):
             for at in range(end, 0, -1):
                 if owners[order[at - 1]] <= owners[order[at]]:
                     break
                 order[at - 1], order[at] = order[at], order[at - 1]
-                factors[at - 1], factors[at] = _swapped(factors[at - 1], factors[at])
+                factors[at - 1], factors[at] = swapped(factors[at - 1], factors[at])
+                if factors[at].shape[1] > MAX_BOND:
+                    raise InputError(
+                        "Reading the bits in this order needs transfer matrices larger than "
+                        f"{MAX_BOND:,}. Read neighbouring qubits one after another, or take shots."
+                    )
         found = []
         ends = itertools.accumulate(map(len, groups))
         for group, end in zip(groups, ends, strict=True):
@@ -117,7 +114,7 @@ class TransferMatrices:
             axes = [order[own].index(bit) for bit in group]
             by_bit = block.reshape(*(2,) * len(group), -1).transpose(*axes, -1)
             found.append(by_bit.reshape(block.shape))
-        return _trimmed(found, tolerance)
+        return _trimmed(found)
 
     def to_record(self) -> dict[str, Any]:
         """Returns JSON fields. The entries are 64-bit integers, deflated, in Base64."""
@@ -188,22 +185,17 @@ class StackedMatrices:
     def corrected(self, corrections: np.ndarray) -> "StackedMatrices":
         return StackedMatrices(tuple(part.corrected(corrections) for part in self.parts))
 
-    def mean_product(self, values: np.ndarray) -> np.ndarray:
-        return np.concatenate([part.mean_product(values) for part in self.parts], axis=-1)
-
     def marginal(self, bits: Sequence[int]) -> np.ndarray:
         return np.concatenate([part.marginal(bits) for part in self.parts])
 
     def chances(self, strings: np.ndarray) -> np.ndarray:
         return np.concatenate([part.chances(strings) for part in self.parts])
 
-    def grouped(
-        self, groups: Sequence[Sequence[int]], tolerance: float = TOLERANCE
-    ) -> list[np.ndarray]:
-        by_group = zip(*(part.grouped(groups, tolerance) for part in self.parts), strict=True)
+    def grouped(self, groups: Sequence[Sequence[int]]) -> list[np.ndarray]:
+        by_group = zip(*(part.grouped(groups) for part in self.parts), strict=True)
         factors = [np.array(list(map(scipy.linalg.block_diag, *own))) for own in by_group]
         factors[-1] = factors[-1].sum(axis=2, keepdims=True)
-        return _trimmed(factors, tolerance)
+        return _trimmed(factors)
 
 
 AnyMatrices: TypeAlias = TransferMatrices | StackedMatrices
@@ -238,35 +230,37 @@ def factored(matrix: np.ndarray, tolerance: float = TOLERANCE) -> tuple[np.ndarr
     return matrix @ basis, basis.T
 
 
-def _trimmed(factors: Sequence[np.ndarray], tolerance: float) -> list[np.ndarray]:
+def _trimmed(factors: Sequence[np.ndarray]) -> list[np.ndarray]:
     """Keeps in each bond only what earlier bits can reach and later bits can tell."""
-    return _trimmed_backwards(_trimmed_forwards(factors, tolerance), tolerance)
+    return trimmed_backwards(_trimmed_forwards(factors))
 
 
-def _trimmed_forwards(factors: Sequence[np.ndarray], tolerance: float) -> list[np.ndarray]:
+def _trimmed_forwards(factors: Sequence[np.ndarray]) -> list[np.ndarray]:
     found = list(factors)
     for at, factor in enumerate(factors[:-1]):
-        coefficients, basis = factored(found[at].reshape(-1, factor.shape[2]), tolerance)
+        coefficients, basis = factored(found[at].reshape(-1, factor.shape[2]))
         found[at] = coefficients.reshape(len(factor), -1, len(basis))
         found[at + 1] = basis @ found[at + 1]
     return found
 
 
-def _trimmed_backwards(factors: Sequence[np.ndarray], tolerance: float) -> list[np.ndarray]:
+def trimmed_backwards(factors: Sequence[np.ndarray]) -> list[np.ndarray]:
+    """Drops from each bond whatever the later bits cannot tell."""
+
     def mirrored(chain: Sequence[np.ndarray]) -> list[np.ndarray]:
         return [np.ascontiguousarray(factor.swapaxes(1, 2)) for factor in chain[::-1]]
 
-    return mirrored(_trimmed_forwards(mirrored(factors), tolerance))
+    return mirrored(_trimmed_forwards(mirrored(factors)))
 
 
-def _swapped(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Returns factors for two neighbouring bits in the other order."""
+def swapped(
+    first: np.ndarray, second: np.ndarray, tolerance: float = TOLERANCE
+) -> tuple[np.ndarray, np.ndarray]:
+    """Returns two neighbouring factors in the other order."""
     left, right = first.shape[1], second.shape[2]
-    pair = (first[:, None] @ second).transpose(1, 2, 0, 3).reshape(2 * left, 2 * right)
-    coefficients, basis = factored(pair)
-    if len(basis) > MAX_BOND:
-        raise InputError(
-            f"Reading the bits in this order needs transfer matrices larger than {MAX_BOND:,}. "
-            "Read neighbouring qubits one after another, or take shots."
-        )
-    return coefficients.reshape(2, left, -1), basis.reshape(-1, 2, right).swapaxes(0, 1)
+    pair = (first[:, None] @ second).transpose(1, 2, 0, 3).reshape(len(second) * left, -1)
+    coefficients, basis = factored(pair, tolerance)
+    return (
+        coefficients.reshape(len(second), left, -1),
+        basis.reshape(-1, len(first), right).swapaxes(0, 1),
+    )

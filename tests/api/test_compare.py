@@ -47,7 +47,9 @@ def test_figures_match_a_plain_calculation_deal_by_deal():
     for row in qbj.table(TINY, **angles).deals:
         compiled = qbj.compile(qbj.Deal(row.player, row.up), rules=TINY, device="rainbow", **angles)
         circuit = cirq.resolve_parameters(compiled.circuit, angles)
-        noisy, ideal = (density.noisy_distribution(circuit, n) for n in (noise, cirq.NO_NOISE))
+        noisy, ideal = (
+            density.as_table(density.noisy_outcomes(circuit, n)) for n in (noise, cirq.NO_NOISE)
+        )
         legal = {int(bits, 2): end.payoff for bits, end in compiled.readout.legal.items()}
         value, kept = noisy[list(legal)] @ list(legal.values()), noisy[list(legal)].sum()
         figures = [value, value / kept, abs(noisy - ideal).sum() / 2, 1 - kept]

@@ -1,5 +1,6 @@
 import os
 from collections import Counter
+from types import SimpleNamespace
 
 import cirq
 import cirq_google
@@ -12,6 +13,7 @@ import qbj
 from qbj.blackjack.encodings.rank import compiler
 from qbj.blackjack.exact.deals import deal_weights, parse_deal
 from qbj.compilers.writer import NativeWriter
+from qbj.devices.native import count_two_qubit_gates
 from qbj.devices.processors import GOOGLE_PROCESSORS, load_processor
 from tests import reference
 from tests.processes import run_python
@@ -125,7 +127,8 @@ def test_gate_counts_on_willow():
 @pytest.mark.parametrize("swap", [False, True])
 def test_native_forms_of_cz(gate, swap):
     a, b = cirq.LineQubit.range(2)
-    writer = NativeWriter(lambda *_: gate)
+    coupler = SimpleNamespace(gate=gate, swap_gate=gate)
+    writer = NativeWriter(SimpleNamespace(coupler=lambda *_: coupler))
     writer.cz(b, a, swap)
     circuit = cirq.Circuit(writer.finish())
     wanted = cirq.Circuit(cirq.CZ(a, b), [cirq.SWAP(a, b)] * swap)
@@ -133,7 +136,7 @@ def test_native_forms_of_cz(gate, swap):
         circuit.unitary(), wanted.unitary(), rtol=0, atol=1e-12
     )
     count = {(cirq.CZ, False): 1, (cirq_google.SYC, True): 3}.get((gate, swap), 2)
-    assert compiler.count_two_qubit_gates(circuit) == count
+    assert count_two_qubit_gates(circuit) == count
 
 
 def test_gates_that_would_get_no_noise_are_refused():

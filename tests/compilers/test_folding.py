@@ -4,8 +4,8 @@ import pytest
 import sympy
 
 import qbj
-from qbj.blackjack.encodings.rank.compiler import count_two_qubit_gates
 from qbj.compilers.folding import fold_gates
+from qbj.devices.native import count_two_qubit_gates
 from qbj.devices.processors import GOOGLE_PROCESSORS, load_processor
 
 

@@ -112,6 +112,7 @@ def test_an_interrupted_compile_keeps_its_finished_deals(tmp_path, monkeypatch):
     monkeypatch.setattr(compiler, "_build", interrupted_once)
     wanted = {deal: tuple(endings(rules, deal)) for deal in deals}
     with pytest.raises(KeyboardInterrupt):
-        compiler.compile_endings(wanted, processor)
-    compiler.compile_endings(wanted, processor)
-    assert builds == [wanted[deals[index]] for index in (0, 1, 1, 2)]
+        compiler.compile_endings(wanted, processor, rules)
+    compiler.compile_endings(wanted, processor, rules)
+    tuned = [tuple(compiler.emphasized(rules, deal, wanted[deal])) for deal in deals]
+    assert builds == [tuned[index] for index in (0, 1, 1, 2)]

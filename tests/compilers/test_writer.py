@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import cirq
 import pytest
 
@@ -8,6 +10,7 @@ from qbj.devices.native import TWO_QUBIT_GATES, native_count
 @pytest.mark.parametrize("gate", TWO_QUBIT_GATES, ids=str)
 @pytest.mark.parametrize("swap", [False, True])
 def test_the_devices_table_counts_the_gates_that_are_written(gate, swap):
-    writer = NativeWriter(lambda *_: gate)
+    coupler = SimpleNamespace(gate=gate, swap_gate=gate)
+    writer = NativeWriter(SimpleNamespace(coupler=lambda *_: coupler))
     writer.cz(*cirq.LineQubit.range(2), swap)
     assert sum(op.gate == gate for op in writer.finish()) == native_count(gate, swap)

@@ -12,7 +12,7 @@ from qbj.circuits.bits import bit_counts
 from qbj.devices.processors import GOOGLE_PROCESSORS, load_processor
 from qbj.simulators import backend
 from qbj.simulators.channels import superoperator
-from qbj.simulators.density import noisy_distribution
+from qbj.simulators.density import as_table, noisy_outcomes
 from qbj.simulators.responses import ideal_response, noisy_response
 from qbj.simulators.trajectories import trajectory_counts
 from qbj.support.points import resolvers
@@ -22,6 +22,10 @@ ANGLES = {"gamma": 1.1, "theta": 0.7}
 POINTS = round_parameters(
     np.array([0, 0.4, 1.3]), np.array([1.0, 0.2, 1.5]), unitary_group.rvs(2, 3, random_state=1)
 )
+
+
+def noisy_distribution(circuit, noise):
+    return as_table(noisy_outcomes(circuit, noise))
 
 
 def resolved(deal, device):

@@ -84,7 +84,9 @@ def test_transfer_matrices_give_what_the_density_matrix_does(seed, nothing_liste
     np.testing.assert_allclose(found.corrected(maps).marginal(range(5)), corrected, **close)
     np.testing.assert_allclose(found.chances(every_string(5)), expected, **close)
     values = maps[:, 0]
-    np.testing.assert_allclose(found.mean_product(values), corrected[:, 0], **close)
+    np.testing.assert_allclose(
+        found.weights @ found.matrices.mean_product(values), corrected[:, 0], **close
+    )
 
     shots = found.sampled(40_000, [np.random.default_rng(row) for row in range(3)])
     assert (abs(table(shots) - expected) <= 4.5 * np.sqrt(expected / 40_000) + 1e-9).all()
@@ -145,7 +147,9 @@ def test_a_branch_that_is_spread_over_very_many_strings_keeps_its_weight():
     circuit.append([*map(cirq.H.controlled(), copies, coins), cirq.measure(*coins)])
     found = ideal_response(circuit).distribution({})
     assert isinstance(found, TransferDistribution)
-    assert found.mean_product(np.tile([1, 0], (150, 1))) == pytest.approx([0.5], abs=1e-10)
+    assert found.weights @ found.matrices.mean_product(np.tile([1, 0], (150, 1))) == pytest.approx(
+        [0.5], abs=1e-10
+    )
     assert found.marginal([0, 149])[0] == pytest.approx([5 / 8, 1 / 8, 1 / 8, 1 / 8], abs=1e-10)
 
 

@@ -7,9 +7,9 @@ from typing import Any
 
 import cirq
 
-from qbj.blackjack.encodings.rank.compiler import count_two_qubit_gates
 from qbj.blackjack.gates.qasm import to_qasm
 from qbj.blackjack.gates.serialization import with_stock_gates
+from qbj.devices.native import count_two_qubit_gates
 from qbj.readouts.base import Readout
 from qbj.readouts.scoring import ScoringReadout
 from qbj.support.angles import Angle, parse_angle

@@ -7,7 +7,7 @@ import sympy
 from qbj.blackjack.exact.symbolic import GAMMA
 from qbj.blackjack.gates.ewl import SYMBOLIC_MOVE, entangle
 from qbj.compilers.scheduling import late_moments
-from qbj.compilers.writer import writer_for
+from qbj.compilers.writer import NativeWriter
 from qbj.devices.processors import Processor
 
 OPENING_CZS = 3
@@ -28,7 +28,7 @@ def opening_moments(player: cirq.Qid, dealer: cirq.Qid, processor: Processor) ->
 
 def _native_moments(operations: list[cirq.Operation], processor: Processor) -> list[cirq.Moment]:
     """Writes and schedules CZs and symbolic Rx and Ry gates."""
-    writer = writer_for(processor)
+    writer = NativeWriter(processor)
     for op in operations:
         if op.gate == cirq.CZ:
             writer.cz(op.qubits[0], op.qubits[1])

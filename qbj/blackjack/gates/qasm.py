@@ -10,7 +10,7 @@ from qbj.support.errors import InputError
 
 
 def to_qasm(circuit: cirq.Circuit, angles: Mapping[str, float]) -> str:
-    """Returns OpenQASM 2, which has no symbols, at the given γ and θ."""
+    """Returns OpenQASM 2, which has no symbols, with the given values for them."""
     if not circuit.are_all_measurements_terminal():
         raise InputError(
             "The paper encoding cannot be written as OpenQASM 2, which has no loops: a draw is "

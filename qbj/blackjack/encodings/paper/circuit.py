@@ -13,7 +13,7 @@ from qbj.blackjack.gates.ewl import DEALER, PLAYER
 from qbj.blackjack.gates.paper_conditions import DealerDraws
 from qbj.blackjack.gates.paper_hit import Hit, draw_if
 from qbj.circuits.measurements import KEY
-from qbj.readouts.base import Outcome, Readout
+from qbj.readouts.base import Outcome, Readout, check_width
 from qbj.support.errors import InputError
 
 MAX_PAPER_CARDS = 128
@@ -91,8 +91,7 @@ class PaperReadout(Readout):
 
     def decode(self, bits: str) -> Outcome | None:
         cards, dealt = self._layout
-        if len(bits) != 2 + 2 * len(cards):
-            raise InputError(f"This readout takes {2 + 2 * len(cards)} bits, not {len(bits)}.")
+        check_width(bits, 2 + 2 * len(cards))
         his, hers = (
             [card for card in range(len(cards)) if bits[start + card] == "1"]
             for start in (2, 2 + len(cards))

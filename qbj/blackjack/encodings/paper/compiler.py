@@ -9,13 +9,12 @@ from collections.abc import Sequence
 import cirq
 import networkx as nx
 
-from qbj.blackjack.encodings.paper.routing import Kind, RoutingStep, route
+from qbj.blackjack.encodings.paper.routing import Kind, Router, RoutingStep
 from qbj.blackjack.gates.hit_synthesis import OneQubitGate, Pair, cz_pairs, synthesize_hit
 from qbj.blackjack.gates.paper_hit import Hit
 from qbj.compilers.cache import cached_text
-from qbj.compilers.costs import routing_costs
 from qbj.compilers.scheduling import moments_in_order
-from qbj.compilers.writer import writer_for
+from qbj.compilers.writer import NativeWriter
 from qbj.devices.processors import Processor
 from qbj.support.errors import InputError
 
@@ -66,7 +65,9 @@ def _search(pairs: Sequence[Pair], inputs: int, processor: Processor) -> str:
         weight = 1 + _CALIBRATION_SHARE * (relative - 1)
         graph.edges[number[a], number[b]]["error"] = round(weight, 3)
     width = max(1, min(_WIDEST, _EFFORT // (len(pairs) * len(graph))))
-    return json.dumps(route(pairs, range(inputs), graph, routing_costs(processor), width))
+    # A CZ with a SWAP takes two native CZs, but only as many √iSWAPs as a CZ alone.
+    move = 2 if processor.uses_cz else 1
+    return json.dumps(Router(pairs, range(inputs), graph, move, width).run())
 
 
 def _cz_error(processor: Processor, a: cirq.Qid, b: cirq.Qid) -> float:
@@ -81,7 +82,7 @@ def _written(
     processor: Processor,
 ) -> tuple[list[cirq.Operation], dict[int, cirq.Qid], dict[int, cirq.Qid]]:
     """Follows a routing. Returns the native operations, and each wire's first and last qubit."""
-    writer = writer_for(processor)
+    writer = NativeWriter(processor)
     # Each qubit's content is named after the qubit that it started on.
     content = {qubit: qubit for qubit in qubits}
     place = dict(content)

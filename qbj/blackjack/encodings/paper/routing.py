@@ -13,7 +13,6 @@ import networkx as nx
 import numpy as np
 
 from qbj.blackjack.gates.hit_synthesis import Pair
-from qbj.compilers.costs import RoutingCosts
 
 # What a site holds if not a wire. Only a site that nothing has used can have held an input.
 _UNUSED, _CLEAN, _FINISHED = -1, -2, -3
@@ -86,34 +85,25 @@ class _Beam:
             self.sites[rows[wires >= 0], wires[wires >= 0]] = site[wires >= 0]
 
 
-def route(
-    pairs: Sequence[Pair], inputs: Collection[int], graph: nx.Graph, costs: RoutingCosts, width: int
-) -> list[RoutingStep]:
-    """Returns the cheapest steps found that bring each pair of wires together in turn.
+class Router:
+    """The search for cheap steps that bring each pair of wires together in turn.
 
     Args:
         pairs: The wires of each CZ, numbered from 0.
         inputs: The wires that hold data. The others are ancillas, which start and end in |0⟩.
         graph: The couplers, between sites numbered from 0. It must have room for the wires. An
             edge's `error` is that of a CZ there, as a multiple of a typical one; 1 if it has none.
-        costs: The cost of each kind of step.
+        move: The cost, in CZs, of a CZ with a SWAP. Beside |0⟩ that is a `MOVE`, and elsewhere a
+            second CZ makes it a `SWAP`.
         width: How many partial routings to keep.
     """
-    return _Search(pairs, inputs, graph, costs, width).run()
 
-
-class _Search:
     def __init__(
-        self,
-        pairs: Sequence[Pair],
-        inputs: Collection[int],
-        graph: nx.Graph,
-        costs: RoutingCosts,
-        width: int,
+        self, pairs: Sequence[Pair], inputs: Collection[int], graph: nx.Graph, move: int, width: int
     ) -> None:
         self.pairs = pairs
         self.inputs = inputs
-        self.costs = costs
+        self.move = move
         self.width = width
         self.distance = nx.floyd_warshall_numpy(graph, range(len(graph))).astype(np.int16)
         self.error = nx.to_numpy_array(graph, range(len(graph)), weight="error")
@@ -192,7 +182,7 @@ class _Search:
         beam.held[rows[claimed], new[claimed]] = _CLEAN
         beam.spare -= claimed
         is_zero = beam.held[rows, new] == _CLEAN
-        beam.cost += np.where(is_zero, self.costs.move, self.costs.swap) * self.error[old, new]
+        beam.cost += np.where(is_zero, self.move, self.move + 1) * self.error[old, new]
         beam.exchange(old, new)
         return self.noted(beam, np.where(is_zero, Kind.MOVE, Kind.SWAP), old, new)
 
@@ -201,7 +191,7 @@ class _Search:
         beam.cost += self.error[first, second]
         swapped = beam[np.arange(len(beam))]
         swapped.exchange(first, second)
-        swapped.cost += self.costs.cz_swap * self.error[first, second]
+        swapped.cost += (self.move - 1) * self.error[first, second]
         plain = self.noted(beam, Kind.CZ, first, second)
         return plain + self.noted(swapped, Kind.CZ_SWAP, first, second)
 
@@ -230,7 +220,7 @@ class _Search:
         ahead = _GAP_WEIGHT * (gaps * self.wishes[3]).sum(axis=1)
         hashes = beam.held @ self.salt
         jitter = _JITTER * (hashes % _JITTER_LEVELS) / _JITTER_LEVELS
-        scores = (beam.cost + self.costs.move * (ahead + jitter)).round(6)
+        scores = (beam.cost + self.move * (ahead + jitter)).round(6)
         order = np.argsort(scores, kind="stable")[: 4 * self.width]
         _, firsts = np.unique(hashes[order], return_index=True)
         return beam[order[np.sort(firsts)[: self.width]]]

@@ -22,7 +22,6 @@ from qbj.blackjack.gates.opening import opening_moments
 from qbj.circuits.measurements import KEY
 from qbj.compilers.cache import cached_text
 from qbj.compilers.placement import cheapest_copy, place
-from qbj.devices.native import is_two_qubit_gate
 from qbj.devices.processors import Processor
 from qbj.support.errors import InputError
 from qbj.support.progress import track
@@ -44,30 +43,24 @@ class _Placed(NamedTuple):
     spots: dict[int, int]
 
 
-def count_two_qubit_gates(circuit: cirq.AbstractCircuit) -> int:
-    return sum(is_two_qubit_gate(op) for op in circuit.all_operations())
-
-
 def compile_opening(processor: Processor) -> cirq.Circuit:
     """Compiles J, the move and J† alone, and measures the player's and the dealer's qubit."""
     return _compiled((), processor, lambda: Hardware(processor))[0]
 
 
 def compile_endings(
-    deals: Mapping[Deal, Sequence[Ending]], processor: Processor, rules: Rules | None = None
+    deals: Mapping[Deal, Sequence[Ending]], processor: Processor, rules: Rules
 ) -> dict[Deal, tuple[cirq.Circuit, list[str]]]:
     """Returns each deal's circuit, and the bit string that shows each of its endings.
 
-    With `rules`, each circuit is tuned for the strategy bits that good play reaches.
+    Each circuit is tuned for the strategy bits that good play reaches.
     """
     # Every deal is checked before any is compiled, so that a refusal comes at once.
     for deal, endings in deals.items():
         _require_fit(deal, endings, processor)
-    if rules is not None:
-        deals = {deal: emphasized(rules, deal, endings) for deal, endings in deals.items()}
     hardware = functools.cache(lambda: Hardware(processor))  # Only if the cache lacks a deal.
     return {
-        deal: _compiled(tuple(deals[deal]), processor, hardware)
+        deal: _compiled(tuple(emphasized(rules, deal, deals[deal])), processor, hardware)
         for deal in track(deals, "Compiling")
     }
 
@@ -107,7 +100,7 @@ def _opening(processor: Processor) -> tuple[cirq.Circuit, list[str]]:
     qubits = list(processor.graph)
     pair = [qubits[site] for site in Hardware(processor).roomiest_coupler]
     present = cirq.Circuit.from_moments(*opening_moments(pair[0], pair[1], processor))
-    _, moved = place(present, dict.fromkeys(pair, 0.5), processor)
+    moved = place([present], dict.fromkeys(pair, 0.5), processor)
     player, dealer = (moved[qubit] for qubit in pair)
     measurement = cirq.Moment(cirq.measure(player, dealer, key=KEY))
     return cirq.Circuit.from_moments(*opening_moments(player, dealer, processor), measurement), []

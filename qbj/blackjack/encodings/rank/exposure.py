@@ -185,18 +185,18 @@ class _Exposure:
 
     def _harm_after_use(self, link: Link) -> _Harm:
         """The harm of a link's control, once the link's chain has read it."""
-        layout, patterns = self._after(link.chain)
-        harms = self._costs.harms(patterns, tuple(sorted(layout.values())))
+        layout, harms = self._after(link.chain)
         return harms.get(link.mask) or harms[layout[link.control]]
 
     def _harm_after(self, chain: int, site: int) -> _Harm:
-        layout, patterns = self._after(chain)
-        return self._costs.harms(patterns, tuple(sorted(layout.values())))[layout[site]]
+        layout, harms = self._after(chain)
+        return harms[layout[site]]
 
-    def _after(self, chain: int) -> tuple[dict[int, int], Patterns]:
+    def _after(self, chain: int) -> tuple[dict[int, int], dict[int, _Harm]]:
+        """Each site's mask once a chain is done, and the harm of each mask."""
         chains = self._design.chains
         later = chains[chain + 1] if chain + 1 < len(chains) else self._design
-        return later.layout, later.patterns
+        return later.layout, self._costs.harms(later.patterns, tuple(sorted(later.layout.values())))
 
     def _coupler(self, a: int, b: int) -> np.ndarray:
         return self.couplers[min(a, b), max(a, b)]

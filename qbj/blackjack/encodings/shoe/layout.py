@@ -16,6 +16,7 @@ import cirq
 import networkx as nx
 
 from qbj.blackjack.encodings.shoe.register import Register
+from qbj.blackjack.gates.opening import OPENING_CZS
 from qbj.devices.native import native_count
 from qbj.devices.processors import Processor
 
@@ -35,7 +36,6 @@ _READOUT_WEIGHT = 0.5
 _BUSY_ONE_QUBIT, _BUSY_TWO_QUBIT = 10, 5
 # A coherent error shifts a card's odds in proportion to its angle, the root of its infidelity.
 _ANGLE_WEIGHT = 0.3
-_OPENING_CZS = 3
 
 
 class Draw(NamedTuple):
@@ -193,7 +193,7 @@ class _Search:
 
     def _control_cost(self, spines: list[list[int]], ports: list[list[tuple[int, int]]]) -> float:
         pair = spines[0][0], spines[1][0]
-        cost = _OPENING_CZS * self._cz_error[pair] + sum(self._qubit_error[s] for s in pair)
+        cost = OPENING_CZS * self._cz_error[pair] + sum(self._qubit_error[s] for s in pair)
         cost *= _STRATEGY_WEIGHT
         for spine, own in zip(spines, ports, strict=True):
             # A gate on a control can spoil every register from there on.

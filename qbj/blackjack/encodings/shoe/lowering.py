@@ -11,13 +11,13 @@ from qbj.blackjack.encodings.shoe.register import Register
 from qbj.blackjack.gates.opening import opening_moments
 from qbj.circuits.measurements import KEY
 from qbj.compilers.scheduling import put_ahead
-from qbj.compilers.writer import NativeWriter, writer_for
+from qbj.compilers.writer import NativeWriter
 from qbj.devices.processors import Processor
 
 
 def lower(layout: Layout, register: Register, hole: Register, processor: Processor) -> cirq.Circuit:
     """Returns the circuit. It measures both strategy qubits, his cards, the hole card and hers."""
-    writer = writer_for(processor)
+    writer = NativeWriter(processor)
     _write_branch(writer, layout.player, register)
     _write_branch(writer, layout.dealer, register)
     _write_fitted(writer, layout.hole, hole)

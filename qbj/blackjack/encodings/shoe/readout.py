@@ -31,7 +31,7 @@ from qbj.blackjack.exact.deals import Deal, parse_deal, payoff_range
 from qbj.blackjack.exact.exhaustion import dealer_plays_on
 from qbj.blackjack.exact.payoffs import hits_again
 from qbj.blackjack.exact.rules import Hand, Rules
-from qbj.readouts.base import Outcome
+from qbj.readouts.base import Outcome, check_width
 from qbj.readouts.scoring import Scores, ScoringReadout, Tally
 from qbj.readouts.shots import ShotsLike, count_shots
 from qbj.simulators.distributions import Distribution, Histogram, TransferDistribution
@@ -116,7 +116,7 @@ class ShoeReadout(ScoringReadout):
         """
         counts = count_shots(result, self.width)
         for bits in counts:
-            self._check_width(bits)
+            check_width(bits, self.width)
         if counts:
             strings = strings_of(Histogram.from_weights([counts]), self.wiring)
             payoff, _, weight = self._played_sums(strings)[:, 0]
@@ -127,7 +127,8 @@ class ShoeReadout(ScoringReadout):
         )
 
     def ideal(self, bit_chances: np.ndarray) -> np.ndarray:
-        return self._shares(self._ideal_sums, bit_chances)
+        sides = ideal_sides(self.rules, self.wiring.registers)
+        return self._shares(deal_sums(sides, self.rules, self.deal), bit_chances)
 
     def to_dict(self) -> dict[str, Any]:
         """Returns the fields of `qbj compile --json` that describe the measurement."""
@@ -232,7 +233,7 @@ class ShoeReadout(ScoringReadout):
 
     def _play(self, bits: str) -> tuple[Outcome | None, float]:
         """Returns a string's outcome and its weight, card by card."""
-        self._check_width(bits)
+        check_width(bits, self.width)
         rules, up, hole_place = self.rules, self.deal.up, self.wiring.hole_place
         values = [field.read(bits) for field in self.wiring.fields]
         his, hole, hers = values[2:hole_place], values[hole_place], values[hole_place + 1 :]
@@ -265,10 +266,6 @@ class ShoeReadout(ScoringReadout):
             return None, 0.0
         return Outcome(bits[:2], player, dealer, float(settle(rules, player, dealer))), weight
 
-    def _check_width(self, bits: str) -> None:
-        if len(bits) != self.width:
-            raise InputError(f"This readout takes {self.width} bits, not {len(bits)}.")
-
     def _strings(self, distribution: Distribution) -> Strings:
         assert isinstance(distribution, Histogram)
         return strings_of(distribution, self.wiring)
@@ -288,10 +285,6 @@ class ShoeReadout(ScoringReadout):
     @functools.cached_property
     def _outcomes(self) -> int:
         return int(total_index(self.rules).max()) + 1
-
-    @property
-    def _ideal_sums(self) -> DealSums:
-        return deal_sums(ideal_sides(self.rules, self.wiring.registers), self.rules, self.deal)
 
     @functools.cached_property
     def _random_payoff(self) -> float:

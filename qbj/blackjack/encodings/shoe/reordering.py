@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from qbj.simulators.schedules import MAX_BOND
-from qbj.simulators.transfer import AnyMatrices, StackedMatrices, factored
+from qbj.simulators.transfer import AnyMatrices, StackedMatrices, swapped
 from qbj.support.errors import InputError
 
 # Above the rounding error that each change of places adds, which would otherwise swell the bonds.
@@ -45,12 +45,6 @@ def in_order(
 
 
 def _swapped(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    left, right = first.shape[1], second.shape[2]
-    pair = (first[:, None] @ second).transpose(1, 2, 0, 3).reshape(len(second) * left, -1)
-    if min(pair.shape) > 2 * MAX_BOND:
+    if min(len(second) * first.shape[1], len(first) * second.shape[2]) > 2 * MAX_BOND:
         raise InputError("This circuit ties its registers too closely for exact sums. Give shots.")
-    coefficients, basis = factored(pair, _TOLERANCE)
-    return (
-        coefficients.reshape(len(second), left, -1),
-        basis.reshape(-1, len(first), right).swapaxes(0, 1),
-    )
+    return swapped(first, second, _TOLERANCE)

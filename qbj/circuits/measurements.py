@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import cirq
 import numpy as np
 
+from qbj.circuits.subcircuits import check_unrolled_size
 from qbj.support.errors import InputError, shown
 
 KEY = "round"
@@ -27,6 +28,7 @@ class Measurements:
             keys: The keys whose last records are wanted, in order. By default every measurement
                 is wanted: moment by moment, then as the operations are listed.
         """
+        check_unrolled_size(circuit)
         found: list[cirq.Operation] = []
         measured: set[cirq.Qid] = set()
         for op in _opened(circuit.all_operations()):

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import cirq
 
+from qbj.circuits.subcircuits import check_unrolled_size
 from qbj.compilers.one_qubit import as_phased_xz
 from qbj.support.errors import InputError, shown
 
@@ -46,6 +47,7 @@ def elementary_operations(
 def _parts(op: cirq.Operation, context: cirq.DecompositionContext) -> cirq.OP_TREE:
     """Takes one step towards elementary operations."""
     gate = op.gate
+    check_unrolled_size(op)
     if isinstance(op, cirq.CircuitOperation) and (
         op.repeat_until or cirq.is_parameterized(op.repetitions)
     ):

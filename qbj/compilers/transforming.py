@@ -6,6 +6,7 @@ from typing import TypeAlias
 import cirq
 
 from qbj.circuits.measurements import Measurements, with_one_measurement
+from qbj.circuits.subcircuits import check_unrolled_size
 from qbj.compilers.one_qubit import with_native_one_qubit_gates
 from qbj.devices.processors import Processor
 from qbj.support.errors import InputError, shown
@@ -39,6 +40,7 @@ def transformed(
     name = transformer_name(transformer)
     if not isinstance(result, cirq.AbstractCircuit):
         raise InputError(f"The transformer {name} returned {shown(result)}, not a circuit.")
+    check_unrolled_size(result)
     # A subcircuit would get no noise, and on some processors neither would X or Y.
     unrolled = cirq.unroll_circuit_op(result, deep=True, tags_to_check=None)
     native = with_native_one_qubit_gates(_without_global_phases(unrolled))

@@ -44,6 +44,13 @@ class GateFigures(NamedTuple):
         return float(1 - gate_tabulation_math_utils.unitary_entanglement_fidelity(drift, np.eye(4)))
 
 
+READOUT_ERRORS = "readout errors"
+
+# What circuits are placed by where a figure is unknown. No result is ever computed from these.
+_TYPICAL_QUBIT = QubitFigures(1e5, 1e5, 0.005, 0.015)
+_TYPICAL_PAULI_ERRORS = {1: 5e-4, 2: 5e-3}
+
+
 @dataclasses.dataclass(frozen=True, eq=False)
 class Calibration:
     """The figures of a machine's qubits and gates. One that is not known is None, or not listed.
@@ -73,6 +80,36 @@ class Calibration:
             decoherence_pauli_error(qubit.t1_ns or np.inf, qubit.tphi_ns or np.inf, duration)
             for qubit in map(self.qubits.__getitem__, site.qubits)
         ]
+
+    @functools.cached_property
+    def unknown(self) -> tuple[str, ...]:
+        """The kinds of figure that it lacks, in words. With any, it predicts nothing."""
+        qubits = self.qubits.values()
+        pulses = [GateSite(cirq.PhasedXZGate, (qubit,)) for qubit in self.qubits]
+        pairs = [site for site in self.gates if len(site.qubits) == 2]
+        figures = {
+            "T1": [each.t1_ns for each in qubits],
+            "T2": [each.tphi_ns for each in qubits],
+            READOUT_ERRORS: [p for each in qubits for p in (each.zero_error, each.one_error)],
+            "one-qubit gate errors": [self.gates.get(s, GateFigures()).pauli_error for s in pulses],
+            "two-qubit gate errors": [self.gates[site].pauli_error for site in pairs],
+            "gate durations": [self.duration_ns(site) for site in pulses + pairs],
+        }
+        return tuple(name for name, values in figures.items() if None in values)
+
+    def with_typical_figures(self) -> "Calibration":
+        """Fills the gaps, so that a compiler takes no unknown part for a perfect one."""
+
+        def filled(figures: QubitFigures) -> QubitFigures:
+            known = {name: each for name, each in figures._asdict().items() if each is not None}
+            return _TYPICAL_QUBIT._replace(**known)
+
+        gates = {GateSite(cirq.PhasedXZGate, (qubit,)): GateFigures() for qubit in self.qubits}
+        for site, figures in (gates | dict(self.gates)).items():
+            typical = figures._replace(pauli_error=_TYPICAL_PAULI_ERRORS[len(site.qubits)])
+            gates[site] = typical if figures.pauli_error is None else figures
+        qubits = {qubit: filled(figures) for qubit, figures in self.qubits.items()}
+        return dataclasses.replace(self, qubits=qubits, gates=gates)
 
     def restricted(self, qubits: Collection[cirq.Qid]) -> "Calibration":
         kept = set(qubits)

@@ -1,25 +1,27 @@
 """Reads the Quantum Engine's calibration metrics, under today's names or the older ones.
 
 Cirq's own reader knows only the older names, and fails on gaps and zeros. So it is given a
-calibration with those names and no gaps. The result guides placement and readout correction.
+calibration with those names and no gaps, and what was made up for it is then taken out again.
 """
 
 import dataclasses
 import itertools
 import math
-import statistics
-from collections.abc import Mapping
+from collections.abc import Collection
 from typing import TypeAlias
 
 import cirq
 import cirq_google
-from cirq_google.engine.calibration_to_noise_properties import GATE_PREFIX_PAIRS
+from cirq_google.engine.calibration_to_noise_properties import DEFAULT_GATE_NS, GATE_PREFIX_PAIRS
 
-from qbj.devices.processors import Processor, native_gates, processor_from_device
+from qbj.devices.calibration import Calibration, GateFigures, GateSite, QubitFigures
+from qbj.devices.google_properties import FOREVER_NS, read_properties
+from qbj.devices.processors import Processor, native_gates, processor_from_calibration
 from qbj.devices.timing import gate_times
+from qbj.support.errors import InputError
 from qbj.support.progress import notice
 
-Metric: TypeAlias = dict[tuple[cirq.GridQubit, ...], float]
+Metric: TypeAlias = dict[tuple[cirq.Qid, ...], float]
 
 _ZERO, _ONE = "single_qubit_p00_error", "single_qubit_p11_error"
 _GATE = "single_qubit_rb_pauli_error_per_gate"
@@ -35,41 +37,64 @@ _TODAY = {
     GATE_PREFIX_PAIRS[cirq.CZPowGate] + _PAULI: "cz_inferred_gate_error_pauli",
 }
 
-# Worse than any gate that works, so that placement takes such a qubit only if it must.
-_BAD_GATE_ERROR = 0.25
-_FOREVER_MICROS = 1e7
-# Cirq's noise model divides by a qubit's chance of reading 1 as 0.
-_LEAST_MISREAD = 1e-12
-
 
 def calibrated_processor(
-    name: str, device: cirq_google.GridDevice, calibration: cirq_google.Calibration
+    name: str, device: cirq_google.GridDevice, metrics: cirq_google.Calibration
 ) -> Processor:
     """Returns a processor with a calibration's figures, and gives notice of any that it lacks."""
-    metrics = _qubit_metrics(calibration, device) | _coupler_metrics(calibration, device)
-    gates = native_gates(device.metadata)
-    two_qubit = [GATE_PREFIX_PAIRS[type(gate)] + _PAULI for gate in gates]
-    kinds = {"readout": [_ZERO, _ONE], "one-qubit gate": [_GATE], "two-qubit gate": two_qubit}
-    lacking = [kind for kind in kinds if not any(any(metrics[n].values()) for n in kinds[kind])]
-    if bool(metrics[_ZERO]) != bool(metrics[_ONE]):
-        lacking.append("0→1 readout" if metrics[_ONE] else "1→0 readout")
-    if lacking:
+    calibration = read_metrics(name, metrics, device)
+    if calibration.unknown:
         notice(
-            f"Warning: qbj finds no {' or '.join(lacking)} errors in the calibration of {name}, "
-            "and takes them to be 0: they neither guide the choice of qubits nor are corrected. "
-            f"Its metrics are: {', '.join(sorted(calibration)) or 'none'}."
+            f"The calibration of {name} gives no {', '.join(calibration.unknown)}, so it predicts "
+            f"nothing. Its metrics are: {', '.join(sorted(metrics))}."
         )
-    if not any(metrics[each] for each in two_qubit):
-        pairs = [tuple(sorted(pair)) for pair in device.metadata.qubit_pairs]
-        metrics |= {each: dict.fromkeys(pairs, 0.0) for each in two_qubit}  # type: ignore[arg-type]
-    if bad := _fill_gaps(metrics, device):
-        listed = ", ".join(map(str, bad[:8])) + (", ..." if len(bad) > 8 else "")
+    if gaps := sorted(device.metadata.qubit_set - calibration.qubits.keys()):
+        listed = ", ".join(map(str, gaps[:8])) + (", ..." if len(gaps) > 8 else "")
         notice(
-            f"The calibration of {name} has gaps for {len(bad)} of its qubits ({listed}). "
-            "They count as bad, and are used only if a circuit cannot avoid them."
+            f"The calibration of {name} has gaps for {len(gaps)} of its qubits ({listed}), which "
+            "are not used."
         )
-    noise = cirq_google.NoiseModelFromGoogleNoiseProperties(_properties(metrics, device))
-    return processor_from_device(name, device, noise)
+    return processor_from_calibration(name, calibration, device)
+
+
+def read_metrics(
+    name: str, given: cirq_google.Calibration, device: cirq_google.GridDevice
+) -> Calibration:
+    """Returns the figures of those qubits that have every figure which the others have."""
+    singles, doubles = _qubit_metrics(given, device), _coupler_metrics(given, device)
+    # A figure that few qubits have says nothing against the others.
+    most = len(device.metadata.qubit_set) / 2
+    singles = {name: metric if len(metric) >= most else {} for name, metric in singles.items()}
+    kinds = [type(gate) for gate in native_gates(device.metadata)]
+    has_pairs = any(doubles[GATE_PREFIX_PAIRS[kind] + _PAULI] for kind in kinds)
+    if not (has_pairs or singles[_GATE]):
+        raise InputError(
+            f"qbj finds no gate errors in the calibration of {name}, so it cannot tell working "
+            f"qubits from dead ones. Its metrics are: {', '.join(sorted(given)) or 'none'}."
+        )
+    known = [metric for metric in singles.values() if metric]
+    qubits = [q for q in sorted(device.metadata.qubit_set) if all((q,) in each for each in known)]
+    times = gate_times(device)
+    whole = _read_by_cirq(singles | doubles, qubits, times or DEFAULT_GATE_NS)
+    figures = {
+        qubit: QubitFigures(
+            each.t1_ns if singles[_T1] else None,
+            each.tphi_ns if singles[_INCOHERENT] else None,
+            singles[_ZERO].get((qubit,)),
+            singles[_ONE].get((qubit,)),
+        )
+        for qubit, each in whole.qubits.items()
+    }
+    gates = dict(whole.gates)
+    if not has_pairs:
+        pairs = (
+            pair for both in device.metadata.qubit_pairs for pair in itertools.permutations(both)
+        )
+        gates |= {GateSite(kind, pair): GateFigures() for pair in pairs for kind in kinds}
+    durations = whole.durations_ns if times else {}
+    return dataclasses.replace(
+        whole, qubits=figures, gates=gates, durations_ns=durations
+    ).restricted(qubits)
 
 
 def _qubit_metrics(
@@ -84,6 +109,8 @@ def _qubit_metrics(
         # One of the two may really measure as 0. From a sum of 1, the bit says nothing.
         failed = {key for key in zero | one if not 0 < zero.get(key, 0) + one.get(key, 0) < 1}
         zero, one = ({k: v for k, v in each.items() if k not in failed} for each in (zero, one))
+    else:  # No machine reads perfectly, so these were never measured.
+        zero, one = {}, {}
     return {
         _ZERO: zero,
         _ONE: one,
@@ -132,37 +159,18 @@ def _measured(errors: Metric) -> Metric:
     return {key: error for key, error in errors.items() if error > 0} or errors
 
 
-def _fill_gaps(metrics: dict[str, Metric], device: cirq_google.GridDevice) -> list[cirq.GridQubit]:
-    """Gives every qubit its figures, and returns those that lacked one which others have."""
-    keys = [(qubit,) for qubit in sorted(device.metadata.qubit_set)]
-    given = [metrics[name] for name in (_ZERO, _ONE, _GATE, _T1) if metrics[name]]
-    bad = [key for key in keys if any(key not in metric for metric in given)]
-    # If such a qubit is used after all, a typical readout error is the least wrong correction.
-    stand_ins = {name: statistics.median(metrics[name].values() or [0.0]) for name in (_ZERO, _ONE)}
-    stand_ins[_T1] = min(metrics[_T1].values(), default=_FOREVER_MICROS)
-    stand_ins[_INCOHERENT] = max(metrics[_INCOHERENT].values(), default=0.0)
-    for name, value in stand_ins.items():
-        metrics[name] = dict.fromkeys(keys, value) | metrics[name]
-    metrics[_GATE] |= dict.fromkeys(bad, _BAD_GATE_ERROR)
-    for prefix in GATE_PREFIX_PAIRS.values():
-        errors = metrics[prefix + _PAULI]
-        for pair, qubit in itertools.product(errors, (key[0] for key in bad)):
-            if qubit in pair:
-                errors[pair] = _BAD_GATE_ERROR
-    return [qubit for (qubit,) in bad]
-
-
-def _properties(
-    metrics: Mapping[str, Metric], device: cirq_google.GridDevice
-) -> cirq_google.GoogleNoiseProperties:
-    listed = {name: {key: [value] for key, value in each.items()} for name, each in metrics.items()}
-    properties = cirq_google.noise_properties_from_calibration(
-        cirq_google.Calibration(metrics=listed),  # type: ignore[arg-type]
-        gate_times_ns=gate_times(device),
-    )
-    readout = {
-        qubit: [zero, max(one, _LEAST_MISREAD)]
-        for qubit, (zero, one) in properties.readout_errors.items()
-        if 0 < zero + one < 1
+def _read_by_cirq(
+    metrics: dict[str, Metric],
+    qubits: Collection[cirq.GridQubit],
+    times: dict[type[cirq.Gate], float],
+) -> Calibration:
+    stand_ins = {_T1: FOREVER_NS / 1_000, _INCOHERENT: 0.0}
+    filled = metrics | {
+        name: {(qubit,): metrics[name].get((qubit,), value) for qubit in qubits}
+        for name, value in stand_ins.items()
     }
-    return dataclasses.replace(properties, readout_errors=readout)
+    listed = {name: {key: [value] for key, value in each.items()} for name, each in filled.items()}
+    calibration = cirq_google.Calibration(metrics=listed)  # type: ignore[arg-type]
+    return read_properties(
+        cirq_google.noise_properties_from_calibration(calibration, gate_times_ns=times)
+    ).restricted(qubits)

@@ -48,8 +48,10 @@ def with_each_source(processor: Processor) -> Mapping[str, Processor]:
 
 def _require_rates(processor: Processor, what: str) -> None:
     if processor.noise is cirq.NO_NOISE:
-        raise InputError(f"{processor.name} has no noise to be {what}. Give --depolarize P.")
-    if not (processor.noise_calibration or type(processor.noise) is GateDepolarizing):
+        if processor.noise_label is None:  # Otherwise it has rates, which were scaled to 0.
+            advice = "Leave out noise" if processor.calibration else "Give --depolarize P"
+            raise InputError(f"This run has no noise to be {what}. {advice}.")
+    elif not (processor.noise_calibration or type(processor.noise) is GateDepolarizing):
         raise InputError(
             f"The noise {processor.noise_name} cannot be {what}, since its rates are not known. "
             "That takes a calibration, or --depolarize."

@@ -43,6 +43,8 @@ class Processor:
         calibration: What circuits are placed by, or None. It stays when the noise is changed.
         noise: Its noise model; `cirq.NO_NOISE` if it has none.
         noise_label: What to call the noise, if not what `describe_noise` says.
+        unknown: The kinds of figure that `noise` leaves out, since the calibration lacks them.
+            With any, the noise may guide a choice, but no figure may be reported from it.
     """
 
     name: str
@@ -52,6 +54,7 @@ class Processor:
     calibration: Calibration | None
     noise: cirq.NoiseModel
     noise_label: str | None = None
+    unknown: tuple[str, ...] = ()
 
     @functools.cached_property
     def noise_calibration(self) -> Calibration | None:
@@ -198,6 +201,19 @@ def processor_from_device(name: str, device: object, noise: cirq.NoiseModel) -> 
     return _assemble(name, metadata.qubit_pairs, native_gates(metadata), real, noise)
 
 
+def processor_from_calibration(
+    name: str, calibration: Calibration, device: cirq.Device | None = None
+) -> Processor:
+    """Returns the processor of a machine's own figures, some kinds of which may be unknown."""
+    metadata = getattr(device, "metadata", None)
+    pairs = {frozenset(site.qubits) for site in calibration.gates if len(site.qubits) == 2}
+    gates = TWO_QUBIT_GATES if metadata is None else native_gates(metadata)
+    usable = pairs if metadata is None else pairs & metadata.qubit_pairs
+    noise, typical = calibration.noise_model(), calibration.with_typical_figures()
+    placed = _assemble(name, usable, gates, device, noise, typical)
+    return dataclasses.replace(placed, calibration=calibration, unknown=calibration.unknown)
+
+
 def native_gates(metadata: cirq.GridDeviceMetadata) -> list[cirq.Gate]:
     """Returns the two-qubit gates that both the device and the compiler can use."""
     general = cirq.PhasedXZGate(x_exponent=0.1, z_exponent=0.2, axis_phase_exponent=0.3)
@@ -222,8 +238,9 @@ def _assemble(
     gates: Sequence[cirq.Gate],
     device: cirq.Device | None,
     noise: cirq.NoiseModel,
+    calibration: Calibration | None = None,
 ) -> Processor:
-    calibration = carried_calibration(noise)
+    calibration = calibration or carried_calibration(noise)
     listed = sorted((min(pair), max(pair)) for pair in pairs) if gates else []
     couplers = {pair: each for pair in listed if (each := coupler_errors(calibration, pair, gates))}
     if not couplers:

@@ -12,7 +12,7 @@ from qbj.support.progress import notice_once
 
 
 def gate_times(device: cirq.Device | None) -> dict[type[cirq.Gate], float]:
-    """Returns each kind of gate's duration in nanoseconds, or Cirq's default if it has none.
+    """Returns each kind of gate's duration in nanoseconds, or nothing if the device gives none.
 
     A device may list a kind twice, as a virtual and a physical Z. Cirq takes whichever comes last,
     and saving the device changes that order. This takes the shorter.
@@ -22,6 +22,9 @@ def gate_times(device: cirq.Device | None) -> dict[type[cirq.Gate], float]:
     for family, duration in sorted(durations.items(), key=lambda entry: entry[1]):
         for gate in getattr(family, "gates_to_accept", [family.gate]):
             times.setdefault(gate if isinstance(gate, type) else type(gate), duration.total_nanos())
+    # A specification with no durations reads as 0 ns for every gate.
+    if not times.get(cirq.PhasedXZGate):
+        return {}
     idle = cirq.IdentityGate, cirq.WaitGate
     return DEFAULT_GATE_NS | {kind: nanos for kind, nanos in times.items() if kind not in idle}
 
@@ -33,7 +36,7 @@ def with_fixed_timing(circuit: cirq.Circuit, processor: Processor) -> cirq.Circu
     held = circuit.copy()
     if not places:
         return held
-    nanos = gate_times(processor.device)[cirq.PhasedXZGate]
+    nanos = (gate_times(processor.device) or DEFAULT_GATE_NS)[cirq.PhasedXZGate]
     wait = cirq.WaitGate(cirq.Duration(nanos=nanos))
     gateset = getattr(getattr(processor.device, "metadata", None), "gateset", ())
     qubits = [*sorted(circuit.all_qubits()), *processor.qubits]

@@ -1,6 +1,8 @@
 """Bare coupling graphs: `line:N`, `grid:RxC`, or a file of edges."""
 
+import ast
 import itertools
+import json
 import os
 import re
 
@@ -10,6 +12,7 @@ import networkx as nx
 from qbj.support.errors import InputError, shown, whole_number
 from qbj.support.files import read_text
 from qbj.support.numerals import exact_number
+from qbj.support.progress import notice
 
 MAX_QUBITS = 10_000
 
@@ -17,6 +20,9 @@ _SEPARATORS = re.compile(r"""[\s,;|()\[\]"'_]+|(?<=[\d\s)])(?:<?-+>?|–)""")
 # A spreadsheet's error values start with # too, and must not hide an edge.
 _COMMENT = re.compile(r"#(?!n/a|div/0!|ref!|value!|name\?|num!|null!).*")
 _LARGEST_NUMBER = 10**9
+_EDGES_IN_A_ROW = re.compile(r"(?:\d+-\d+[,;\s]+)+\d+-\d+[,;]?")
+_Row = tuple[int, str, list[str]]
+"""A line's number, its text and its fields."""
 
 
 def parse_topology(text: str) -> nx.Graph | None:
@@ -39,15 +45,14 @@ def parse_topology(text: str) -> nx.Graph | None:
 
 def _read_edges(path: str) -> nx.Graph:
     """Reads a coupler from each line: two qubit numbers, or two (row, column) pairs."""
-    lines = enumerate(read_text(path, "file of edges").lower().split("\n"), 1)
-    rows = [(number, line, _fields(line)) for number, line in lines if _fields(line)]
+    rows = [row for row in _rows(read_text(path, "file of edges").lower()) if row[2]]
     first = next(
         (i for i, row in enumerate(rows) if not _is_heading(row[2], rows[-1][2])), len(rows)
     )
     # A line such as "n/a,1" just above the edges is likelier a damaged edge than a title.
     if 0 < first < len(rows) and rows[first - 1][2][-1].isdigit():
         first -= 1
-    rows = rows[first:]
+    rows = _without_counts(rows[first:], path)
     graph = nx.Graph()
     for number, line, fields in rows:
         while len(fields) > 2 and not any(character.isdigit() for character in fields[-1]):
@@ -68,6 +73,11 @@ def _read_edges(path: str) -> nx.Graph:
         )
         if a == b:
             raise InputError(f"{where} joins a qubit to itself. An edge needs two qubits.")
+        if len(numbers) == 4 and not (a.is_adjacent(b) or re.search(r"[(\[_]", line)):
+            raise InputError(
+                f"{where} may be two edges, or one between grid qubits that are no neighbours. "
+                "Write one edge a line, as 0 1 or (3,4) (3,5)."
+            )
         graph.add_edge(a, b)
     if not 2 <= len(graph) <= MAX_QUBITS:
         raise InputError(
@@ -75,6 +85,50 @@ def _read_edges(path: str) -> nx.Graph:
             "Write one edge a line, as 0 1 or (3,4) (3,5)."
         )
     return graph
+
+
+def _rows(text: str) -> list[_Row]:
+    """Splits a file into its edges, which are its lines unless it plainly lists them otherwise."""
+    if (listed := _listed_edges(text)) is not None:
+        return [(number, str(edge), _fields(str(edge))) for number, edge in enumerate(listed, 1)]
+    return [
+        (number, line, _fields(edge))
+        for number, line in enumerate(text.split("\n"), 1)
+        for edge in (
+            re.findall(r"\d+-\d+", line) if _EDGES_IN_A_ROW.fullmatch(line.strip()) else [line]
+        )
+    ]
+
+
+def _listed_edges(text: str) -> list | None:
+    """Reads a list of edges as JSON or Python writes it, alone or as a `coupling_map`."""
+    try:
+        value = json.loads(text) if text.lstrip()[:1] == "{" else ast.literal_eval(text.strip())
+    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+        return None
+    if isinstance(value, dict):
+        value = value.get("coupling_map", value.get("edges"))
+    is_list = isinstance(value, list) and all(isinstance(edge, list | tuple) for edge in value)
+    return value if is_list else None
+
+
+def _without_counts(rows: list[_Row], path: str) -> list[_Row]:
+    """Drops a first line that counts the qubits, or the qubits and the edges, of those below."""
+    if len(rows) < 2 or not re.fullmatch(r"\s*\d{1,9}([\s,;]+\d{1,9})?[\s,;]*", rows[0][1]):
+        return rows
+    qubits, *edges = map(int, rows[0][2])
+    pairs = [frozenset(map(_qubit_number, fields[:2])) for _, _, fields in rows[1:]]
+    numbers = {number or 0 for pair in pairs for number in pair}
+    # The qubits may be numbered from 0 or from 1, and each edge listed once or both ways.
+    fits = max(numbers) < qubits + (0 not in numbers)
+    if not fits or (edges and edges[0] not in (len(pairs), len(set(pairs)))):
+        return rows
+    if edges:
+        notice(
+            f"Line {rows[0][0]} of {path!r} is read as a count of {qubits} qubits and {edges[0]} "
+            "edges. If it is an edge, move it further down."
+        )
+    return rows[1:]
 
 
 def _fields(line: str) -> list[str]:

@@ -47,6 +47,11 @@ def read_mitigation(
     return methods
 
 
+def needs_readout_errors(method: Mitigation) -> bool:
+    """Whether a method may look at readout errors, which only its `adjust` is shown."""
+    return type(method).adjust not in (Mitigation.adjust, Postselection.adjust)
+
+
 def variants_of(
     methods: Sequence[Mitigation],
 ) -> Mapping[str, Callable[[cirq.Circuit], cirq.AbstractCircuit]]:

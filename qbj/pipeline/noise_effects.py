@@ -65,9 +65,8 @@ def what_is_spared(circuit: cirq.Circuit, noise: cirq.NoiseModel) -> str | None:
     points = _tried_points(circuit)
     if not any(_count_added(cirq.resolve_parameters(circuit, each), noise) for each in points):
         return (
-            "adds nothing to the circuit at the angles tried, so these may be the figures of the "
-            "ideal game. Cirq's ThermalNoiseModel and InsertionNoiseModel need "
-            "require_physical_tag=False."
+            "adds nothing to the circuit at the angles tried. Compiled circuits hold PhasedXZ "
+            "gates, the device's two-qubit gates and one measurement."
         )
     return "adds nothing to two-qubit gates." if any(pairs) else None
 

@@ -50,7 +50,8 @@ class RunOptions:
     mitigation: "MitigationLike | None" = _option("A list of `Mitigation` methods.")
     measure_readout: bool = _option(
         "Whether to measure the readout errors with further circuits, in place of trusting the "
-        "calibration. Needs `shots`.",
+        "calibration. A sampler's are measured anyway, if they are needed and not known. "
+        "Needs `shots`.",
         False,
     )
     out: FilePath | None = _option(

@@ -18,7 +18,7 @@ from qbj.mitigation.base import Mitigation
 from qbj.mitigation.methods import variants_of
 from qbj.pipeline.game import Playable
 from qbj.pipeline.noise_effects import name_by_effect
-from qbj.pipeline.readout_calibration import ReadoutCalibration
+from qbj.pipeline.readout_calibration import READOUT_UNKNOWN, ReadoutCalibration
 from qbj.pipeline.recording import TRIPLED, run_record
 from qbj.pipeline.run import Run
 from qbj.pipeline.runners.base import Runner
@@ -59,6 +59,7 @@ class Pipeline:
     Attributes:
         shots: The shots for each task, or None for exact probabilities.
         measure_readout: Whether readout errors are measured, and not taken from the calibration.
+        knows_readout: Whether the calibration's readout errors are those of the runner.
     """
 
     processor: Processor
@@ -68,6 +69,7 @@ class Pipeline:
     mitigation: Sequence[Mitigation] = ()
     transformer: Transformer | None = None
     measure_readout: bool = False
+    knows_readout: bool = True
 
     def plan(self, game: Playable, asked: Points, *needed: Points) -> "PlannedRun":
         """Compiles a game for the points that are asked for, and any others that they need."""
@@ -121,6 +123,8 @@ class PlannedRun(Run):
                 pipeline, mitigation=(), transformer=None, measure_readout=False
             )
             self.readout_run = bare.plan(ReadoutCalibration(circuits), Points.of({}))
+        elif not pipeline.knows_readout:
+            self.about = {**self.about, READOUT_UNKNOWN: True}
         self.summary = self._summary() | dict(notes or {})
 
     @functools.cached_property

@@ -9,10 +9,10 @@ import numpy as np
 from qbj.devices.noise_sources import SOURCES
 from qbj.mitigation.base import Mitigation
 from qbj.mitigation.extrapolation import Extrapolation
-from qbj.mitigation.methods import variants_of
+from qbj.mitigation.methods import needs_readout_errors, variants_of
 from qbj.pipeline.disk_store import DiskStore
 from qbj.pipeline.game import Playable, Term
-from qbj.pipeline.readout_calibration import ReadoutCalibration
+from qbj.pipeline.readout_calibration import READOUT_UNKNOWN, ReadoutCalibration
 from qbj.pipeline.recording import variant_names
 from qbj.pipeline.run import Run
 from qbj.pipeline.setups import PLAIN, Setup
@@ -178,6 +178,8 @@ def finished_runs(
             if as_recorded:
                 extrapolation = filter(None, [Extrapolation.of_variants(recorded)])
                 run.mitigation = [*game.usual_mitigation(run, mitigation), *extrapolation]
+            if run.about.get(READOUT_UNKNOWN):
+                run.mitigation = [m for m in run.mitigation if not needs_readout_errors(m)]
             if len(run.asked):
                 run.asked = run.asked[game.reportable(run)]
             if len(run.asked):

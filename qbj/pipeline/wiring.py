@@ -10,9 +10,11 @@ import cirq
 
 from qbj.compilers.transforming import check_transformer
 from qbj.devices import engine
+from qbj.devices.calibration import READOUT_ERRORS
+from qbj.devices.noise_models import calibration_of, simplest_form
 from qbj.devices.noise_sources import with_scaled_noise
 from qbj.devices.processors import Processor, load_processor
-from qbj.mitigation.methods import read_mitigation
+from qbj.mitigation.methods import needs_readout_errors, read_mitigation
 from qbj.pipeline.disk_store import DiskStore
 from qbj.pipeline.options import RunOptions
 from qbj.pipeline.pipeline import Pipeline, PlannedRun
@@ -67,8 +69,23 @@ def open_pipeline(options: RunOptions) -> Iterator[Pipeline]:
             processor, runner, store = _on_sampler(options, stack)
         else:
             processor, runner, store = _on_model(options, stack, seed)
-        settings = shots, mitigation, options.transformer, measure_readout
+        knows_readout = not is_sampled or _knows_readout(options, processor)
+        measure_readout |= not knows_readout and any(map(needs_readout_errors, mitigation))
+        settings = shots, mitigation, options.transformer, measure_readout, knows_readout
         yield Pipeline(processor, runner, store, *settings)
+
+
+def _knows_readout(options: RunOptions, processor: Processor) -> bool:
+    """Whether the processor's readout errors are the sampler's: its own, or given for it."""
+    if READOUT_ERRORS in processor.unknown:
+        return False
+    if options.is_on_engine or options.noise is not None:
+        return True
+    simulated = getattr(options.sampler, "noise", None)
+    if not isinstance(simulated, cirq.NoiseModel):
+        return False
+    ours, theirs = processor.noise_calibration, calibration_of(simplest_form(simulated))
+    return ours.entries == theirs.entries if ours and theirs else simulated is processor.noise
 
 
 def _on_model(options: RunOptions, stack: contextlib.ExitStack, seed: int) -> _Parts:

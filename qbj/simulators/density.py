@@ -13,9 +13,13 @@ from qbj.simulators.measurements import Confusion
 from qbj.simulators.schedules import MAX_BOND, MAX_LISTED_BITS, MAX_LIVE_QUBITS, find_schedule
 from qbj.simulators.transfer import TransferMatrices
 from qbj.support.errors import InputError
+from qbj.support.progress import notice_once
 
 MAX_TABLE_BITS = 24
 """The most bits whose probabilities are returned as one array, of 128 MiB."""
+
+# From this many updates of a state's entries, one simulation takes tens of seconds or more.
+_LONG_WORK = 10**10
 
 OutcomeMap: TypeAlias = np.ndarray | TransferMatrices
 """From the Pauli means of a head to chances: a column for each string, or transfer matrices."""
@@ -77,6 +81,12 @@ def outcome_map(
     if schedule is None:
         raise _too_wide(measured)
     backend.require_state(max(schedule.sizes), "its exact noise")
+    if sum(schedule.sizes) * 4 ** len(head) > _LONG_WORK:
+        notice_once(
+            f"Exact noise will take minutes: a circuit keeps about "
+            f"{max(schedule.sizes).bit_length() // 2} qubits alive through {len(channels):,} "
+            "steps. Each qubit fewer makes it four times as quick."
+        )
     with backend.one_blas_thread():
         steps = live.passages([channels[index] for index in schedule.order], head, measured)
         if len(measured) > MAX_LISTED_BITS:

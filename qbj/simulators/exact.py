@@ -1,11 +1,11 @@
 """A Cirq sampler that draws from a noisy circuit's exact distribution."""
 
-import warnings
 from collections.abc import Sequence
 
 import cirq
 import numpy as np
 
+from qbj.devices.noise_models import calibration_of, simplest_form
 from qbj.simulators import backend, noise_models
 from qbj.simulators.density import MAX_TABLE_BITS, OutcomeMap, as_table, noisy_outcomes
 from qbj.simulators.distributions import every_string
@@ -48,6 +48,7 @@ class ExactNoiseSimulator(cirq.Sampler):
 
     def __init__(self, noise: cirq.NOISE_MODEL_LIKE = None, seed: Seed = None) -> None:
         self._noise = noise_models.as_noise_model(noise)
+        self._calibration = calibration_of(simplest_form(self._noise))
         self._random_state = random_state(seed)
 
     @property
@@ -71,7 +72,8 @@ class ExactNoiseSimulator(cirq.Sampler):
         Raises:
             InputError: For a circuit with no measurement, a mid-circuit measurement, classical
                 control, a qudit, a symbol with no value, a qubit that the noise model does not
-                know, too many qubits alive at once, or more than 24 measured bits.
+                know, a gate that a device's model gives no error, too many qubits alive at once,
+                or more than 24 measured bits.
 
         Example:
             >>> import cirq, qbj, sympy
@@ -122,14 +124,9 @@ class ExactNoiseSimulator(cirq.Sampler):
         ]
 
     def _outcomes(self, circuit: cirq.Circuit) -> OutcomeMap:
-        outcomes = noisy_outcomes(circuit, self._noise)
-        if (op := noise_models.uncalibrated(circuit.all_operations(), self._noise)) is not None:
-            warnings.warn(
-                f"The noise model has no calibration for {op}, and gives such a gate no error of "
-                "its own. Compile the circuit to the device's gates first.",
-                stacklevel=3,
-            )
-        return outcomes
+        if self._calibration is not None:
+            noise_models.check_calibrated(circuit.all_operations(), self._calibration)
+        return noisy_outcomes(circuit, self._noise)
 
     def _records(self, circuit: cirq.Circuit, shots: int) -> dict[str, np.ndarray]:
         measurements = terminal_measurements(circuit)

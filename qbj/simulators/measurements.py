@@ -8,6 +8,7 @@ from typing import cast
 import cirq
 import numpy as np
 
+from qbj.circuits.subcircuits import check_unrolled_size
 from qbj.support.errors import InputError, shown
 
 _ANOTHER_SIMULATOR = "Use cirq.DensityMatrixSimulator, or qbj.SparseSimulator if there is no noise."
@@ -40,6 +41,7 @@ def unrolled(circuit: cirq.AbstractCircuit) -> cirq.Circuit:
     """Writes out subcircuits. Unlike Cirq's pass, it keeps empty moments, in which noise acts."""
     if not any(map(_is_subcircuit, circuit.all_operations())):
         return circuit.unfreeze(copy=False)
+    check_unrolled_size(circuit)
     moments: list[cirq.Moment] = []
     for moment in circuit:
         if any(map(_is_subcircuit, moment)):

@@ -5,12 +5,15 @@ import itertools
 from collections.abc import Iterable
 
 import cirq
+from cirq.devices.noise_utils import PHYSICAL_GATE_TAG
 
+from qbj.devices.calibration import Calibration
 from qbj.devices.noise_models import calibration_of
 from qbj.simulators import google_noise
 from qbj.support.errors import InputError, shown
 
 _MEASUREMENT = (cirq.MeasurementGate, cirq.PauliMeasurementGate)
+_NOT_GATES = (cirq.MeasurementGate, cirq.ResetChannel)
 
 
 def as_noise_model(noise: cirq.NOISE_MODEL_LIKE) -> cirq.NoiseModel:
@@ -36,6 +39,8 @@ def with_noise(circuit: cirq.Circuit, noise: cirq.NoiseModel) -> list[cirq.Opera
             return list(google_noise.noisy_operations(circuit, noise))
         if calibration and known:  # Cirq's model scans every figure for every operation.
             noise = calibration.restricted(circuit.all_qubits()).noise_model()
+        if _needs_physical_tags(noise):
+            circuit = _as_physical(circuit)
         return list(circuit.with_noise(noise).all_operations())
     except KeyError as error:
         if error.args and isinstance(error.args[0], cirq.Qid):
@@ -60,24 +65,47 @@ def with_safe_keys(circuit: cirq.Circuit, noise: cirq.NoiseModel) -> cirq.Circui
     return cirq.Circuit.from_moments(*(cirq.Moment(map(renamed, moment)) for moment in circuit))
 
 
-def uncalibrated(
-    operations: Iterable[cirq.Operation], noise: cirq.NoiseModel
-) -> cirq.Operation | None:
-    """Returns the first gate, if any, to which a calibration silently gives no gate error."""
-    calibration = calibration_of(noise)
-    if calibration is None:
-        return None
+def check_calibrated(operations: Iterable[cirq.Operation], calibration: Calibration) -> None:
+    """Refuses a gate that a calibration's model would leave perfect, unlike its other gates."""
     types = collections.defaultdict(list)
     for site, figures in calibration.gates.items():
         if figures.pauli_error is not None:
             types[site.qubits].append(site.kind)
+    widths = set(map(len, types))
     for op in operations:
         # Z rotations are done in software, and waiting has no error but decay.
         is_free = isinstance(op.gate, cirq.ZPowGate | cirq.WaitGate | cirq.IdentityGate)
         is_known = isinstance(op.gate, (*types[op.qubits], *types[()]))
-        if op.qubits and not is_free and not is_known and cirq.has_unitary(op):
-            return op
-    return None
+        if is_free or is_known or min(len(op.qubits), 2) not in widths or not cirq.has_unitary(op):
+            continue
+        if strangers := set(op.qubits) - calibration.qubits.keys():
+            raise _unknown_qubit(min(strangers))
+        kinds = {kind.__name__ for kind in types[op.qubits] if kind not in _NOT_GATES}
+        raise InputError(
+            f"The noise model has no calibration for {op}, and would give it no gate error. On "
+            f"those qubits it has {', '.join(sorted(kinds)) or 'no gate'}. Compile the circuit to "
+            "the device's gates and couplers first."
+        )
+
+
+def _as_physical(circuit: cirq.Circuit) -> cirq.Circuit:
+    """Tags every operation as one that really runs, unless the circuit itself says which do."""
+    if any(PHYSICAL_GATE_TAG in op.tags for op in circuit.all_operations()):
+        return circuit
+    moments = (cirq.Moment(op.with_tags(PHYSICAL_GATE_TAG) for op in moment) for moment in circuit)
+    return cirq.Circuit.from_moments(*moments)
+
+
+def _needs_physical_tags(part: object, depth: int = 4) -> bool:
+    """Whether a model, or one that it holds, passes over gates without the tag, as Cirq's do."""
+    if not depth or isinstance(part, cirq.devices.NoiseModelFromNoiseProperties):
+        return False  # That one tags the gates itself.
+    if isinstance(part, cirq.NoiseModel):
+        if getattr(part, "require_physical_tag", False):
+            return True
+        part = list(getattr(part, "__dict__", {}).values())
+    held = part if isinstance(part, list | tuple) else ()
+    return any(_needs_physical_tags(each, depth - 1) for each in held)
 
 
 def _unknown_qubit(qubit: cirq.Qid) -> InputError:

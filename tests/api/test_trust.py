@@ -127,7 +127,7 @@ def test_de_moivres_formula(shots):
 
 def test_fair_coins_score_as_a_dead_chip():
     arguments = {"device": "line:2", "sampler": FairCoins(), "shots": 20_000} | PAIR
-    (point,) = qbj.compare(**arguments).points
+    (point,) = qbj.compare(correct_readout=False, **arguments).points
     mixed = sum(row["cases"] * sum(row["payoffs"]) / 4 for row in reference.PAPER.values()) / 168
     assert point.dead_chip == pytest.approx(mixed)
     assert point.noisy == pytest.approx(point.dead_chip, abs=3 * point.stderr)
@@ -203,12 +203,6 @@ def test_noise_that_comes_only_at_special_angles_is_applied(tmp_path):
 @pytest.mark.parametrize(
     ("noise", "words"),
     [
-        (
-            cirq.devices.ThermalNoiseModel(
-                set(cirq.LineQubit.range(2)), {cirq.CZPowGate: 40}, cool_rate_GHz=1e-3
-            ),
-            "adds nothing to the circuit",
-        ),
         (cirq.ConstantQubitNoiseModel(cirq.depolarize(0)), "adds nothing to the circuit"),
         (AfterQuarterTurns(0.05), "adds nothing to two-qubit gates"),
         (cirq.ConstantQubitNoiseModel(cirq.depolarize(0.01)), None),
@@ -251,8 +245,8 @@ def test_measured_readout_corrects_a_chip_that_the_model_gets_wrong(tmp_path):
             rules, device="line:2", sampler=sampler, shots=4_000, **PAIR, **arguments
         )
 
-    (trusting,) = run(1).points
-    measured = run(1, measure_readout=True, out=tmp_path)
+    (trusting,) = run(1, noise=cirq.NO_NOISE).points
+    measured = run(1, out=tmp_path)
     (point,) = measured.points
     assert abs(trusting.mitigated - trusting.ideal) > 10 * trusting.stderr
     assert abs(point.mitigated - point.ideal) < 3 * point.stderr

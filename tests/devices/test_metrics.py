@@ -1,3 +1,4 @@
+import dataclasses
 import math
 
 import cirq
@@ -8,6 +9,7 @@ from cirq_google.engine.calibration_to_noise_properties import DEFAULT_GATE_NS
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import qbj
 from qbj.blackjack.encodings.rank.compiler import compile_opening
 from qbj.devices.engine import Configuration
 from qbj.devices.google_properties import read_properties
@@ -49,7 +51,7 @@ def test_the_older_names_read_as_cirq_reads_them(name, caplog):
     assert copy.processor.calibration.entries == read_properties(cirqs).entries
 
 
-def test_willows_own_figures_under_todays_names(caplog):
+def test_willows_own_figures_under_todays_names():
     device, old = virtual("willow_pink")
     new = cirq_google.Calibration(metrics={RENAMED[name]: old[name] for name in RENAMED})
     ours, theirs = (calibrated_processor("w", device, each).calibration for each in (new, old))
@@ -60,14 +62,42 @@ def test_willows_own_figures_under_todays_names(caplog):
     assert all(
         ours.gates[site].pauli_error == theirs.gates[site].pauli_error for site in ours.gates
     )
-    assert not caplog.text
+    assert ours.unknown == ("T1", "T2")
 
 
-def test_an_unknown_calibration_gets_a_notice(caplog):
-    processor = small({f"new_{name}": each for name, each in small_metrics().items()})
-    assert len(processor.couplers) == len(PAIRS)
-    assert "finds no readout or one-qubit gate or two-qubit gate errors" in caplog.text
-    assert "new_one_error" in caplog.text
+def test_a_calibration_with_no_gate_errors_is_refused():
+    with pytest.raises(qbj.InputError, match=r"no gate errors.*new_one_error"):
+        small({f"new_{name}": each for name, each in small_metrics().items()})
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"),
+    [
+        ("zero_error", "readout errors"),
+        ("sq_rb_pauli_error", "one-qubit gate errors"),
+        ("cz_inferred_gate_error_pauli", "two-qubit gate errors"),
+    ],
+)
+def test_an_unknown_figure_is_not_zero(name, kind):
+    processor = small({key: each for key, each in small_metrics().items() if key != name})
+    assert processor.unknown == ("T1", "T2", kind)
+    assert all(all(dataclasses.astuple(each)) for each in processor.qubits.values())
+    assert [each.pauli > 0 for each in processor.couplers.values()] == [True] * len(PAIRS)
+
+
+def test_a_device_with_no_durations_still_waits():
+    spec = small_device().to_proto()
+    for gate in spec.valid_gates:
+        gate.gate_duration_picos = 0
+    metrics = cirq_google.Calibration(metrics=small_metrics())
+    processor = calibrated_processor("chip", cirq_google.GridDevice.from_proto(spec), metrics)
+    assert "gate durations" in processor.unknown
+    gates = (
+        op.gate for op in with_fixed_timing(compile_opening(processor), processor).all_operations()
+    )
+    assert {gate.duration.total_nanos() for gate in gates if isinstance(gate, cirq.WaitGate)} == {
+        25
+    }
 
 
 @pytest.mark.parametrize(
@@ -116,7 +146,10 @@ KEYS = [(), ("coupler",), (cirq.GridQubit(9, 9),), *zip(QUBITS[:3]), *PAIRS[:3],
     )
 )
 def test_no_calibration_ends_in_a_traceback(metrics):
-    processor = small(metrics)
+    try:
+        processor = small(metrics)
+    except qbj.InputError:
+        return
     errors = DeviceModel(compile_opening(processor), processor).readout_errors
     assert (errors >= 0).all()
     assert (errors.sum(axis=1) < 1).all()

@@ -20,6 +20,14 @@ def edges_of(tmp_path, text):
         "0 1 {}\n1 2 {}",
         "a,b,note\n0,1,checked\n1,2,",
         "[[0, 1],\n [1, 2]]",
+        "[[0, 1], [1, 2]]",
+        "[(0, 1), (1, 0), (1, 2)]",
+        '{"n_qubits": 3, "simulator": false, "coupling_map": [[0, 1], [1, 2]]}',
+        "0-1, 1-2",
+        "3 2\n0 1\n1 2",
+        "3,2\n0,1\n1,0\n1,2\n2,1",
+        "3\n0 1\n1 2",
+        "1 2\n0 1\n1 0",
     ],
 )
 def test_edge_files_as_people_save_them(tmp_path, text):
@@ -27,7 +35,9 @@ def test_edge_files_as_people_save_them(tmp_path, text):
     assert edges_of(tmp_path, text) == {frozenset((a, b)), frozenset((b, c))}
 
 
-@pytest.mark.parametrize("text", ["(3,4) (3,5)", "3_4-3_5", "q(3, 4), q(3, 5)"])
+@pytest.mark.parametrize(
+    "text", ["(3,4) (3,5)", "3_4-3_5", "q(3, 4), q(3, 5)", "[[[3, 4], [3, 5]]]"]
+)
 def test_grid_qubits(tmp_path, text):
     assert edges_of(tmp_path, text) == {frozenset((cirq.GridQubit(3, 4), cirq.GridQubit(3, 5)))}
 
@@ -42,6 +52,7 @@ def test_grid_qubits(tmp_path, text):
         ("0,1\n#N/A,1\n1,2", "Line 2 .* not an edge"),
         ("1 1", "to itself"),
         ("0 1\n0 1 0 2", "one style"),
+        ("0 1 1 2", "may be two edges"),
         ("title", "0 qubits"),
         ("", "0 qubits"),
     ],

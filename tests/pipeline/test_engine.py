@@ -88,13 +88,20 @@ def test_the_flags_reach_the_engine(service, cli, tmp_path):
     assert pins == {("monday", "other"), ("tuesday", "default")}
 
 
-def test_a_processor_with_no_config_and_no_calibration_still_runs(service, tmp_path, caplog):
+def test_a_processor_with_no_config_and_no_calibration_is_refused(service, tmp_path):
     config = service.processor.get_config()
     service.processor.get_config.side_effect = lambda: None
     service.processor.get_device.return_value = config.effective_device
     service.processor.get_sampler.return_value = config.sampler()
-    assert run(tmp_path).sampler == "the Quantum Engine of mine"
-    assert "finds no readout or one-qubit gate or two-qubit gate errors" in caplog.text
+    with pytest.raises(qbj.InputError, match="finds no gate errors"):
+        run(tmp_path)
+    assert not service.jobs
+
+
+def test_readout_errors_that_the_calibration_lacks_are_measured(service, tmp_path):
+    service.snapshots["monday"]["misread"] = service.snapshots["monday"].pop("one_error")
+    assert run(tmp_path).measured_readout
+    assert service.paid == WHOLE + 2 * SHOTS
 
 
 @pytest.mark.parametrize(
@@ -209,7 +216,8 @@ def test_the_virtual_engine_is_fetched_from_and_recalibrated(monkeypatch, tmp_pa
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
         patch.setattr(DiskStore, "write", _failing_on_batches(DiskStore.write))
         run(tmp_path, processor="rainbow")
-    assert (run(tmp_path, processor="rainbow").computed, len(remote.list_programs())) == (0, JOBS)
+    run(tmp_path, processor="rainbow")
+    assert len(remote.list_programs()) == JOBS + 2  # Its readout errors are measured.
 
     def without_jobs():
         for path in tmp_path.glob("*.jsonl"):

@@ -26,7 +26,10 @@ class Watched(cirq.Sampler):
 def test_each_deal_is_one_parameterised_program_with_a_sweep(tmp_path):
     sampler = Watched()
     result = compare(tmp_path, "0:pi/2:3", shots=4_000, sampler=sampler)
-    assert sampler.calls == [({"gamma", "theta", "move_x", "move_z", "move_axis"}, 3, 4_000)] * 16
+    assert sampler.calls[:2] == [(set(), 1, 4_000)] * 2  # These measure its readout errors.
+    assert (
+        sampler.calls[2:] == [({"gamma", "theta", "move_x", "move_z", "move_axis"}, 3, 4_000)] * 16
+    )
     assert all(
         abs(point.mitigated - point.ideal) < 4 * point.stderr + 1e-9 for point in result.points
     )
@@ -43,7 +46,7 @@ def test_no_call_exceeds_the_engines_limit_on_repetitions(monkeypatch, shots):
     assert compare(None, "0:1:3", shots=shots, sampler=sampler).shots == shots
     sizes = [points * repetitions for _, points, repetitions in sampler.calls]
     assert max(sizes) <= 100
-    assert sum(sizes) == 16 * 3 * shots
+    assert sum(sizes) == (16 * 3 + 2) * shots
 
 
 def test_the_engine_path_on_the_noisy_virtual_machine(monkeypatch, cli):
@@ -95,7 +98,7 @@ def temporary(monkeypatch, tmp_path):
 
 
 class Faulty(Watched):
-    """Passes the results of its sixteenth call through a function."""
+    """Passes the results of its last call through a function."""
 
     def __init__(self, fault):
         super().__init__()
@@ -103,7 +106,7 @@ class Faulty(Watched):
 
     def run_sweep(self, program, params, repetitions=1):
         results = super().run_sweep(program, params, repetitions)
-        return self._fault(results) if len(self.calls) == 16 else results
+        return self._fault(results) if len(self.calls) == 18 else results
 
 
 def test_a_failure_in_the_last_call_keeps_the_others(temporary):
@@ -144,7 +147,7 @@ def test_results_that_do_not_fit_are_saved_as_they_came(tmp_path, fault, cause):
     with pytest.raises(qbj.InputError, match=cause):
         compare(tmp_path, 0, shots=10, sampler=Faulty(fault))
     assert cirq.read_json(*tmp_path.glob("unread-*.json"))[0].repetitions == 10
-    assert len(qbj.load_records(tmp_path)) == 15
+    assert len(qbj.load_records(tmp_path)) == 17
 
 
 def test_counts_that_the_folder_has_no_room_for_go_elsewhere(tmp_path, temporary, monkeypatch):

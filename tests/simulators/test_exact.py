@@ -216,14 +216,17 @@ def test_googles_model_with_one_key_on_different_qubits():
         assert found == pytest.approx(expected, abs=1e-9)
 
 
-def test_a_gate_that_googles_model_leaves_perfect_gets_a_warning(recwarn):
+def test_a_gate_that_googles_model_leaves_perfect_is_refused():
     a, b, _ = ON_WILLOW
     simulator = ExactNoiseSimulator(load_processor("willow_pink").noise)
     simulator.probabilities(cirq.Circuit(cirq.CZ(a, b), cirq.T(a), cirq.measure(a, b)))
-    assert not recwarn
     for op in (cirq.CNOT(a, b), cirq_google.SYC(a, b)):
-        with pytest.warns(UserWarning, match="no calibration"):
+        with pytest.raises(qbj.InputError, match=rf"no calibration for {op.gate}.*has CZPowGate"):
             simulator.probabilities(cirq.Circuit(op, cirq.measure(a, b)))
+    rainbow = load_processor("rainbow")
+    pair = next(iter(rainbow.couplers))
+    with pytest.raises(qbj.InputError, match="no calibration for CZ"):
+        ExactNoiseSimulator(rainbow.noise).run(cirq.Circuit(cirq.CZ(*pair), cirq.measure(*pair)))
 
 
 @pytest.mark.slow

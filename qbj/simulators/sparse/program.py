@@ -7,6 +7,7 @@ from typing import TypeAlias
 import cirq
 import numpy as np
 
+from qbj.circuits.subcircuits import check_unrolled_size
 from qbj.simulators.sparse.states import Unitary
 from qbj.support.errors import InputError, shown
 
@@ -88,6 +89,7 @@ class Assembler:
         return known
 
     def _subcircuit(self, op: cirq.CircuitOperation) -> list[Instruction]:
+        check_unrolled_size(op)
         if op.repeat_until is None:
             return self.program(op.mapped_circuit().all_operations())
         body = self.program(op.replace(repeat_until=None).mapped_circuit().all_operations())

@@ -13,7 +13,10 @@ from matplotlib.patches import Patch
 import qbj
 from experiments._study import PROCESSORS, Findings, run
 
-COLUMNS = ["gamma", "ideal", "routed", "noisy", "mitigated", "deal_error", "discarded", "on_chip"]
+COLUMNS = [
+    *("gamma", "ideal", "routed", "noisy", "tvd", "discarded"),
+    *("mitigated", "coin_cards", "deal_error", "on_chip"),
+]
 COLORS = {"player": "#0072b2", "hole": "#009e73", "dealer": "#d55e00"}
 
 
@@ -98,8 +101,12 @@ def study(quick: bool) -> Findings:
     curves.plot(whole.gamma, whole.ideal, color="black", label="ideal")
     for (device, hits), own in games.groupby(["device", "max_hits"], sort=False):
         name = device if hits == "any" else f"{device}, max_hits={hits}"
-        (line,) = curves.plot(own.gamma, own.mitigated, "o", label=f"{name}: mitigated")
-        curves.plot(own.gamma, own.noisy, "x:", color=line.get_color(), label=f"{name}: raw")
+        label = f"{name}: raw, tvd {own.tvd.min():.2f} to {own.tvd.max():.2f}"
+        (line,) = curves.plot(own.gamma, own.noisy, "o-", label=label)
+        label = f"mitigated, {own.discarded.min():.0%} to {own.discarded.max():.0%} discarded"
+        curves.plot(own.gamma, own.mitigated, "x:", color=line.get_color(), label=label)
+    curves.plot(whole.gamma, whole.coin_cards, "--", color="C4", label="coins for cards, mitigated")
+    qbj.angle_ticks(curves.xaxis, whole.gamma)
     curves.set(xlabel="γ", ylabel="the player's expectation")
     curves.set_title("Six decks at θ = π/2, on each processor's noise model")
     curves.legend()

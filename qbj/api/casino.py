@@ -12,7 +12,7 @@ from qbj.blackjack.casino.players import DEFAULT_PLAYERS, Player
 from qbj.blackjack.casino.seating import MOVE_MATRICES, CasinoGame, Seating, check_table, ideal_bits
 from qbj.blackjack.casino.sessions import play_sessions, rounds_in_stack
 from qbj.blackjack.casino.statistics import player_result
-from qbj.blackjack.exact.rule_files import RulesLike, load_rules_for_casino
+from qbj.blackjack.exact.rule_files import RulesLike, load_rules
 from qbj.pipeline.options import MODEL_OPTIONS, RunOptions, takes_options
 from qbj.support.angles import Angle, parse_angle
 from qbj.support.errors import InputError, listed, truth, whole_number
@@ -76,7 +76,7 @@ def play_casino(
         >>> qbj.play_casino(players="basic", cards="10,9,10,8").players[0].net == 10
         True
     """
-    rules, seed = load_rules_for_casino(rules), resolve_seed(seed)
+    rules, seed = load_rules(rules), resolve_seed(seed)
     hands = None if hands is None else whole_number("hands", hands, 1, MAX_HANDS)
     sessions = whole_number("sessions", sessions, 1, MAX_SESSIONS)
     workers = whole_number("workers", workers, 1, MAX_WORKERS)

@@ -21,7 +21,7 @@ from qbj.blackjack.casino.money import Amount
 from qbj.blackjack.casino.seating import check_table
 from qbj.blackjack.charts.basic_strategy import total_strategy
 from qbj.blackjack.exact.exhaustion import solvable
-from qbj.blackjack.exact.rule_files import RulesLike, load_rules_for_casino
+from qbj.blackjack.exact.rule_files import RulesLike, load_rules
 from qbj.blackjack.exact.rules import Rules, rules_name
 from qbj.reports.results import Tabular
 from qbj.support.angles import Angle, format_angles, parse_angle
@@ -140,7 +140,7 @@ def count(
         >>> qbj.count(rules, spread="1-4", rounds=100_000).tags
         (-1, 1, 0)
     """
-    rules = load_rules_for_casino(rules)
+    rules = load_rules(rules)
     gamma, theta = parse_angle(gamma, "gamma"), parse_angle(theta, "theta")
     share = read_penetration(penetration)
     limits = optimal_limits(spread) or read_limits(spread)

@@ -25,8 +25,10 @@ def ewl(
     With a `device`, or any other option that needs one, each equilibrium is also played on it.
 
     Args:
-        game: `prisoners-dilemma`, `chicken`, `battle-of-the-sexes`, `minority:N`, a JSON or TOML
-            file, or a table with a row for each player and a payoff for each string of bits.
+        game: `prisoners-dilemma`, `chicken`, `battle-of-the-sexes`, `minority:N`,
+            `simplified-poker`, `nash-shapley-poker`, or a JSON or TOML file. Or a table with a row
+            for each player and a payoff for each string of bits, or a mapping with a file's keys,
+            such as `{"pairs": table}` or `{"matrices": table}`.
             An `EwlGame` is taken as that of two players who are alike, if it has no channels,
             starts in 00, and has J = exp(−iγ/2 · Y ⊗ Y) for some γ.
         gamma: An angle, some angles, or `START:STOP:POINTS`; by default, `0:pi/2:9`.

@@ -12,6 +12,7 @@ from qbj.bundles.bundle import MANIFEST
 from qbj.bundles.exporting import ExportedCircuit, Exporter, check_manifest_is_ours, name_to_top_up
 from qbj.bundles.formats import SUFFIXES
 from qbj.games.ewl import registry as ewl_games
+from qbj.games.ewl.tables import LAYOUTS
 from qbj.games.game_files import is_file, read_keys, split_name
 from qbj.games.listed import Game, ListedGame
 from qbj.games.nonlocal_games import registry as nonlocal_games
@@ -189,12 +190,12 @@ def _planner(
 
 def _is_ewl(game: Any) -> bool:
     """Tells an EWL game from a nonlocal one, by its name or by its file's keys."""
-    if isinstance(game, NonlocalGame):
-        return False
+    if isinstance(game, NonlocalGame | Mapping):
+        return isinstance(game, Mapping)
     for family in (ewl_games, nonlocal_games):
         if split_name(game)[0] in {split_name(name)[0] for name in family.NAMES}:
             return family is ewl_games
     if not is_file(game):
         names = (*nonlocal_games.NAMES, *ewl_games.NAMES)
         raise unknown("game", game, names, "or a JSON or TOML file")
-    return "payoffs" in read_keys(game)
+    return not read_keys(game).isdisjoint(LAYOUTS)

@@ -11,7 +11,7 @@ from typer import Option
 import qbj
 from qbj.blackjack.casino.house import read_dealer_settings
 from qbj.blackjack.casino.money import format_money
-from qbj.blackjack.exact.rule_files import load_rules_for_casino, parse_settings
+from qbj.blackjack.exact.rule_files import load_rules, parse_settings
 from qbj.blackjack.exact.rules import PRESETS, Rules
 from qbj.cli import options, output
 from qbj.cli.parsing import real, whole
@@ -90,7 +90,7 @@ def run(
     """Bankrolls over many rounds: basic, counting and quantum players."""
     changes = {} if dealer is None else read_dealer_settings(dealer)
     changes |= {} if decks is None else {"decks": decks}
-    game = load_rules_for_casino(rules, **changes | parse_settings(settings or []))
+    game = load_rules(rules, **changes | parse_settings(settings or []))
     output.prepare_files(plot, csv)
     prepare_outputs(count_csv)
     with contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout):

@@ -7,7 +7,7 @@ from typer import Option
 
 import qbj
 from qbj.blackjack.exact.card_names import card_name
-from qbj.blackjack.exact.rule_files import load_rules_for_casino, parse_settings
+from qbj.blackjack.exact.rule_files import load_rules, parse_settings
 from qbj.cli import options, output
 from qbj.cli.casino import Penetration, print_rules
 from qbj.cli.parsing import real, whole
@@ -45,7 +45,7 @@ def run(
     """Derive a counting system: tags, indices and the best bet ramp."""
     output.prepare_files(plot, csv)
     system = qbj.count(
-        load_rules_for_casino(rules, **parse_settings(settings or [])),
+        load_rules(rules, **parse_settings(settings or [])),
         gamma=gamma,
         theta=theta,
         tags=tags,

@@ -13,7 +13,10 @@ from qbj.cli.run_flags import run_and_show, takes_flags
 from qbj.pipeline.options import RAW_OPTIONS
 from qbj.support.angles import format_angle
 
-_GAMES = "prisoners-dilemma, chicken, battle-of-the-sexes, minority:N, or a JSON or TOML file."
+_GAMES = (
+    "prisoners-dilemma, chicken, battle-of-the-sexes, minority:N, simplified-poker, "
+    "nash-shapley-poker, or a JSON or TOML file."
+)
 # Six players can have thousands of equilibria.
 _MAX_SHOWN = 16
 

@@ -12,7 +12,7 @@ from rich.console import Console
 from rich.table import Table
 
 from qbj.cli.streams import encodable
-from qbj.reports.text import blocks
+from qbj.reports.text import TextTable, blocks
 from qbj.support.files import prepare_outputs, write_file
 from qbj.support.progress import notice
 
@@ -47,13 +47,17 @@ def print_run(result: "RunResult") -> None:
     """Prints a run within 100 columns. A wider table goes on below, under its symbols again."""
     gates = f"{result.two_qubit_gates:.1f} two-qubit gates on average"
     title = _wrapped(f"{result.title}; {gates}, {result.max_two_qubit_gates} at most")
-    for header, *rows in blocks(result._point_table(), len(result.points[0].params), _COLUMNS):
-        print_table(title, header, rows)
-        title = ""
+    _print_blocks(title, result._point_table(), keys=len(result.points[0].params))
     for line in result._verdict():
         print(_wrapped(line))
-    for caption, (header, *rows) in result._further_tables().items():
-        print_table(f"\n{caption}", header, rows)
+    for caption, table in result._further_tables().items():
+        _print_blocks(f"\n{_wrapped(caption)}", table, keys=1)
+
+
+def _print_blocks(title: str, table: TextTable, keys: int) -> None:
+    for header, *rows in blocks(table, keys, _COLUMNS):
+        print_table(title, header, rows)
+        title = ""
 
 
 def _wrapped(text: str) -> str:

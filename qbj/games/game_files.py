@@ -5,7 +5,7 @@ import numbers
 import os
 import re
 import tomllib
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -33,16 +33,30 @@ def read_fields(
     path: FilePath, needed: Collection[str], optional: Collection[str]
 ) -> dict[str, Any]:
     """Returns the keys of a game's file. Its `name` is the file's own, unless it gives one."""
-    document = _parse(read_text(path, "game"))
+    return game_fields(_parse(read_text(path, "game")), needed, optional, Path(path).stem)
+
+
+def game_fields(
+    document: Mapping[Any, Any], needed: Collection[str], optional: Collection[str], name: str
+) -> dict[str, Any]:
+    """Checks a game's keys. One whose value is null is as good as left out."""
     fields: dict[str, Any] = {}
     for text, value in document.items():
         key = choice("key", text, [*needed, *optional, "name"])
         if key in fields:
             raise InputError(f"The key {key!r} is given twice. Keep one.")
         fields[key] = value
+    fields = {key: value for key, value in fields.items() if value is not None}
     if missing := [key for key in needed if key not in fields]:
         raise InputError(f"The key {missing[0]!r} is missing. A game needs {', '.join(needed)}.")
-    return {"name": Path(path).stem} | fields
+    own = fields.get("name", "")
+    return fields | {"name": name if own == "" else check_name(own)}
+
+
+def check_name(name: object) -> str:
+    if not (isinstance(name, str | int) and str(name).strip()) or isinstance(name, bool):
+        raise InputError(f"A game's name must be some text, not {shown(name)}.")
+    return str(name)
 
 
 def read_keys(path: FilePath) -> set[str]:

@@ -13,6 +13,7 @@ import numpy as np
 from qbj.circuits.measurements import Measurements, with_one_measurement
 from qbj.compilers.general import compile_circuits
 from qbj.devices.processors import Processor
+from qbj.games.game_files import check_name
 from qbj.games.result import GameResult, game_result
 from qbj.pipeline.game import Playable, Term
 from qbj.pipeline.run import Run
@@ -61,6 +62,7 @@ class Game:
     cases: Sequence[Case]
 
     def __post_init__(self) -> None:
+        check_name(self.name)
         cases = tuple(self.cases) if isinstance(self.cases, Sequence | Iterator) else ()
         if not (0 < len(cases) <= MAX_CASES and all(isinstance(case, Case) for case in cases)):
             raise InputError(

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from qbj.pipeline.run import Run
-from qbj.pipeline.totals import Figures
-from qbj.reports.grids import column, parameter_columns
+from qbj.pipeline.totals import Figures, whole_shots
+from qbj.reports.grids import column, damage_columns, parameter_columns
 from qbj.reports.sections import RunResult
 from qbj.reports.text import TextTable, point_table, run_title
 from qbj.support.documents import OMITTED, OPTIONAL, from_columns
@@ -21,10 +21,10 @@ if TYPE_CHECKING:
 
 
 _COLUMNS = (
-    *("ideal", "routed", "noisy", "mitigated", "stderr", "tvd", "discarded"),
-    *("classical", "p_value", "by_player"),
+    *("shots", "ideal", "routed", "noisy", "noisy_stderr", "tvd", "discarded"),
+    *("classical", "p_value", "by_player", "mitigated", "stderr"),
 )
-_USUAL = {"stderr": 0, "classical": None, "p_value": None, "by_player": None}
+_USUAL = {"noisy_stderr": 0, "stderr": 0, "classical": None, "p_value": None, "by_player": None}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -40,6 +40,8 @@ class GamePoint:
         tvd: The total variation distance between the noisy and the ideal bit strings.
         discarded: The share of illegal shots.
         params: The value of each symbol.
+        noisy_stderr: The standard error of `noisy`.
+        shots: The fewest shots that any case has here, or None for exact probabilities.
         classical: For a nonlocal game, its classical value.
         p_value: With shots of such a game, that of `noisy` against `classical`.
         by_player: For an EWL game, each player's `noisy`. The other figures are the players' mean.
@@ -53,6 +55,8 @@ class GamePoint:
     tvd: float
     discarded: float
     params: Mapping[str, float] = dataclasses.field(hash=False)
+    noisy_stderr: float | None = None
+    shots: int | None = None
     classical: float | None = dataclasses.field(default=None, metadata=OPTIONAL)
     p_value: float | None = dataclasses.field(default=None, metadata=OPTIONAL)
     by_player: tuple[float, ...] | None = dataclasses.field(default=None, metadata=OPTIONAL)
@@ -77,7 +81,8 @@ class GameResult(RunResult):
     two_qubit_gates: float
     max_two_qubit_gates: int
     shots: int | None
-    seed: int | None = dataclasses.field(default=None, metadata=OMITTED)
+    seed: int | None = None
+    versions: Mapping[str, str | None] | None = dataclasses.field(default=None, hash=False)
     computed: int = dataclasses.field(default=0, metadata=OMITTED)
     points: tuple[GamePoint, ...]
     result: Any = dataclasses.field(default=None, metadata=OPTIONAL)
@@ -98,19 +103,22 @@ class GameResult(RunResult):
         last = "mitigated" if self.mitigation else "noisy"
         series = {name: column(self.points, name) for name in ("ideal", "noisy", last)}
         params = parameter_columns(self.points) or {"point": np.arange(len(self.points))}
-        errors = {last: column(self.points, "stderr")}
-        return save_figure(points_figure(params, series, self.title, errors, ax=ax), path)
+        errors = {"noisy": column(self.points, "noisy_stderr")}
+        errors.setdefault(last, column(self.points, "stderr"))
+        shares = damage_columns(self.points)
+        return save_figure(points_figure(params, series, self.title, errors, (), ax, shares), path)
 
     def _played(self) -> dict[str, str]:
         return {"game": self.game}
 
     def _point_table(self) -> TextTable:
-        return point_table(self.points, _COLUMNS, _USUAL)
+        return point_table(self.points, _COLUMNS, _USUAL | {"shots": self.points[0].shots})
 
 
 def game_result(run: Run, figures: Figures, result: Any = None, **columns: Any) -> GameResult:
     """Builds a result from the figures at `run.asked`, and any further columns of its points."""
     wanted = {field.name for field in dataclasses.fields(GamePoint)}
     columns = {name: each for name, each in vars(figures).items() if name in wanted} | columns
+    columns["shots"] = list(map(whole_shots, figures.shots.tolist()))
     points = from_columns(GamePoint, **columns, params=run.asked.values())
     return GameResult(**run.facts(GameResult, figures.shots), points=points, result=result)

@@ -33,6 +33,7 @@ class CaseFigures:
         measured: The distribution of its own circuit.
         noisy: Its value as measured, with an illegal shot worth 0.
         mitigated: Its value after mitigation.
+        coin_cards: What that would be with ideal strategy bits, and a fair coin for each other bit.
         tvd: The total variation distance from the ideal distribution.
         discarded: The share of illegal shots.
         shots: The fewest shots that its circuit or a variant has; infinite if all are exact.
@@ -46,6 +47,7 @@ class CaseFigures:
     measured: Distribution
     noisy: Estimate
     mitigated: Estimate
+    coin_cards: np.ndarray
     tvd: np.ndarray
     discarded: np.ndarray
     shots: np.ndarray
@@ -112,6 +114,7 @@ class Analysis:
             measured=measured[PLAIN],
             noisy=noisy,
             mitigated=self._combined(estimates),
+            coin_cards=self._coin_cards(setup.readout, term, len(program.readout_errors)),
             tvd=distance / 2,
             discarded=tally.illegal,
             shots=functools.reduce(np.minimum, (each.shots for each in measured.values())),
@@ -125,14 +128,25 @@ class Analysis:
         program, sources = tasks.program, _sources(tasks, rows)
 
         def score(readout_errors: np.ndarray) -> Estimate:
-            estimator = Estimator(readout_errors)
-            for method in self.mitigation:
-                estimator = _checked(method, "adjust", method.adjust(estimator), Estimator)
-            return estimate(readout, distribution, estimator, sources)
+            return estimate(readout, distribution, self._estimator(readout_errors), sources)
 
         if self.readout is None:
             return score(program.readout_errors)
         return self.readout.estimate(program.bit_names, score)
+
+    def _estimator(self, readout_errors: np.ndarray) -> Estimator:
+        estimator = Estimator(readout_errors)
+        for method in self.mitigation:
+            estimator = _checked(method, "adjust", method.adjust(estimator), Estimator)
+        return estimator
+
+    def _coin_cards(self, readout: ScoringReadout, term: Term, width: int) -> np.ndarray:
+        """Such bits have no errors to correct or to extrapolate, so only discarding acts."""
+        if (sums := readout._coin_sums_()) is None:
+            return term.ideal
+        payoff, legal, every = sums @ term.bit_chances.T
+        kept = legal if self._estimator(np.zeros((width, 2))).discard_illegal else every
+        return np.divide(payoff, kept, out=np.zeros(len(kept)), where=kept > 0)
 
     def _combined(self, estimates: Mapping[str, Estimate]) -> Estimate:
         value = estimates[PLAIN]

@@ -37,6 +37,7 @@ class DiskStore(Store):
     points_at_once = 128
 
     def __init__(self, folder: Folder) -> None:
+        super().__init__()
         self.folder = folder
         self._journal: Journal | None = None
         self.routed: dict[str, float] = {}
@@ -92,6 +93,7 @@ class DiskStore(Store):
         found = [self.folder.batches(task, tasks.is_exact) for task in tasks.ids]
         lines = self.folder.read([batch for batches in found for batch in batches])
         by_task = [[next(lines) for _ in batches] for batches in found]
+        self.origins.note(itertools.chain(*by_task))
         return from_records(by_task, tasks.is_exact)
 
     def write(self, new: list[Record]) -> None:

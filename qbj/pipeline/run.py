@@ -11,6 +11,7 @@ import numpy as np
 from qbj.mitigation.base import Mitigation
 from qbj.pipeline.analysis import Analysis
 from qbj.pipeline.measured_readout import MeasuredReadout
+from qbj.pipeline.recording import provenance
 from qbj.pipeline.setups import Setup
 from qbj.pipeline.sheets import Sheet
 from qbj.pipeline.store import Store
@@ -60,7 +61,7 @@ class Run(abc.ABC):
         return Figures.joined(parts)[places]
 
     def facts(self, result: type, shots: np.ndarray) -> dict[str, Any]:
-        """Returns those fields of a result's dataclass that any run can fill in.
+        """Returns those fields of a result's dataclass that any run can fill in, after `figures`.
 
         Args:
             result: The dataclass.
@@ -70,7 +71,9 @@ class Run(abc.ABC):
             "mitigation": tuple(method.name for method in self.mitigation),
             "measured_readout": self.readout_run is not None,
             "shots": int(shots.min()) if self.has_shots and len(shots) else None,
-            **self.effort,
+            "computed": self.effort["computed"],
+            "seed": self.store.origins.seed if (seed := self.effort["seed"]) is None else seed,
+            "versions": self.store.origins.versions or dict(provenance()["versions"]),
         }
         names = {field.name for field in dataclasses.fields(result)}
         return {n: value for n, value in {**self.summary, **facts}.items() if n in names}

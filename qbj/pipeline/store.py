@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from qbj.pipeline.origins import Origins
 from qbj.pipeline.setups import Setup
 from qbj.pipeline.sheets import Sheet
 from qbj.pipeline.tasks import Batch, Program, Tasks, stream
@@ -21,9 +22,13 @@ class Store(abc.ABC):
 
     Attributes:
         points_at_once: The most points for one sheet.
+        origins: Those of the records that it has read.
     """
 
     points_at_once: int
+
+    def __init__(self) -> None:
+        self.origins = Origins()
 
     def recognised(self, setups: Sequence[Setup]) -> Sequence[Setup]:
         """Returns the setups under the ids that their stored results have."""
@@ -63,6 +68,7 @@ class MemoryStore(Store):
     points_at_once = 256
 
     def __init__(self) -> None:
+        super().__init__()
         self._batches: dict[Program, list[Batch]] = defaultdict(list)
 
     def begin_sheet(self, sheet: Sheet) -> None:

@@ -1,6 +1,7 @@
 """Weighs the cases' figures into the whole game's."""
 
 import dataclasses
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TypeAlias
 
@@ -25,7 +26,8 @@ class Figures:
         dead_chip: What `noisy` would be if every bit were a fair coin.
         mitigated: Their value after mitigation.
         stderr: The standard error of `mitigated`; NaN if the shots are too few to tell.
-        shot_variance: Its variance if every circuit had a single shot.
+        coin_cards: What `mitigated` would be with ideal strategy bits, and coins for the others.
+        shot_variance: The variance of `mitigated` if every circuit had a single shot.
         calibration_effects: The part of its error that comes from measured readout errors, and
             that all points share: shape (points, independent directions).
         tvd: The mean total variation distance from the ideal distribution.
@@ -45,6 +47,7 @@ class Figures:
     dead_chip: np.ndarray
     mitigated: np.ndarray
     stderr: np.ndarray
+    coin_cards: np.ndarray
     shot_variance: np.ndarray
     calibration_effects: np.ndarray
     tvd: np.ndarray
@@ -71,6 +74,11 @@ class Figures:
 _ARRAYS = [field.name for field in dataclasses.fields(Figures) if field.name != "cases"]
 
 
+def whole_shots(shots: float) -> int | None:
+    """Returns one of `Figures.shots` as results give it: None for exact probabilities."""
+    return round(shots) if math.isfinite(shots) else None
+
+
 def weigh(cases: Iterable[CaseFigures], points: int, detail: Detail | None = None) -> Figures:
     """Sums the cases up. What a case settles without a circuit has no error."""
     total = Figures(**{name: np.zeros(points) for name in _ARRAYS}, cases={})
@@ -84,6 +92,7 @@ def weigh(cases: Iterable[CaseFigures], points: int, detail: Detail | None = Non
         noisy.add(case.noisy, term.weight, term.settled)
         total.dead_chip += term.settled + term.weight * case.setup.readout._random_payoff_()
         mitigated.add(case.mitigated, term.weight, term.settled)
+        total.coin_cards += term.settled + term.weight * case.coin_cards
         total.tvd += term.weight * case.tvd
         total.tvd_floor += term.weight * case.tvd_floor
         total.discarded += term.weight * case.discarded

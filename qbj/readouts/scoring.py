@@ -83,6 +83,15 @@ class ScoringReadout(Readout):
     def _payoff_range_(self) -> tuple[float, float]:
         """Returns the lowest and the highest payoff."""
 
+    def _coin_sums_(self) -> np.ndarray | None:
+        """Scores a fair coin for every other bit, given each pattern of the strategy bits.
+
+        Returns:
+            The mean of `Scores.payoffs`, `legal` and `weights`, shape (3, patterns); or None if
+            there is no other bit.
+        """
+        return None
+
     def _strategy_shares_(self, distribution: Distribution) -> np.ndarray:
         """Returns the shares of the strategy bits 00, 01, 10 and 11 in each row, as measured."""
         raise NotImplementedError

@@ -197,6 +197,13 @@ class TableReadout(ScoringReadout):
     def _random_payoff_(self) -> float:
         return float(self.payoffs.sum()) / 2**self.width
 
+    def _coin_sums_(self) -> np.ndarray | None:
+        patterns, coins = 2 ** len(self.strategy_bits), self.width - len(self.strategy_bits)
+        if not coins:
+            return None
+        sums = [np.bincount(self._by_strategy_bits[0], w, patterns) for w in (self.payoffs, None)]
+        return np.array([*sums, np.full(patterns, 2.0**coins)]) / 2.0**coins
+
     def _payoff_range_(self) -> tuple[float, float]:
         return float(self.payoffs.min()), float(self.payoffs.max())
 

@@ -12,6 +12,7 @@ from matplotlib.colors import CenteredNorm, Normalize
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.transforms import ScaledTranslation, blended_transform_factory
 
 from qbj.reports.figures import AxesLike, angle_ticks, panels, plain
 from qbj.support.angles import format_angle, pi_fraction
@@ -21,6 +22,7 @@ Columns: TypeAlias = Mapping[str, np.ndarray]
 
 _MARKERS = "os^Dv"
 _MOST_MARKERS = 40
+_DASH = 2.5
 # A reference that varies by less is drawn as one level.
 _LEVEL = 1e-9
 _LABELS = {"gamma": "entanglement γ", "theta": "game parameter θ"}
@@ -43,6 +45,7 @@ def points_figure(
     errors: Columns | None = None,
     references: Sequence[Reference] = (),
     ax: AxesLike = None,
+    shares: Columns | None = None,
 ) -> Figure:
     """Draws values at any points, in the way that suits the points.
 
@@ -54,15 +57,17 @@ def points_figure(
         series: Values at each point. The first is the reference.
         title: The figure's title.
         errors: Standard errors for some of the series; curves only.
-        references: Up to three lines to judge the series by; curves only.
+        references: Lines to judge the series by; curves only.
         ax: Where to draw. Maps take one Axes for each series, or one for the last series alone.
+        shares: Figures from 0 to 1, such as `tvd`. They get a strip of their own under curves, and
+            a caption where there is no room for that.
     """
     varying = [name for name, values in params.items() if np.ptp(values)]
     is_path = _is_path([params[name] for name in varying])
     if len(varying) == 2 and not is_path:
-        return _maps({name: params[name] for name in varying}, series, title, ax)
+        return _maps({name: params[name] for name in varying}, series, title, ax, shares or {})
 
-    figure, (axes,) = panels(ax, title)
+    figure, (axes,) = panels(ax, title, size=(7.0, 6.0 if shares else 4.6))
     if is_path:
         along = varying[0] if varying else next(iter(params))
         places = params[along]
@@ -73,7 +78,38 @@ def points_figure(
         axes.set_xlabel("point, in the order of the sweep")
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     _draw_curves(axes, places, series, errors or {}, references)
+    if shares and ax is None:
+        _draw_shares(axes, places, shares)
+    elif shares:
+        _caption(axes, shares)
     return figure
+
+
+def _draw_shares(axes: Axes, places: np.ndarray, shares: Columns) -> None:
+    """Draws under the curves, in an inset, so that the figure's one Axes is still theirs."""
+    corner = ScaledTranslation(0, 0, axes.transAxes)  # type: ignore[arg-type]
+    place = blended_transform_factory(axes.transAxes, axes.figure.dpi_scale_trans + corner)
+    strip = axes.inset_axes((0, -1.05, 1, 0.9), transform=place, sharex=axes)
+    order = np.argsort(places, kind="stable")
+    marker = "." * (len(places) <= _MOST_MARKERS)
+    for (name, values), style in zip(shares.items(), ("-C0", "--C1"), strict=False):
+        strip.plot(places[order], values[order], marker + style, label=name, linewidth=1.2)
+    highest = max(values.max() for values in shares.values())
+    strip.set(xlabel=axes.get_xlabel(), ylim=(0, max(1.15 * highest, 1e-3)))
+    strip.legend(fontsize="small", ncols=2)
+    axes.xaxis.label.set_visible(False)
+    axes.tick_params(labelbottom=False)
+
+
+def _caption(axes: Axes, shares: Columns) -> None:
+    ranges = (
+        f"{name} " + " to ".join(dict.fromkeys(f"{end:.3f}" for end in (each.min(), each.max())))
+        for name, each in shares.items()
+    )
+    place: dict[str, Any] = {"xycoords": axes.xaxis.label, "textcoords": "offset points"}
+    axes.annotate(
+        "; ".join(ranges), (0.5, 0), (0, -4), **place, ha="center", va="top", size="small"
+    )
 
 
 def _is_path(columns: Sequence[np.ndarray]) -> bool:
@@ -119,12 +155,12 @@ def _draw_curves(
 ) -> None:
     order = np.argsort(places, kind="stable")
     axes.axhline(0, color="0.8", linewidth=0.8)
+    errors = {name: each for name, each in errors.items() if np.nansum(each)}
     for index, (name, values) in enumerate(series.items()):
-        error = errors.get(name)
         axes.errorbar(
             places[order],
             values[order],
-            yerr=error[order] if error is not None and np.nansum(error) else None,
+            yerr=errors[name][order] if name in errors else None,
             label=plain(name),
             color=f"C{index - 1}" if index else "black",
             marker=_MARKERS[index % len(_MARKERS)] if len(places) <= _MOST_MARKERS else "",
@@ -132,30 +168,44 @@ def _draw_curves(
             linewidth=1.2,
             capsize=2,
         )
-    for reference, style in zip(references, ("--", ":", "-."), strict=False):
-        _draw_reference(axes, places, reference, style)
+    known = [each for each in references if not np.isnan(each.values).any()]
+    for index, reference in enumerate(known):
+        # Each has its dashes in the others' gaps, so lines that coincide all show.
+        dashes = -index * _DASH, (_DASH, max(len(known) - 1, 1) * _DASH)
+        _draw_reference(axes, places, reference, dashes)
     axes.set_ylabel("player's expectation")
     axes.yaxis.set_major_formatter(PercentFormatter(1.0))
-    axes.legend()
+    handles, labels = axes.get_legend_handles_labels()
+    first = np.argsort([label not in map(plain, series) for label in labels], kind="stable")
+    axes.legend(
+        [handles[index] for index in first],
+        [labels[index] for index in first],
+        title="bars: ± 1 standard error" if errors else None,
+        handlelength=3,
+        fontsize="small",
+        title_fontsize="small",
+    )
 
 
-def _draw_reference(axes: Axes, places: np.ndarray, reference: Reference, style: str) -> None:
+def _draw_reference(axes: Axes, places: np.ndarray, reference: Reference, dashes: tuple) -> None:
     order = np.argsort(places, kind="stable")
     values = reference.values[order]
     errors = 0 * values if reference.errors is None else np.nan_to_num(reference.errors[order])
-    line: dict[str, Any] = {"color": reference.color, "linestyle": style, "linewidth": 1}
-    band: dict[str, Any] = {"color": "0.4", "alpha": 0.18, "linewidth": 0}
+    line: dict[str, Any] = {"color": reference.color, "linestyle": dashes, "linewidth": 1.4}
+    band: dict[str, Any] = {"color": reference.color, "alpha": 0.15, "linewidth": 0}
+    band["label"] = plain(f"{reference.name}: ± 1 standard error")
     if np.ptp(values) < _LEVEL:
-        axes.axhline(values[0], label=plain(f"{reference.name} ({values[0]:+.2%})"), **line)
+        label = plain(f"{reference.name} ({values[0]:+.2%})")
+        axes.axhline(values[0], label=label, **line)
         if errors.any():
             axes.axhspan(values[0] - errors[0], values[0] + errors[0], **band)
-    elif not np.isnan(values).any():
+    else:
         axes.plot(places[order], values, label=plain(reference.name), **line)
         if errors.any():
             axes.fill_between(places[order], values - errors, values + errors, **band)
 
 
-def _maps(params: Columns, series: Columns, title: str, ax: AxesLike) -> Figure:
+def _maps(params: Columns, series: Columns, title: str, ax: AxesLike, shares: Columns) -> Figure:
     """Lays out a panel for each series, with one colour scale that is white at 0."""
     figure, given = panels(ax, title, len(series), size=(1.6 + 4.2 * len(series), 4.8))
     drawn = dict(list(series.items())[-len(given) :])
@@ -171,6 +221,8 @@ def _maps(params: Columns, series: Columns, title: str, ax: AxesLike) -> Figure:
         _parameter_ticks(axes.xaxis, across, xs)
         _parameter_ticks(axes.yaxis, up, ys)
     given[0].set_ylabel(plain(_LABELS.get(up, up)))
+    if shares:
+        _caption(given[len(given) // 2], shares)
     bar = given[0].figure.colorbar(colours, ax=given, label="player's expectation")
     bar.ax.set_ylim(min(low, 0) - 1e-9, max(high, 0) + 1e-9)
     bar.ax.yaxis.set_major_formatter(PercentFormatter(1.0))

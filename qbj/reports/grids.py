@@ -11,6 +11,13 @@ def column(points: Sequence[Any], name: str) -> np.ndarray:
     return np.array([getattr(point, name) for point in points], dtype=float)
 
 
+def damage_columns(points: Sequence[Any]) -> dict[str, np.ndarray]:
+    """Returns `tvd` and, if any shot is illegal, their share."""
+    discarded = column(points, "discarded")
+    illegal = {"discarded share": discarded} if discarded.max() > 1e-6 else {}
+    return {"tvd": column(points, "tvd")} | illegal
+
+
 def parameter_columns(points: Sequence[Any]) -> dict[str, np.ndarray]:
     """Returns each symbol's value at each point."""
     return {name: np.array([point.params[name] for point in points]) for name in points[0].params}

@@ -1,6 +1,5 @@
 """A run's figures as people read them, in a terminal or on a page."""
 
-import math
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
@@ -10,12 +9,21 @@ from qbj.support.points import LETTERS
 TextTable: TypeAlias = list[list[str]]
 """A header, then the rows."""
 
-_SIGNED = ("ideal", "routed", "noisy", "dead_chip", "mitigated", "gain")
-_STYLES = dict.fromkeys(_SIGNED, "+z.4f") | {"p_value": ".3g"}
+_SIGNED = ("ideal", "routed", "noisy", "dead_chip", "mitigated", "coin_cards", "gain")
+_STYLES = dict.fromkeys(_SIGNED, "+z.4f") | {"p_value": ".3g", "shots": ","}
+# The endings of columns that mean nothing without the one before them.
+_COMPANIONS = ("stderr", "_floor", "coin_cards")
 
 
 def run_title(game: str, device: str, sampler: str | None) -> str:
     return f"{game} on {device}, run by {sampler}" if sampler else f"{game} on a model of {device}"
+
+
+def shots_text(points: Sequence[Any], unit: str) -> str:
+    """Says how many shots some points have, such as `500 to 2,000 shots a deal`."""
+    counts = [point.shots for point in points if point.shots]
+    ends = dict.fromkeys(f"{count:,}" for count in (min(counts), max(counts)))
+    return f"{' to '.join(ends)} shot{'s' * (max(counts) > 1)} {unit}"
 
 
 def point_table(points: Sequence[Any], names: Sequence[str], usual: Mapping[str, Any]) -> TextTable:
@@ -29,13 +37,27 @@ def point_table(points: Sequence[Any], names: Sequence[str], usual: Mapping[str,
 
 
 def blocks(table: TextTable, keys: int, width: int) -> list[TextTable]:
-    """Cuts a table into even parts that fit a width, each with the first `keys` columns."""
+    """Cuts a table into parts that fit a width, each with the first `keys` columns.
+
+    A figure stays with its error, and the mitigated figures part from the raw ones if any must.
+    """
     columns = list(zip(*table, strict=True))
-    for count in range(1, len(columns) - keys + 1):
-        size = math.ceil((len(columns) - keys) / count)
-        parts = [columns[:keys] + columns[i : i + size] for i in range(keys, len(columns), size)]
-        if all(sum(max(map(len, column)) + 2 for column in part) - 2 <= width for part in parts):
-            break
+
+    def fits(part: list[tuple[str, ...]]) -> bool:
+        return sum(max(map(len, column)) + 2 for column in part) - 2 <= width
+
+    if fits(columns):
+        return [table]
+    groups: list[list[tuple[str, ...]]] = []
+    for column in columns[keys:]:
+        if not (groups and column[0].endswith(_COMPANIONS)):
+            groups.append([])
+        groups[-1].append(column)
+    parts = [columns[:keys] + groups[0]]
+    for group in groups[1:]:
+        if group[0][0] == "mitigated" or not fits(parts[-1] + group):
+            parts.append(columns[:keys])
+        parts[-1] += group
     return [[list(row) for row in zip(*part, strict=True)] for part in parts]
 
 

@@ -87,11 +87,9 @@ def test_the_text_names_the_rules_and_the_counts_are_saved(cli, tmp_path):
     assert (counts["rounds"].sum(), counts["frequency"].sum()) == (1000, pytest.approx(1))
 
 
-def test_a_rules_file_that_sets_no_deck_is_named(cli, tmp_path, caplog):
+def test_a_rules_file_that_names_no_game_is_refused(cli, tmp_path):
     (tmp_path / "rules.toml").write_text("decks = 6")
-    cli.text(*BASIC, "--rules", tmp_path / "rules.toml", "-h", "1,000")
-    qbj.play_casino(tmp_path / "rules.toml", players="basic", hands=1)
-    assert ["snackjack's deck" in message for message in caplog.messages] == [True, True]
+    assert "no preset" in cli.error(*BASIC, "--rules", tmp_path / "rules.toml")
 
 
 def test_the_plot_has_each_bankroll():

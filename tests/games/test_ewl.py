@@ -125,9 +125,7 @@ def test_noise_shots_and_records(tmp_path, extra):
 
 def test_a_file_with_its_own_moves(cli, tmp_path):
     path = tmp_path / "stag.json"
-    path.write_text(
-        json.dumps({"Payoffs": [[4, 0], [3, "5/2"]], "moves": {"stag": "I", "hare": "D"}})
-    )
+    path.write_text(json.dumps({"Payoffs": [4, 0, 3, "5/2"], "moves": {"stag": "I", "hare": "D"}}))
     document = cli.json("ewl", path, "--gamma", 0, "--csv", tmp_path / "a.csv")
     mixes = [each["mixes"][0] for each in document["points"][0]["equilibria"]]
     assert mixes[2] == pytest.approx({"stag": 5 / 7, "hare": 2 / 7}) and len(mixes) == 3
@@ -151,7 +149,7 @@ def test_a_dry_run_counts_the_tasks_that_the_run_computes(name, tasks):
         ([[1, 2, 3, 4], [1, 2, 3]], {}, "wrong shape"),
         (np.zeros((3, 4)), {}, "wrong shape"),
         ([1, 2, 3, np.nan], {}, "finite"),
-        (None, {}, "no number"),
+        (None, {}, "is missing"),
         ("chicken", {"moves": "I,W"}, "Unknown move"),
         ("chicken", {"moves": "Y,D"}, "same move"),
         ("chicken", {"moves": ""}, "1 to 6"),

@@ -1,6 +1,7 @@
 """Numbers, truth values, lists and paths, as people give them."""
 
 import itertools
+import json
 from collections import Counter
 from fractions import Fraction
 
@@ -12,7 +13,6 @@ from hypothesis import strategies as st
 
 import qbj
 from qbj.blackjack.exact.card_names import by_card
-from qbj.blackjack.exact.rule_files import load_rules_for_casino
 from qbj.support import errors
 from qbj.support.documents import as_json
 from qbj.support.errors import listed, probability, truth, whole_number
@@ -104,17 +104,21 @@ def test_a_mapping_of_cards_with_no_plain_meaning(call, cause):
         call()
 
 
-def test_the_casino_says_when_a_file_leaves_the_deck_to_snackjack(tmp_path, caplog):
-    path = tmp_path / "r.toml"
-    for text, changes, is_said in [
-        ('preset = "snackjack"', {}, False),
-        ("deck = [2, 2, 4]", {}, False),
-        ("decks = 6", {"deck": "2,2,4"}, False),
-        ("decks = 6", {}, True),
+def test_a_rules_file_says_which_game_it_changes(tmp_path):
+    path, real = tmp_path / "r.toml", qbj.load_rules("blackjack")
+    for text, changes in [
+        ('preset = "snackjack"', {}),
+        ("deck = [2, 2, 4]", {}),
+        ("decks = 6", {"deck": "2,2,4"}),
     ]:
         path.write_text(text)
-        assert load_rules_for_casino(path, **changes).deck == (2, 2, 4)
-        assert ("snackjack's deck of 8 cards" in caplog.text) == is_said
+        assert qbj.load_rules(path, **changes).deck == (2, 2, 4)
+    for text in ["decks = 6", f"deck = {list(real.deck)}\ntarget = 21\nsoft_ace = 11"]:
+        path.write_text(text)
+        with pytest.raises(qbj.InputError, match=r'no preset.*max_hits.*preset = "blackjack"'):
+            qbj.load_rules(path)
+    path.write_text("\n".join(f"{k} = {json.dumps(v)}" for k, v in real.to_dict().items()))
+    assert qbj.load_rules(path) == real
 
 
 def test_nan_is_null_in_a_document():

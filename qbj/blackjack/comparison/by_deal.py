@@ -31,6 +31,7 @@ def deal_detail(case: CaseFigures) -> dict[str, np.ndarray]:
         "noisy": term.settled + term.weight * case.noisy.value,
         "mitigated": term.settled + term.weight * case.mitigated.value,
         "stderr": (case.mitigated * term.weight).stderr,
+        "noisy_stderr": (case.noisy * term.weight).stderr,
         "tvd": term.weight * case.tvd,
         "discarded": term.weight * case.discarded,
         "strategy_shares": case.setup.readout._strategy_shares_(case.measured),
@@ -43,7 +44,7 @@ def deal_rows(rules: Rules, figures: Figures) -> list[tuple[DealFigures, ...]]:
     """Returns each point's deals."""
     rows, cases = payoffs(rules), figures.cases
     weights = np.array([float(row.weight) for row in rows])
-    names = "ideal", "noisy", "mitigated", "stderr", "tvd", "discarded"
+    names = "ideal", "noisy", "noisy_stderr", "mitigated", "stderr", "tvd", "discarded"
     return [
         from_columns(
             DealFigures,

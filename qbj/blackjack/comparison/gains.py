@@ -11,7 +11,7 @@ from qbj.blackjack.comparison.by_deal import deal_rows, witness
 from qbj.blackjack.comparison.controls import ComparedPoints
 from qbj.blackjack.comparison.rows import BudgetEntry, ComparePoint
 from qbj.blackjack.exact.rules import Rules
-from qbj.pipeline.totals import Figures
+from qbj.pipeline.totals import Figures, whole_shots
 from qbj.support.documents import from_columns
 
 FALSE_CLAIM_CHANCE = 0.01
@@ -30,6 +30,7 @@ def compare_points(
     by_deal: bool = False,
     budget: Mapping[str, Figures] | None = None,
     has_control: bool = True,
+    has_cards: bool = True,
 ) -> tuple[ComparePoint, ...]:
     """Returns a row for each point that was asked for.
 
@@ -40,6 +41,7 @@ def compare_points(
         by_deal: Whether to list each point's deals.
         budget: For each source of error alone, the figures at `compared.asked`.
         has_control: False if what stands at `compared.controls` is not the best classical play.
+        has_cards: Whether any circuit measures more than the strategy bits.
     """
     own, control = figures[compared.own], figures[compared.controls]
     if not has_control:
@@ -77,6 +79,9 @@ def compare_points(
         tvd_floor=own.tvd_floor,
         deal_error_floor=own.case_error_floor,
         on_chip=own.on_chip.round(12),
+        noisy_stderr=own.noisy_stderr,
+        coin_cards=np.where(has_cards, own.coin_cards, np.nan),
+        shots=list(map(whole_shots, own.shots.tolist())),
         params=compared.asked.values(),
         **extras,
     )

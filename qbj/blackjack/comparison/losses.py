@@ -8,6 +8,7 @@ from matplotlib.ticker import PercentFormatter
 
 from qbj.blackjack.comparison.rows import BudgetEntry, ComparePoint, DealFigures
 from qbj.blackjack.exact.deals import Deal
+from qbj.reports.grids import column
 from qbj.support.points import describe_point
 
 MAX_DEALS_DRAWN = 24
@@ -22,7 +23,7 @@ def draw_budget(axes: Axes, point: ComparePoint) -> None:
         entries.append(BudgetEntry("all together", *changes, point.tvd))
     names = [entry.source.replace("_", "-") for entry in entries]
     bars = {name: [getattr(entry, name) for entry in entries] for name in ("noisy", "mitigated")}
-    _draw_bars(axes, names, bars, errors=[0.0] * len(entries))
+    _draw_bars(axes, names, bars, errors={})
     axes.set_xlabel("change in the expectation, with each error alone")
     axes.set_title(f"Error budget at {describe_point(point.params)}", parse_math=False)
 
@@ -37,7 +38,8 @@ def draw_deals(axes: Axes, point: ComparePoint) -> None:
         deals = deals[:MAX_DEALS_DRAWN]
     names = [f"{Deal(d.player, d.up)}: {'other' if ',' in d.move else d.move}" for d in deals]
     changes = {n: [getattr(deal, n) - deal.ideal for deal in deals] for n in ("noisy", "mitigated")}
-    _draw_bars(axes, names, changes, errors=[deal.stderr for deal in deals])
+    errors = {"noisy": column(deals, "noisy_stderr"), "mitigated": column(deals, "stderr")}
+    _draw_bars(axes, names, changes, errors)
     axes.set_xlabel("change from the deal's ideal value")
     axes.set_title(f"{which}\nat {describe_point(point.params)}", parse_math=False)
 
@@ -46,14 +48,13 @@ def _draw_bars(
     axes: Axes,
     names: Sequence[str],
     changes: dict[str, list[float]],
-    errors: Sequence[float | None],
+    errors: dict[str, np.ndarray],
 ) -> None:
-    places, spread = np.arange(len(names)), np.array(errors, dtype=float)
-    axes.barh(places - _BAR / 2, changes["noisy"], _BAR, color="C0", label="noisy")
-    bars = spread if np.nansum(spread) else None
-    axes.barh(
-        places + _BAR / 2, changes["mitigated"], _BAR, xerr=bars, color="C1", label="mitigated"
-    )
+    places = np.arange(len(names))
+    for side, (name, values) in zip((-1, 1), changes.items(), strict=True):
+        bars = errors[name] if np.nansum(errors.get(name, 0)) else None
+        label = name if bars is None else f"{name}, ± 1 standard error"
+        axes.barh(places + side * _BAR / 2, values, _BAR, xerr=bars, label=label)
     axes.axvline(0, color="black", linewidth=0.8)
     axes.set_yticks(places, names)
     axes.set_ylim(len(names) - 0.5, -0.5)

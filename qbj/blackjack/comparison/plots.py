@@ -10,7 +10,7 @@ from qbj.blackjack.comparison.losses import draw_budget, draw_deals
 from qbj.blackjack.comparison.rows import ComparePoint
 from qbj.reports.expectation import Reference, points_figure
 from qbj.reports.figures import AxesLike, plain
-from qbj.reports.grids import column, parameter_columns
+from qbj.reports.grids import column, damage_columns, parameter_columns
 
 _PANEL_INCHES = 6.2, 5.2
 
@@ -38,15 +38,18 @@ def _expectation(
     points: Sequence[ComparePoint], classical: float, title: str, ax: AxesLike
 ) -> Figure:
     control = column(points, "control"), column(points, "control_stderr")
+    coins = column(points, "coin_cards")
     return points_figure(
         parameter_columns(points),
         {name: column(points, name) for name in ("ideal", "noisy", "mitigated")},
         title,
-        errors={"mitigated": column(points, "stderr")},
+        errors={"noisy": column(points, "noisy_stderr"), "mitigated": column(points, "stderr")},
         references=[
-            Reference("classical, ideal", np.full(len(points), classical)),
-            Reference("classical, same noise, mitigated", *control),
+            Reference("coins for cards, mitigated", coins, color="C4"),
+            Reference("classical, ideal", np.full(len(points), classical), color="0.2"),
+            Reference("classical, same noise, mitigated", *control, color="C2"),
             Reference("dead chip, noisy", column(points, "dead_chip"), color="C3"),
         ],
         ax=ax,
+        shares=damage_columns(points),
     )

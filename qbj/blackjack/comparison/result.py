@@ -2,7 +2,7 @@
 
 import dataclasses
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -20,8 +20,9 @@ from qbj.blackjack.comparison.rows import ComparePoint
 from qbj.blackjack.exact.rules import Rules, rules_name
 from qbj.mitigation.extrapolation import Extrapolation
 from qbj.pipeline.run import Run
+from qbj.pipeline.setups import PLAIN
 from qbj.reports.sections import RunResult
-from qbj.reports.text import TextTable, run_title
+from qbj.reports.text import TextTable, run_title, shots_text
 from qbj.support.documents import OMITTED, OPTIONAL, Row
 from qbj.support.files import FilePath
 from qbj.support.points import Points, describe_point
@@ -52,7 +53,9 @@ class Comparison(RunResult):
         classical: The exact expectation of the classical game.
         run_out: The chance that a round runs out of card registers, if the encoding can.
         shots: The fewest shots that any deal and point has, or None for exact probabilities.
-        seed: The seed of this call's own shots, or None if it drew none from the noise model.
+        seed: The seed of the shots that this call drew from the noise model or, if it drew none,
+            of all that the records hold. It is None if there is no one such seed.
+        versions: Those of qbj, Python and the libraries that made the results.
         computed: How many tasks this call ran; a task is one circuit at one point.
     """
 
@@ -72,12 +75,14 @@ class Comparison(RunResult):
     classical: float
     run_out: float | None = dataclasses.field(default=None, metadata=OPTIONAL)
     shots: int | None
+    seed: int | None = None
+    versions: Mapping[str, str | None] | None = dataclasses.field(default=None, hash=False)
     # What a call happened to compute is no part of its document, which must repeat exactly.
-    seed: int | None = dataclasses.field(default=None, metadata=OMITTED)
     computed: int = dataclasses.field(default=0, metadata=OMITTED)
     points: tuple[ComparePoint, ...]
     # A report's page lists the deals of one point, whether or not all points have theirs.
     _focus: ComparePoint | None = dataclasses.field(default=None, compare=False, metadata=OMITTED)
+    _shares_shots: bool = dataclasses.field(default=False, metadata=OMITTED)
 
     @property
     def title(self) -> str:
@@ -87,7 +92,7 @@ class Comparison(RunResult):
             f"move: {self.strategy}",
             *([f"dealer's move: {self.dealer_move}"] if self.dealer_move else []),
             *([f"after {self.transformer}"] if self.transformer else []),
-            f"{self.shots:,} shot{'s' * (self.shots > 1)} a deal" if self.shots else "exact",
+            shots_text(self.points, self._shots_unit) if self.shots else "exact",
         ]
         if self.measured_readout and self.sampler:
             details[0] = "readout errors measured"
@@ -114,6 +119,10 @@ class Comparison(RunResult):
         )
         return save_figure(figure, path)
 
+    @property
+    def _shots_unit(self) -> str:
+        return "a circuit, shared by the deals" if self._shares_shots else "a deal"
+
     def _rows(self) -> list[Row]:
         """Each row also names the run, so that a CSV file can be told from another."""
         run = {name: getattr(self, name) for name in _RUN_COLUMNS}
@@ -126,7 +135,10 @@ class Comparison(RunResult):
         return text.points_table(self.points)
 
     def _verdict(self) -> list[str]:
-        return text.verdict(self.points, self.best_point, self.run_out)
+        return [
+            *text.headline(_focus_of(self.points)),
+            *text.verdict(self.points, self.best_point, self.run_out, self._shots_unit),
+        ]
 
     def _further_tables(self, on_page: bool = False) -> dict[str, TextTable]:
         point, tables = (on_page and self._focus) or _focus_of(self.points), {}
@@ -146,6 +158,7 @@ def comparison(run: Run, by_deal: bool, with_focus: bool = False) -> Comparison:
     fields: dict[str, Any] = run.facts(Comparison, shots) | {
         "rules": Rules(**run.summary["rules"]),
         "extrapolated": any(isinstance(method, Extrapolation) for method in run.mitigation),
+        "_shares_shots": run.setups[0].programs[PLAIN].is_shared,
     }
     if with_focus:
         row = points.index(_focus_of(points))
@@ -167,6 +180,7 @@ def _points(run: Run, asked: Points, by_deal: bool) -> tuple[tuple[ComparePoint,
         by_deal=by_deal,
         budget={source: alone.figures(asked) for source, alone in run.budget.items()},
         has_control=has_control,
+        has_cards=any(len(setup.programs[PLAIN].readout_errors) > 2 for setup in run.setups),
     )
     return rows, figures.shots[compared.own]
 

@@ -18,6 +18,7 @@ class DealFigures:
         move: `I`, `X`, `Y`, `Z` or `H`; another move's numbers `a,b,c,d`; or `double`, `split` or
             `surrender` if he declines the quantum round.
         stderr: The standard error of `mitigated`, or None if the shots are too few to tell.
+        noisy_stderr: The same for `noisy`.
     """
 
     player: Hand
@@ -30,6 +31,7 @@ class DealFigures:
     stderr: float | None
     tvd: float
     discarded: float
+    noisy_stderr: float | None = None
 
 
 @dataclasses.dataclass(frozen=True)
@@ -67,14 +69,19 @@ class ComparePoint:
         control: `mitigated` for the best classical play, at γ = 0 under the same noise. It is None
             only for old records that do not hold that play.
         gain: `mitigated` less `control`.
-        shots_for_5_sigma: The shots for each deal, here and at the control, that show the gain at
-            five standard errors; None unless the errors show that there is a gain.
+        shots_for_5_sigma: The shots for each circuit, here and at the control, that show the gain
+            at five standard errors; None unless the errors show that there is a gain.
         gain_stderr: The standard error of `gain`.
         control_stderr: The standard error of `control`.
         dead_chip: What `noisy` would be if every bit were a fair coin.
         tvd_floor: The `tvd` to expect of a perfect chip with as many shots.
         deal_error_floor: The `deal_error` to expect of that chip.
         on_chip: The share of rounds that are played on the chip.
+        noisy_stderr: The standard error of `noisy`.
+        coin_cards: What `mitigated` would be with perfect strategy bits and a fair coin for every
+            card bit; None if there are no card bits. Where it is near `ideal`, `mitigated` and
+            `deal_error` test the strategy qubits alone.
+        shots: The fewest shots that any deal has here, or None for exact probabilities.
         witness: The mean chance that I, X, Y and Z give the bits 01, 11, 00 and 10, with nothing
             corrected. Without entanglement it cannot pass 1/2.
         witness_stderr: Its standard error.
@@ -102,6 +109,9 @@ class ComparePoint:
     tvd_floor: float = 0.0
     deal_error_floor: float | None = 0.0
     on_chip: float = 1.0
+    noisy_stderr: float | None = None
+    coin_cards: float | None = None
+    shots: int | None = None
     witness: float | None = dataclasses.field(default=None, metadata=OPTIONAL)
     witness_stderr: float | None = dataclasses.field(default=None, metadata=OPTIONAL)
     deals: tuple[DealFigures, ...] | None = dataclasses.field(default=None, metadata=OPTIONAL)

@@ -9,22 +9,27 @@ from qbj.reports.text import TextTable, cells, point_table, with_error
 from qbj.support.points import describe_point
 
 _COLUMNS = (
-    *("ideal", "routed", "noisy", "dead_chip", "mitigated", "stderr", "gain", "gain_stderr"),
-    *("tvd", "tvd_floor", "discarded", "deal_error", "deal_error_floor", "on_chip"),
-    *("witness", "witness_stderr"),
+    *("shots", "ideal", "routed", "noisy", "noisy_stderr", "tvd", "tvd_floor", "discarded"),
+    *("dead_chip", "on_chip", "mitigated", "stderr", "coin_cards", "gain", "gain_stderr"),
+    *("deal_error", "deal_error_floor", "witness", "witness_stderr"),
 )
-_ERRORS = ("stderr", "gain_stderr", "tvd_floor", "deal_error_floor")
+_ERRORS = ("noisy_stderr", "stderr", "gain_stderr", "tvd_floor", "deal_error_floor")
 _WITNESS_BOUND = 0.5
+# Coins that come this close to the ideal value pass for cards.
+_AS_GOOD = 0.01
 
 
 def points_table(points: Sequence[ComparePoint]) -> TextTable:
-    usual: dict[str, float | None] = {"on_chip": 1, "witness": None, **dict.fromkeys(_ERRORS, 0)}
+    usual: dict[str, float | None] = {"on_chip": 1, "shots": points[0].shots}
+    usual |= {"witness": None, "coin_cards": None} | dict.fromkeys(_ERRORS, 0)
     usual["witness_stderr"] = None if points[0].witness is None else 0
     return point_table(points, _COLUMNS, usual)
 
 
 def deal_table(point: ComparePoint) -> TextTable:
-    names = ["weight", "ideal", "noisy", "mitigated", "stderr", "tvd", "discarded"]
+    names = ["weight", "ideal", "noisy", "noisy_stderr", "mitigated", "stderr", "tvd", "discarded"]
+    if point.stderr == 0:
+        names = [name for name in names if name not in _ERRORS]
     return [["deal", "move", *names]] + [
         [str(Deal(row.player, row.up)), row.move, *cells(row, names)] for row in point.deals or ()
     ]
@@ -41,8 +46,24 @@ def budget_table(point: ComparePoint) -> TextTable:
     ]
 
 
+def headline(point: ComparePoint) -> list[str]:
+    """Gives the raw figures first, since mitigation can make noise look like the game."""
+    lines = [
+        f"At {describe_point(point.params)}: raw {with_error(point.noisy, point.noisy_stderr)} "
+        f"of the ideal {point.ideal:+.4f}, with tvd {point.tvd:.4f}"
+    ]
+    if point.coin_cards is not None:
+        lines.append(
+            f"Mitigated: {with_error(point.mitigated, point.stderr)}; perfect strategy bits with "
+            f"coins for cards would give {point.coin_cards:+.4f}"
+        )
+        if abs(point.coin_cards - point.ideal) < _AS_GOOD:
+            lines.append("So the mitigated figure tests the two strategy qubits, not the cards.")
+    return lines
+
+
 def verdict(
-    points: Sequence[ComparePoint], best: ComparePoint | None, run_out: float | None
+    points: Sequence[ComparePoint], best: ComparePoint | None, run_out: float | None, unit: str
 ) -> list[str]:
     """Says what the run shows, and claims no more than its errors support."""
     point = best or points[-1]
@@ -55,8 +76,10 @@ def verdict(
     if best is not None:
         lines.append(
             f"Largest gain over it: {with_error(best.gain, best.gain_stderr)} at "
-            f"{describe_point(best.params)}; shots a deal that show it at five standard errors: "
-            f"{best.shots_for_5_sigma:,}"
+            f"{describe_point(best.params)}"
+        )
+        lines.append(
+            f"Shots that show it at five standard errors: {best.shots_for_5_sigma:,} {unit}"
         )
     elif any(each.gain_stderr is None for each in points):
         lines.append("The shots are too few to tell whether any point gains over it.")

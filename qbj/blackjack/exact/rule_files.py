@@ -9,7 +9,6 @@ from typing import Any, TypeAlias
 from qbj.blackjack.exact.rules import PRESETS, RULE_KEYS, Rules, rule_key
 from qbj.support.errors import InputError, choice, file_path, shown, unknown
 from qbj.support.files import FilePath, read_text
-from qbj.support.progress import notice
 
 RulesLike: TypeAlias = Rules | FilePath
 
@@ -33,20 +32,7 @@ def load_rules(rules: RulesLike = "snackjack", /, **changes: Any) -> Rules:
         >>> sum(rules.shoe), rules.natural_pays
         (104, Fraction(6, 5))
     """
-    return _load(rules)[0].updated(changes)
-
-
-def load_rules_for_casino(rules: RulesLike, /, **changes: Any) -> Rules:
-    """Like `load_rules`. The casino plays blackjack by default, so it says when a file does not."""
-    loaded, chose_deck = _load(rules)
-    loaded = loaded.updated(changes)
-    if not chose_deck and "deck" not in map(rule_key, changes):
-        notice(
-            f"The rules file {str(rules)!r} sets no preset and no deck, so it plays snackjack's "
-            f"deck of {sum(loaded.deck)} cards, to a target of {loaded.target}. For decks of 52 "
-            'cards, start it with preset = "blackjack".'
-        )
-    return loaded
+    return _load(rules, set(map(rule_key, changes))).updated(changes)
 
 
 def parse_settings(settings: Iterable[str]) -> dict[str, str]:
@@ -60,10 +46,9 @@ def parse_settings(settings: Iterable[str]) -> dict[str, str]:
     return changes
 
 
-def _load(rules: RulesLike) -> tuple[Rules, bool]:
-    """Returns the rules, and whether their deck was chosen rather than left to the default."""
+def _load(rules: RulesLike, changed: set[str]) -> Rules:
     if isinstance(rules, Rules):
-        return rules, True
+        return rules
     if not isinstance(rules, str | os.PathLike):
         if isinstance(rules, Mapping):
             raise InputError(
@@ -73,17 +58,33 @@ def _load(rules: RulesLike) -> tuple[Rules, bool]:
         raise unknown("rules", rules, PRESETS, "or a TOML file")
     name = file_path("rules", rules)
     if preset := PRESETS.get(name.strip().lower().replace("_", "-")):
-        return preset, True
+        return preset
     if not (name.lower().endswith(".toml") or os.path.exists(name)):
         raise unknown("rules", name, PRESETS, "or a TOML file")
     text = read_text(name, "rules file")
     try:
         values = _flatten(_parse_toml(text))
-        chose_deck = "preset" in values or "deck" in values
-        preset_name = choice("preset", values.pop("preset", "snackjack"), PRESETS)
-        return PRESETS[preset_name].updated(values), chose_deck
+        is_named = "preset" in values
+        loaded = PRESETS[choice("preset", values.pop("preset", "snackjack"), PRESETS)]
+        loaded = loaded.updated(values)
+        if not is_named:
+            _check_needs_no_preset(loaded, {*values, *changed})
+        return loaded
     except InputError as error:
         raise InputError(f"In the rules file {name!r}: {error}") from None
+
+
+def _check_needs_no_preset(rules: Rules, given: set[str]) -> None:
+    """A deck of the file's own takes snackjack's other rules, unless it has the ten real ranks."""
+    toy, real = PRESETS["snackjack"], PRESETS["blackjack"]
+    left = [
+        key for key in RULE_KEYS if key not in given and getattr(toy, key) != getattr(real, key)
+    ]
+    if "deck" in left or (left and len(rules.deck) == len(real.deck)):
+        raise InputError(
+            f"There is no preset, so nothing sets {', '.join(left)}. Start the file with "
+            'preset = "blackjack" for the casino game, or preset = "snackjack" for the toy one.'
+        )
 
 
 def _parse_toml(text: str) -> dict[str, Any]:

@@ -5,15 +5,16 @@ from typing import NamedTuple
 import numpy as np
 
 from qbj.pipeline.analysis import CaseFigures
-from qbj.pipeline.totals import Figures
+from qbj.pipeline.totals import Figures, whole_shots
 from qbj.theory.nash import Equilibria
 
 
 class NoisyPayoffs(NamedTuple):
-    """Each has the shape (equilibria, players). An error is NaN if the shots are too few."""
+    """Arrays of shape (equilibria, players). An error is NaN if the shots are too few."""
 
     values: np.ndarray
     errors: np.ndarray
+    shots: int | None
 
 
 def by_player(case: CaseFigures) -> dict[str, np.ndarray]:
@@ -33,4 +34,5 @@ def noisy_payoffs(figures: Figures, profiles: np.ndarray, equilibria: Equilibria
     values[*profiles], errors[*profiles] = figures.cases["noisy"], figures.cases["stderr"]
     # Each profile has shots of its own, so the errors are independent.
     terms = np.where(equilibria.chances[..., None] > 0, equilibria.terms(errors), 0.0)
-    return NoisyPayoffs(equilibria.mean(values), np.linalg.norm(terms, axis=1))
+    shots = whole_shots(figures.shots.min(initial=np.inf))
+    return NoisyPayoffs(equilibria.mean(values), np.linalg.norm(terms, axis=1), shots)

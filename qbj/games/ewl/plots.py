@@ -23,11 +23,11 @@ def equilibria_figure(
     move_names: Sequence[str],
     gammas: np.ndarray,
     thresholds: Sequence[float],
-    noisy: Sequence[tuple[float, float]],
+    noisy: Sequence[tuple[float, float, float]],
     title: str,
     ax: AxesLike = None,
 ) -> Figure:
-    """Draws the first player's payoff in each equilibrium; `noisy` has it at some γ on a device."""
+    """Draws the first player's payoff in each equilibrium; `noisy` has (γ, payoff, error)."""
     figure, (axes,) = panels(ax, title)
     pure: dict[tuple[int, ...], list[tuple[float, float]]] = defaultdict(list)
     mixed = []
@@ -49,10 +49,13 @@ def equilibria_figure(
     for label, spots, style, size in (
         ("mixed equilibrium", mixed, ".C7", dot),
         ("pure equilibrium", dots, ".C0", 1.5 * dot),
-        ("on the device", noisy, "xC3", 6),
     ):
         if spots:
             axes.plot(*np.transpose(list(set(spots))), style, markersize=size, label=label)
+    if noisy:
+        at, paid, errors = np.transpose(sorted(set(noisy)))
+        label = "on the device" + ", ± 1 standard error" * bool(errors.any())
+        axes.errorbar(at, paid, errors if errors.any() else None, fmt="xC3", label=label)
     lasting = {profile: own for profile, own in pure.items() if len(own) > _STEPS // 20}
     if rules.players == 2 and len(lasting) <= _MAX_NAMES:
         _name_curves(axes, lasting, move_names)

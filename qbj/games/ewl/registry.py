@@ -4,32 +4,38 @@ import itertools
 import os
 import re
 from collections.abc import Iterable, Mapping
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from qbj.games.ewl.play import EwlPlay
 from qbj.games.ewl.rules import EwlRules, minority_payoffs
-from qbj.games.game_files import is_file, read_fields, real_table, split_name
+from qbj.games.ewl.tables import LAYOUTS, MAX_PLAYERS, read_payoffs
+from qbj.games.game_files import game_fields, is_file, read_fields, split_name
 from qbj.games.moves import move_matrix
 from qbj.support.errors import InputError, choice, listed, shown, unknown, whole_number
 from qbj.support.files import FilePath
 from qbj.theory.moves import MOVE_SETS, NAMED_MOVES, MoveLike
 
-EwlLike: TypeAlias = FilePath | ArrayLike
+EwlLike: TypeAlias = FilePath | ArrayLike | Mapping[str, Any]
 MovesLike: TypeAlias = str | Iterable[MoveLike] | Mapping[str, MoveLike]
 
-MAX_PLAYERS = 6
 MAX_MOVES = 6
 MAX_PROFILES = 4**MAX_PLAYERS
-# Far beyond this, sums of squares overflow.
-_MAX_PAYOFF = 1e12
 
+_KEYS = (*LAYOUTS, "moves")
 _TABLES: dict[str, ArrayLike] = {
     "prisoners-dilemma": [3, 0, 5, 1],
     "chicken": [6, 2, 8, 0],
     "battle-of-the-sexes": [[2, 0, 0, 1], [1, 0, 0, 2]],
+    # The two models of poker in Bleiler, arXiv:0902.2196.
+    "simplified-poker": [[0, 5 / 2, 5 / 4, 0], [0, -5 / 2, -5 / 4, 0]],
+    "nash-shapley-poker": [
+        [0, -2, 2, -2, -4, 6, -3, 10],
+        [0, -2, -4, 6, 2, -2, -3, 10],
+        [0, 4, 2, -4, 2, -4, 6, -20],
+    ],
 }
 NAMES = (*_TABLES, "minority:N")
 
@@ -38,42 +44,27 @@ def read_ewl(game: EwlLike, moves: MovesLike | None = None) -> EwlPlay:
     """Returns a game with its moves. `ewl` describes the arguments."""
     family, size = split_name(game)
     if family in _TABLES and size is None:
-        return _game(family, _TABLES[family], moves)
+        return _game({"name": family, "payoffs": _TABLES[family]}, moves)
     if family == "minority" and size is not None:
         players = whole_number("In minority:N, N", size, 3, MAX_PLAYERS)
-        return _game(f"minority:{players}", minority_payoffs(players), moves)
+        return _game({"name": f"minority:{players}", "payoffs": minority_payoffs(players)}, moves)
     if not isinstance(game, str | os.PathLike):
-        return _game("own table", game, moves)
+        document = game if isinstance(game, Mapping) else {"payoffs": game}
+        return _game(game_fields(document, (), _KEYS, "own table"), moves)
     if not is_file(game):
         raise unknown("game", game, NAMES, "a JSON or TOML file, or a table of payoffs")
     try:
-        fields = read_fields(game, ("payoffs",), ("moves",))
-        moves = fields.get("moves") if moves is None else moves
-        return _game(str(fields["name"]), fields["payoffs"], moves)
+        return _game(read_fields(game, (), _KEYS), moves)
     except InputError as error:
         raise InputError(f"In the game {os.fspath(game)!r}: {error}") from None
 
 
-def _game(name: str, table: object, moves: MovesLike | None) -> EwlPlay:
-    payoffs = _read_payoffs(table)
-    matrices = _read_moves(MOVE_SETS["pauli"] if moves is None else moves, len(payoffs))
-    return EwlPlay(name, tuple(matrices), EwlRules(payoffs, np.array(list(matrices.values()))))
-
-
-def _read_payoffs(value: object) -> np.ndarray:
-    table = real_table("payoffs", value)
-    if table.shape in ((4,), (2, 2)):
-        table = np.array([table.reshape(2, 2), table.reshape(2, 2).T])
-    players = len(table) if table.ndim else 0
-    if not 2 <= players <= MAX_PLAYERS or table.shape[1:] not in ((2**players,), (2,) * players):
-        raise InputError(
-            f"payoffs has the wrong shape, {table.shape}. It needs a row for each of 2 to "
-            f"{MAX_PLAYERS} players, with a payoff for each string of their bits, as in "
-            "[[2, 0, 0, 1], [1, 0, 0, 2]]; or the first row alone, for two players who are alike."
-        )
-    if abs(table).max() > _MAX_PAYOFF:
-        raise InputError(f"payoffs must lie within ±{_MAX_PAYOFF:g}. Use a larger unit.")
-    return table.reshape(players, -1)
+def _game(fields: Mapping[str, Any], moves: MovesLike | None) -> EwlPlay:
+    payoffs = read_payoffs(fields)
+    moves = fields.get("moves", MOVE_SETS["pauli"]) if moves is None else moves
+    matrices = _read_moves(moves, len(payoffs))
+    rules = EwlRules(payoffs, np.array(list(matrices.values())))
+    return EwlPlay(fields["name"], tuple(matrices), rules)
 
 
 def _read_moves(moves: MovesLike, players: int) -> dict[str, np.ndarray]:

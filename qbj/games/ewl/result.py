@@ -32,6 +32,7 @@ class EwlEquilibrium:
         su2_gain: The most that one player could gain by leaving for any one-qubit move.
         noisy: On a device, what each player gets for the same mixes, with nothing corrected.
         stderr: The standard error of each: 0 if it is exact, and None if shots are too few.
+        noisy_stderr: Equals `stderr`, since nothing is mitigated.
     """
 
     mixes: tuple[Mapping[str, float], ...] = dataclasses.field(hash=False)
@@ -39,6 +40,7 @@ class EwlEquilibrium:
     su2_gain: float
     noisy: tuple[float, ...] | None
     stderr: tuple[float | None, ...] | None
+    noisy_stderr: tuple[float | None, ...] | None = None
 
 
 @dataclasses.dataclass(frozen=True)
@@ -49,11 +51,13 @@ class EwlPoint:
         table: The classical game that it equals. `table[p][i][j]` is what player p gets if the
             first player makes move i and the second move j; more players add indices.
         equilibria: The extreme equilibria of two players, or the pure ones of more.
+        shots: The fewest shots of any choice of moves that they use, or None without shots.
     """
 
     gamma: float
     table: list[Any] = dataclasses.field(hash=False, repr=False)
     equilibria: tuple[EwlEquilibrium, ...]
+    shots: int | None = None
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -65,6 +69,8 @@ class EwlResult(Tabular):
         thresholds: The γ, within the range, at which the equilibria change the moves they use.
         device: The device, if one was asked for.
         shots: The fewest shots of any choice of moves, or None for exact probabilities.
+        seed: As in `Comparison`.
+        versions: As in `Comparison`.
     """
 
     game: str
@@ -75,8 +81,9 @@ class EwlResult(Tabular):
     noise: str | None = None
     sampler: str | None = None
     shots: int | None = None
+    seed: int | None = None
+    versions: Mapping[str, str | None] | None = dataclasses.field(default=None, hash=False)
     points: tuple[EwlPoint, ...]
-    seed: int | None = dataclasses.field(default=None, metadata=OMITTED)
     computed: int = dataclasses.field(default=0, metadata=OMITTED)
     _rules: EwlRules = dataclasses.field(metadata=OMITTED, compare=False)
 
@@ -98,7 +105,10 @@ class EwlResult(Tabular):
 
         gammas = np.array([point.gamma for point in self.points])
         noisy = [
-            (p.gamma, each.noisy[0]) for p in self.points for each in p.equilibria if each.noisy
+            (point.gamma, each.noisy[0], each.stderr[0] or 0.0)
+            for point in self.points
+            for each in point.equilibria
+            if each.noisy and each.stderr
         ]
         figure = equilibria_figure(
             self._rules, self.moves, gammas, self.thresholds, noisy, self.title, ax
@@ -153,6 +163,6 @@ def ewl_point(
             values = tuple(noisy.values[row].tolist())
             errors = tuple(None if np.isnan(e) else e for e in noisy.errors[row].tolist())
         equilibria.append(
-            EwlEquilibrium(tuple(named), tuple(payoffs[row]), gains[row], values, errors)
+            EwlEquilibrium(tuple(named), tuple(payoffs[row]), gains[row], values, errors, errors)
         )
-    return EwlPoint(float(gamma), tidy(table), tuple(equilibria))
+    return EwlPoint(float(gamma), tidy(table), tuple(equilibria), noisy and noisy.shots)

@@ -126,6 +126,7 @@ class NonlocalPlay(SweptGame):
         columns = {"classical": [run.summary["classical"]], "p_value": [p_value]}
         if run.summary["sampled"]:
             columns["stderr"] = [sampled_error(figures, "mitigated")]
+            columns["noisy_stderr"] = [sampled_error(figures, "noisy")]
         return game_result(
             run, figures, nonlocal_result(run, figures) if run.about else None, **columns
         )

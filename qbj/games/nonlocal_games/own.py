@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from qbj.compilers.decomposition import elementary_operations
-from qbj.games.game_files import complex_table, real_table
+from qbj.games.game_files import check_name, complex_table, real_table
 from qbj.games.listed import MAX_CASES
 from qbj.games.nonlocal_games.matches import Match, TabledMatch
 from qbj.games.nonlocal_games.referees import Referee
@@ -82,7 +82,12 @@ def own_match(game: NonlocalGame) -> Match:
             "Give a strategy, as state and measurements. One is found only for an XOR game: two "
             "players, who each answer a bit and win by whether the two are equal."
         )
-    return TabledMatch(str(game.name), referee, strategy)
+    match = TabledMatch(check_name(game.name), referee, strategy)
+    # The referee knows no question past the last that is asked. Any answer to those will do.
+    pairs = zip(match.classical.answers, chances.shape, strict=True)
+    answers = tuple((*own, *[0] * (count - len(own))) for own, count in pairs)
+    match.classical = dataclasses.replace(match.classical, answers=answers)
+    return match
 
 
 def _read_chances(probabilities: object) -> np.ndarray:

@@ -20,7 +20,10 @@ def score_figure(
     names = ["on the device", "quantum, no noise", "classical bound"]
     values = [noisy, quantum, classical]
     axes.axvline(classical, color="0.4", linestyle=":", linewidth=1)
-    axes.errorbar(values, names, xerr=[2 * stderr, 0, 0], fmt="o")
+    axes.plot(values, names, "o")
+    if stderr:
+        axes.errorbar(noisy, names[0], xerr=2 * stderr, color="C0", label="± 2 standard errors")
+        axes.legend(fontsize="small")
     for name, value in zip(names, values, strict=True):
         axes.annotate(
             f"{value:.4f}", (value, name), (0, 7), textcoords="offset points", ha="center"

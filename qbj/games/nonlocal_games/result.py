@@ -1,6 +1,7 @@
 """The result of a nonlocal game."""
 
 import dataclasses
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import networkx as nx
@@ -45,12 +46,15 @@ class NonlocalResult(Tabular):
     Attributes:
         classical: The highest chance of winning without entanglement.
         quantum: That of the quantum strategy's circuits, without noise.
+        noisy_stderr: Equals `stderr`, since nothing is mitigated.
         qubits: The number of qubits.
         placement: Their names, the first player's first.
         two_qubit_gates: The mean number in a round.
         questions: The number of sets of questions that were played.
         sampled: Whether those are a random sample of the game's; `stderr` then allows for that.
         shots: The fewest shots of any set of questions, or None for exact probabilities.
+        seed: As in `Comparison`.
+        versions: As in `Comparison`.
         classical_strategy: Each player's answer to each question, which reaches `classical`.
         places: With `map`, the game at every place, starting with `placement`.
     """
@@ -63,6 +67,7 @@ class NonlocalResult(Tabular):
     quantum: float
     noisy: float
     stderr: float | None
+    noisy_stderr: float | None
     p_value: float | None
     qubits: int
     placement: tuple[str, ...]
@@ -70,9 +75,10 @@ class NonlocalResult(Tabular):
     questions: int
     sampled: bool
     shots: int | None
+    seed: int | None = None
+    versions: Mapping[str, str | None] | None = dataclasses.field(default=None, hash=False)
     classical_strategy: tuple[tuple[int, ...], ...]
     places: tuple[NonlocalPlace, ...] | None = dataclasses.field(default=None, metadata=OPTIONAL)
-    seed: int | None = dataclasses.field(metadata=OMITTED)
     computed: int = dataclasses.field(metadata=OMITTED)
     _chip: nx.Graph = dataclasses.field(default_factory=nx.Graph, metadata=OMITTED, compare=False)
 
@@ -116,6 +122,7 @@ def nonlocal_result(run: Run, figures: Figures) -> NonlocalResult:
         quantum=round(float(figures.ideal[0]), 12),
         noisy=own.noisy,
         stderr=own.stderr,
+        noisy_stderr=own.stderr,
         p_value=own.p_value,
         qubits=len(own.qubits),
         placement=own.qubits,

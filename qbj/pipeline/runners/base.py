@@ -78,7 +78,7 @@ class ModelRunner(Runner):
                 yield (tasks, seeds), job
 
         for (tasks, seeds), distribution in self._workers.run(jobs()):
-            yield Batch(tasks, distribution, seeds)
+            yield Batch(tasks, distribution, seeds, notes={"run_seed": self._seed} if seeds else {})
 
     @staticmethod
     def _jobs(tasks: Tasks) -> list[Tasks]:

@@ -33,8 +33,8 @@ def test_any_value_is_accepted_or_refused_by_name(key, value):
 @pytest.mark.parametrize(
     "text",
     [
-        'decks = 2\nhit_soft = true\nnatural_pays = "3/2"\n',
-        '\ufeff# Mine\r\n\r\nDECKS = 2\r\nHit-Soft = True\r\nnatural_pays = "3:2"',
+        'preset = "snackjack"\ndecks = 2\nhit_soft = true\nnatural_pays = "3/2"\n',
+        '\ufeff# Mine\r\nDeck=[2,2,4]\r\n\r\nDECKS = 2\r\nHit-Soft = True\r\nnatural_pays = "3:2"',
         '[rules]\npreset = "Snackjack"\ndecks = "2"\nhit_soft = 1\nnatural_pays = 1.5',
     ],
 )

@@ -177,7 +177,13 @@ class ShoeReadout(ScoringReadout):
         return Scores(stand_in.histogram(distribution.weights), sums[0], sums[1], means, sums[2])
 
     def _random_payoff_(self) -> float:
-        return self._random_payoff
+        payoff, _, weight = self._coin_sums_().mean(axis=1)
+        return float(_ratio(payoff, weight))
+
+    def _coin_sums_(self) -> np.ndarray:
+        sums, illegal = self._exact_sums(_coin_cards(self.width))
+        legal = sums.by_payoff.sum(axis=1)
+        return np.array([sums.by_payoff @ payoff_values(self.rules), legal, legal + illegal])
 
     def _payoff_range_(self) -> tuple[float, float]:
         return payoff_range(self.rules, self.deal)
@@ -286,10 +292,6 @@ class ShoeReadout(ScoringReadout):
     def _outcomes(self) -> int:
         return int(total_index(self.rules).max()) + 1
 
-    @functools.cached_property
-    def _random_payoff(self) -> float:
-        return float(self._tally_(_coin_tosses(self.width)).payoff[0])
-
 
 def _ratio(numerator: Any, denominator: np.ndarray) -> np.ndarray:
     """Divides by a weight, and gives 0 where there is none."""
@@ -302,6 +304,8 @@ def _strategy_marginal(matrices: AnyMatrices) -> np.ndarray:
 
 
 @functools.lru_cache(maxsize=8)
-def _coin_tosses(width: int) -> TransferDistribution:
-    tosses = TransferMatrices(tuple(range(width)), (np.full((2, 1, 1), 0.5),) * width)
-    return TransferDistribution(np.ones((1, 1)), tosses)
+def _coin_cards(width: int) -> TransferMatrices:
+    """The four weights are the chances of the strategy bits, and every other bit is a coin."""
+    his, hers = np.eye(4).reshape(2, 2, 4).swapaxes(1, 2), np.eye(2)[:, :, None]
+    coins = (np.full((2, 1, 1), 0.5),) * (width - 2)
+    return TransferMatrices(tuple(range(width)), (his, hers, *coins))

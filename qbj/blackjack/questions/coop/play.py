@@ -74,7 +74,7 @@ class CoopPlay(ListedGame):
             self.solved,
             **run.facts(Coop, figures.shots),
             noisy=noisy,
-            stderr=None if math.isnan(error) else error,
+            **dict.fromkeys(("stderr", "noisy_stderr"), None if math.isnan(error) else error),
             survives=noisy - _SIGMAS * error > self.solved.classical + ADVANTAGE / 2,
         )
 

@@ -1,7 +1,7 @@
 """What Bob can expect, and the strategies that reach it."""
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import cirq
 import numpy as np
@@ -73,8 +73,11 @@ class Coop(Tabular):
         dimensions: Those of the optimal vectors; 1 is a classical strategy.
         circuit: The value that the Cirq circuit reaches. It is `hyperbit` up to three dimensions.
         device: The device, if one was asked for.
+        seed: As in `Comparison`.
+        versions: As in `Comparison`.
         noisy: The circuit's value under its noise.
         stderr: Its standard error: 0 if it is exact, and None if the shots are too few to tell.
+        noisy_stderr: Equals `stderr`, since nothing is mitigated.
         survives: Whether `noisy` is above `classical`; from shots, at 99% confidence.
         cards: The strategies, for each distinct card of the shoe.
     """
@@ -94,11 +97,13 @@ class Coop(Tabular):
     noise: str | None = None
     sampler: str | None = None
     shots: int | None = None
+    seed: int | None = None
+    versions: Mapping[str, str | None] | None = dataclasses.field(default=None, hash=False)
     noisy: float | None = None
     stderr: float | None = None
+    noisy_stderr: float | None = None
     survives: bool | None = None
     cards: tuple[CoopCard, ...]
-    seed: int | None = dataclasses.field(default=None, metadata=OMITTED)
     computed: int = dataclasses.field(default=0, metadata=OMITTED)
 
     _table = "cards"

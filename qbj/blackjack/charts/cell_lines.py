@@ -15,10 +15,14 @@ _ROLES = {
     "up": r"(?:.* )?(?:dealers?|up|upcard|versus|vs)(?: .*)?|dealer\w*",
     "code": r"(?:.* )?(?:action|move|decision|code|play|strategy|recommendation)",
     "soft": r"(?:is|has)? ?(?:soft|(?:usable )?ace)(?: hand)?",
+    "rank": r"pair ?(?:rank|card|of)",
     "pair": r"(?:is|has|can)? ?(?:pair|split)",
     "kind": r".*(?:kind|type|category|section)",
     "hand": r"(?:player|hand|total|sum|value|score|card|your|my).*",
 }
+
+# What programs write in a column that does not apply.
+_BLANKS = ("na", "n/a", "nan", "none", "null", "-")
 
 # As in "play pair 8 8 10 split". A longer line is prose.
 _MOST_WORDS = 6
@@ -56,6 +60,11 @@ def read_by_roles(roles: list[str], words: Sequence[Word]) -> CellLine | None:
         role: joined(word for word in words if roles[word.column : word.column + 1] == [role])
         for role in _ROLES
     }
+    cells = {role: "" if text in _BLANKS else text for role, text in cells.items()}
+    if up_cards(cells["pair"]) and cells["pair"] != "1":  # A card, where a 1 would mean true.
+        cells["rank"] = cells["pair"]
+    if cells["rank"] not in ("", "0"):
+        cells |= {"pair": "y", "hand": f"{cells['rank']} {cells['rank']}"}
     for role, name in (("hand", "hand"), ("up", "up card"), ("code", "action")):
         if not cells[role]:
             raise InputError(f"there is no {name}. Fill it in, or start the line with #")

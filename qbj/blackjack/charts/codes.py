@@ -1,6 +1,7 @@
 """A chart's codes: the one table of them, and how they are written and read."""
 
 import functools
+import itertools
 import re
 
 from qbj.blackjack.charts.cells import CLASSICAL_MOVES, Choices
@@ -42,7 +43,14 @@ _SYNONYMS |= dict.fromkeys(("sp", "spl"), "split")
 _SYNONYMS |= dict.fromkeys(("surr", "sur", "su", "sr", "u"), "surrender")
 _WORDS = {action: letter for letter, action in _ACTIONS.items()}
 _WORDS |= {synonym: _WORDS[action] for synonym, action in _SYNONYMS.items()}
-_WORDS |= {"yes": "y", "no": "n", "uh": "rh", "us": "rs", "up": "rp"}
+_WORDS |= {letter: letter for letter in _ACTIONS}
+# Two may run together, as in Usp: what may be refused, and then what to do otherwise.
+_JOINED = {
+    first + second: a + b
+    for (first, a), (second, b) in itertools.product(_WORDS.items(), repeat=2)
+    if a in "dr" and b in "hsp"
+}
+_WORDS = _JOINED | _WORDS | {"yes": "y", "no": "n"}
 
 # Some charts put first what is always allowed. H/S has no such reading, and is refused by name.
 _TURNED = {"hr": "rh", "sr": "rs", "hd": "dh", "sd": "ds", "hp": "ph", "sp": "ps"}

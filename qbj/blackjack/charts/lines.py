@@ -25,7 +25,7 @@ _COMMENT = re.compile(r"#(?!n/a|div/0!|ref!|value!|name\?|num!)|//")
 _PLAY_IN_PROSE = re.compile(r"\d\S* (?:vs?\.?|versus|against) (?:an? |dealer )?(?:\d|a\b|ace|t\b)")
 
 
-@dataclasses.dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True, eq=False)
 class Entry:
     """A row as it is written.
 
@@ -137,7 +137,9 @@ class LineReader:
         for up in [] if is_for_surrender else self._ranks:
             if up not in header.ups:
                 raise InputError(f"the header has no column for the up card {card_name(up)}")
-        named = _named_sections(joined(header.corner))
+        # Where the hands come last, so does their heading.
+        is_last = words[-2:-1] == header.names[-1:] and _HEADING.fullmatch(words[-1].text)
+        named = _named_sections(joined(header.corner or (words[-1:] if is_last else [])))
         if named or self._section_has_rows:
             self._sections = named
         self._header, self._roles = header, None
@@ -161,6 +163,9 @@ class LineReader:
 
     def _read_row(self, line: SheetLine, words: Sequence[Word]) -> None:
         label, codes, rest = _parts(words)
+        count = len(self._header.names) if self._header else 0
+        if not label and 0 < count <= len(codes):  # The hand may come after its actions.
+            label, codes, rest = list(words[count:]), codes[:count], []
         if not label:
             raise InputError("the row names no hand. Start it with one, such as 16, A7 or 88")
         if self._header is None:

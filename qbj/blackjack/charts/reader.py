@@ -1,15 +1,17 @@
 """Turns a chart file into a strategy, and says what the file lacks."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping
 
 from qbj.blackjack.charts.cells import Cell, Choices, TotalStrategy, cell_of, from_rows
+from qbj.blackjack.charts.codes import EMPTY, is_code
 from qbj.blackjack.charts.columns import HEADER, panels
 from qbj.blackjack.charts.lines import Entry, LineReader
 from qbj.blackjack.charts.rows import Row, all_rows, row_name, total_row
-from qbj.blackjack.charts.sheets import read_sheets
+from qbj.blackjack.charts.sheets import Sheet, read_sheets
 from qbj.blackjack.charts.tables import SURRENDER, Line, Table, at, read_tables
 from qbj.blackjack.charts.total_game import TotalGame
-from qbj.blackjack.charts.words import read_legend
+from qbj.blackjack.charts.words import read_legend, words_of
 from qbj.blackjack.exact.cards import card_name
 from qbj.blackjack.exact.deals import deal_cases
 from qbj.blackjack.exact.exhaustion import solvable
@@ -17,6 +19,8 @@ from qbj.blackjack.exact.rules import Rules
 from qbj.support.errors import InputError, file_path
 from qbj.support.files import FilePath
 from qbj.support.progress import notice
+
+_FIGURE = re.compile(r"\d\.\d|\d%")
 
 
 def read_chart(rules: Rules, path: FilePath) -> TotalStrategy:
@@ -43,8 +47,9 @@ def _entries(rules: Rules, path: FilePath, chart: str) -> list[Entry]:
     sheets = read_sheets(path)
     legend = read_legend(line.cells for sheet in sheets for line in sheet)
     entries, passed_over = [], []
-    for sheet in sheets:
-        for panel in panels(sheet, sum(map(bool, rules.deck))):
+    ranks = sum(map(bool, rules.deck))
+    for sheet in [each for each in sheets if _has_plays(each, legend, ranks)] or sheets:
+        for panel in panels(sheet, ranks):
             reader = LineReader(rules, legend)
             for line in panel:
                 with at(line.place, chart):
@@ -58,6 +63,18 @@ def _entries(rules: Rules, path: FilePath, chart: str) -> list[Entry]:
             f"{', '.join(passed_over[:5])}{more}. Only rows are."
         )
     return entries
+
+
+def _has_plays(sheet: Sheet, legend: Mapping[str, str], ranks: int) -> bool:
+    """Tells a sheet of a chart from one of odds or notes, in which an action is a rarity."""
+    actions = figures = 0
+    for line in sheet:
+        words = [word.text for word in words_of(line.cells, legend) if word.text != EMPTY]
+        if (found := sum(map(is_code, words))) >= ranks:
+            return True
+        actions += found
+        figures += sum(bool(_FIGURE.search(word)) for word in words)
+    return actions > figures
 
 
 def _classical(rules: Rules, table: Table, surrenders: Table) -> TotalStrategy:

@@ -57,6 +57,11 @@ def total_row(rules: Rules, card: int) -> Row:
     return "soft" if is_soft(rules, pair) else "hard", total(rules, pair)
 
 
+def lone_ace(rules: Rules) -> Row:
+    """Returns a row that some charts have, although no hand of two cards is in it."""
+    return "soft", rules.soft_ace
+
+
 def all_rows(rules: Rules, kind: str) -> list[Row]:
     """Lists the rows of a kind that two or more cards can make without busting."""
     first, last = {
@@ -145,6 +150,8 @@ class _Labels:
     def _row(self, text: str, section: str | None) -> Row | None:
         match = _ONE_ROW.fullmatch(text)
         row = match and self._numbered(text, section, *match.groups())
+        if row == lone_ace(self.rules):
+            return row
         return row if row and row in all_rows(self.rules, row[0]) else self._two_cards(text)
 
     def _numbered(

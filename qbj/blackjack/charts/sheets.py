@@ -11,7 +11,7 @@ import zipfile
 from typing import Any, TypeAlias
 
 from qbj.blackjack.charts.codes import is_code
-from qbj.support.errors import InputError
+from qbj.support.errors import InputError, choice
 from qbj.support.files import FilePath, decode_text, read_bytes, separator_of
 
 MAX_UNPACKED_BYTES = 20_000_000
@@ -24,6 +24,7 @@ _MOST_QUOTED_SEPARATORS = 4
 _EMPHASIS = re.compile(r"(?<![\w*])(\*{1,3}|_{1,3}|`)(?=\S)([^*_`]{1,80})\1(?![\w*])")
 _TAG = re.compile(r"</?(?:b|i|u|em|strong|br|span|font|code|center|div)\b[^<>]{0,200}>")
 _FLOAT = re.compile(r"[0-9]{1,3}(?:\.[0-9]{1,20})?e\+[0-9]{1,2}")
+_NAMED_SHEET = re.compile(r"(.*\.xls[xm])#(.+)", re.IGNORECASE)
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
@@ -39,11 +40,17 @@ Sheet: TypeAlias = list[SheetLine]
 
 
 def read_sheets(path: FilePath) -> list[Sheet]:
-    """Returns each visible sheet of a workbook, under its name; or a text file as one sheet."""
-    data = read_bytes(path, "chart")
+    """Returns each visible sheet of a workbook, under its name; or a text file as one sheet.
+
+    A path such as `charts.xlsx#H17` gives that sheet alone.
+    """
+    named = None if os.path.exists(path) else _NAMED_SHEET.fullmatch(os.fspath(path))
+    data = read_bytes(named[1] if named else path, "chart")
     name = f"The chart {os.fspath(path)!r}"
     if data.startswith((_ZIP, _OLD_EXCEL)):
-        return [_worksheet_lines(sheet, name) for sheet in _worksheets(data, name)]
+        sheets = {sheet.title: sheet for sheet in _worksheets(data, name)}
+        titles = [choice("sheet", named[2], sheets)] if named else sheets
+        return [_worksheet_lines(sheets[title], name) for title in titles]
     lines = decode_text(data, name).lower().split("\n")
     separator = separator_of(filter(None, lines), _SEPARATORS)
     numbered = ((f"line {number}", line) for number, line in enumerate(lines, 1) if line)

@@ -3,20 +3,25 @@
 import contextlib
 import dataclasses
 import functools
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TypeAlias
 
 from qbj.blackjack.charts.cells import Choices
 from qbj.blackjack.charts.codes import read_code, standard_code, write_code
 from qbj.blackjack.charts.layout import TABLES
 from qbj.blackjack.charts.lines import Entry
-from qbj.blackjack.charts.rows import Row, read_rows, row_name, total_row
+from qbj.blackjack.charts.rows import Row, lone_ace, read_rows, row_name, total_row
 from qbj.blackjack.exact.cards import card_name
 from qbj.blackjack.exact.rules import Rules
 from qbj.support.errors import InputError, shown
 
 SURRENDER = "surrender"
 """The table for a block that says only where to surrender."""
+
+_BARE_TOTAL = re.compile(r"(?:[≤≥] ?)?(\d\d?)(?:-\d\d?| ?[-+]| or \w+)?")
+# A few repeated totals are more likely a slip, or the exceptions for other rules.
+_FEWEST_IN_BLOCK = 6
 
 
 @dataclasses.dataclass(frozen=True)
@@ -42,6 +47,7 @@ def at(place: str, chart: str) -> Iterator[None]:
 def read_tables(rules: Rules, entries: Sequence[Entry], chart: str) -> dict[str, Table]:
     """Returns each of `TABLES`, and `SURRENDER`. A classical chart leaves the others empty."""
     tables: dict[str, Table] = {name: {} for name in (*TABLES, SURRENDER)}
+    entries = _with_blocks_named(rules, entries)
     by_total = _names_pairs_by_total(rules, entries, chart)
     for entry in entries:
         with at(entry.place, chart):
@@ -50,7 +56,8 @@ def read_tables(rules: Rules, entries: Sequence[Entry], chart: str) -> dict[str,
             for row in _rows(rules, entry.label, _kind(entry), by_total):
                 if name != SURRENDER:
                     row = _splittable(rules, row, _kind(entry), cells)
-                _merge(tables[name].setdefault(row, Line(entry.place, {})), row, cells)
+                if row != lone_ace(rules):
+                    _merge(tables[name].setdefault(row, Line(entry.place, {})), row, cells)
     return tables
 
 
@@ -60,6 +67,31 @@ _rows = functools.lru_cache(maxsize=1024)(read_rows)
 def _kind(entry: Entry) -> str | None:
     kinds = entry.sections - {SURRENDER}
     return min(kinds) if len(kinds) == 1 else None
+
+
+def _with_blocks_named(rules: Rules, entries: Sequence[Entry]) -> Sequence[Entry]:
+    """Names blocks of bare totals that have no headings, if what they hold leaves no doubt."""
+    blocks: list[dict[Entry, int]] = []
+    for entry in entries:
+        if not entry.sections and (bare := _BARE_TOTAL.fullmatch(entry.label)):
+            number, last = int(bare[1]), list(blocks[-1].values())[-2:] if blocks else []
+            # A block ends where its totals stop rising, or stop falling.
+            if not last or number == last[-1] or (number - last[-1]) * (last[-1] - last[0]) < 0:
+                blocks.append({})
+            blocks[-1][entry] = number
+
+    def kind(block: Mapping[Entry, int]) -> str:
+        if min(block.values()) >= rules.soft_ace:
+            return "soft"
+        codes = (standard_code(code) for entry in block for code in entry.codes.values())
+        return "pair" if any(code[0] in "py" for code in codes) else "hard"
+
+    named = {kind(block): block for block in blocks if len(block) >= _FEWEST_IN_BLOCK}
+    hard, soft = (set(named.get(name, {}).values()) for name in ("hard", "soft"))
+    if len(named) < len(blocks) or hard.isdisjoint(soft):
+        return entries
+    kinds = {entry: frozenset({name}) for name, block in named.items() for entry in block}
+    return [dataclasses.replace(e, sections=kinds.get(e, e.sections)) for e in entries]
 
 
 def _names_pairs_by_total(rules: Rules, entries: Sequence[Entry], chart: str) -> bool:
@@ -109,7 +141,7 @@ def _splittable(rules: Rules, row: Row, kind: str | None, cells: dict[int, Choic
     aces = total_row(rules, 1)
     if row == ("pair", 1) and kind == "soft" and not for_pairs:
         return aces
-    if for_pairs and row == aces and row[0] == "soft":
+    if for_pairs and row in (aces, lone_ace(rules)) and row[0] == "soft":
         return "pair", 1
     if for_pairs and row[0] != "pair":
         raise InputError(
@@ -127,4 +159,6 @@ def _merge(line: Line, row: Row, cells: dict[int, Choices]) -> None:
             raise InputError(
                 f"{row_name(row)} against {card_name(up)} is {here} here, but {there} in the row "
                 f"from {line.place}. Keep one, or tell the hands apart as h16, soft 16 and 88"
+                + ". To read one sheet alone, name it as FILE.xlsx#SHEET"
+                * ("sheet" in line.place)
             )

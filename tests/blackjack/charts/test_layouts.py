@@ -248,3 +248,73 @@ def test_a_quantum_file_is_compared_at_its_angles(cli, tmp_path):
         weak.best_chart - weak.expectation
     )
     assert weak.costs
+
+
+def by_totals(kind):
+    """Returns each row's total, or its pair's, with its actions."""
+    if kind == "pair":
+        return [(22 if card == "A" else 2 * int(card), row) for card, row in PAIRS.items()]
+    return list(HARD.items()) if kind == "hard" else [(n + 11, row) for n, row in SOFT.items()]
+
+
+def block(kind, line, order=1):
+    return "".join(line(number, row.replace(" ", ",")) for number, row in by_totals(kind)[::order])
+
+
+KINDS = ("hard", "soft", "pair")
+UP_CARDS = ",".join(UPS)
+BARE = "{},{}\n".format
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        PLAIN + "soft 11" + ",H" * 10,
+        f",{UP_CARDS}\n" + "".join(block(kind, BARE) for kind in KINDS),
+        "".join(f",{UP_CARDS}\n" + block(kind, BARE, -1) for kind in KINDS[::-1]),
+        "".join(f"{UP_CARDS},{kind}\n" + block(kind, "{1},{0}\n".format) for kind in KINDS),
+        UP_CARDS + "".join("\n{1},{0}".format(*row.split(",", 1)) for row in PLAIN.split()[1:]),
+    ],
+    ids=["soft 11", "no headings", "no headings, falling", "headings last", "hands last"],
+)
+def test_further_layouts_read_alike(read, text):
+    assert read(text) == read(PLAIN)
+
+
+@pytest.mark.parametrize("column", ["pair_rank", "Pair"])
+def test_a_column_for_the_pairs_rank(read, column):
+    rows = [(f"{kind},{n},NA", row) for kind in KINDS[:2] for n, row in by_totals(kind)]
+    rows += [(f"pair,,{card}", row) for card, row in PAIRS.items()]
+    cells = [
+        f"{hand},{up},{code}"
+        for hand, row in rows
+        for up, code in zip(UPS, row.split(), strict=True)
+    ]
+    assert read("\n".join([f"kind,total,{column},dealer,action", *cells])) == read(PLAIN)
+
+
+def test_a_few_repeated_totals_are_no_soft_block(read):
+    with pytest.raises(qbj.InputError, match="hard 15 against 2 is H here"):
+        read(PLAIN + "15" + ",H" * 10 + "\n16" + ",H" * 10)
+
+
+@pytest.mark.parametrize(("word", "code"), [("Usp", "Rp"), ("Rsp", "Rp"), ("DblS", "Ds")])
+def test_two_words_run_together(read, word, code):
+    first, second = (PLAIN.replace("88,P,", f"88,{each},") for each in (word, code))
+    assert read(first) == read(second) != read(PLAIN)
+
+
+def test_a_workbook_with_odds_and_two_charts(read, tmp_path):
+    book, path = openpyxl.Workbook(), tmp_path / "charts.xlsx"
+    for row in (["total", *UPS, "best"], [16, *[-0.54] * 10, "R"]):
+        book.active.append(row)
+    for name, text in (("Late", PLAIN), ("None", NO_SURRENDER)):
+        sheet = book.create_sheet(name)
+        for line in text.splitlines():
+            sheet.append(line.split(","))
+        book.save(path)
+        assert read_chart(BLACKJACK, f"{path}#{name.lower()}" if name == "None" else path) == read(
+            text
+        )
+    with pytest.raises(qbj.InputError, match=r"name it as FILE\.xlsx#SHEET"):
+        read_chart(BLACKJACK, path)

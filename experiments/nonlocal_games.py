@@ -28,7 +28,7 @@ def played(game: str, device: str) -> dict:
         "stderr",
     )
     row = {name: getattr(result, name) for name in names}
-    return row | {"wins": result.noisy - 3 * (result.stderr or 0) > result.classical}
+    return row | {"wins": row["noisy"] - 3 * (result.stderr or 0) > result.classical}
 
 
 def ghz_figure(table: pd.DataFrame) -> Figure:

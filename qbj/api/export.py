@@ -13,7 +13,7 @@ from qbj.bundles.exporting import ExportedCircuit, Exporter, check_manifest_is_o
 from qbj.bundles.formats import SUFFIXES
 from qbj.games.ewl import registry as ewl_games
 from qbj.games.ewl.tables import LAYOUTS
-from qbj.games.game_files import is_file, read_keys, split_name
+from qbj.games.game_files import is_file, split_name
 from qbj.games.listed import Game, ListedGame
 from qbj.games.nonlocal_games import registry as nonlocal_games
 from qbj.games.nonlocal_games.own import NonlocalGame
@@ -198,4 +198,4 @@ def _is_ewl(game: Any) -> bool:
     if not is_file(game):
         names = (*nonlocal_games.NAMES, *ewl_games.NAMES)
         raise unknown("game", game, names, "or a JSON or TOML file")
-    return not read_keys(game).isdisjoint(LAYOUTS)
+    return any(key.strip().lower() in LAYOUTS for key in ewl_games.read_document(game))

@@ -44,6 +44,15 @@ def nonlocal_game(
     if is_mapped and given.dry_run:
         raise InputError("A dry run counts one place on the chip. Leave out map.")
 
+    wants_run = is_mapped or given.out or given.dry_run or given.sampler or given.is_on_engine
+    if not (match.has_strategy or wants_run):
+        return NonlocalResult(
+            game=match.name,
+            classical=match.classical.value,
+            questions=len(match.questions),
+            classical_strategy=match.classical.answers,
+        )
+
     def result(run: PlannedRun) -> NonlocalResult:
         regions = other_regions(run) if is_mapped else []  # A refusal comes before any shot.
         figures = run.figures(run.asked, scores)

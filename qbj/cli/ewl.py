@@ -15,7 +15,7 @@ from qbj.support.angles import format_angle
 
 _GAMES = (
     "prisoners-dilemma, chicken, battle-of-the-sexes, minority:N, simplified-poker, "
-    "nash-shapley-poker, or a JSON or TOML file."
+    "nash-shapley-poker, or a JSON, TOML or .nfg file."
 )
 # Six players can have thousands of equilibria.
 _MAX_SHOWN = 16

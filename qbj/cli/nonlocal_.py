@@ -32,6 +32,12 @@ def run(
 
 
 def _print_score(result: "qbj.NonlocalResult") -> None:
+    if result.noisy is None:
+        print(
+            f"{result.title}: classical players win with the chance {result.classical:.6f} at best."
+        )
+        print("To play it on a device, give a strategy, as state and measurements.")
+        return
     drawn = " drawn at random" if result.sampled else ""
     shots = f", with {result.shots:,} shots each" if result.shots else ""
     output.print_table(

@@ -1,19 +1,21 @@
 """Reads the tables of a user's own game, from Python or from a JSON or TOML file."""
 
-import json
 import numbers
 import os
 import re
 import tomllib
 from collections.abc import Collection, Mapping
-from pathlib import Path
 from typing import Any
 
 import numpy as np
+import rapidjson
 
 from qbj.support.errors import InputError, choice, shown
-from qbj.support.files import FilePath, read_text
 from qbj.support.numerals import exact_number
+
+_REMARK = re.compile(
+    r"\s*(?:[_#$/].*|(?:comment|remark|note|description|source|reference)s?\s*)", re.I
+)
 
 
 def split_name(game: object) -> tuple[str, str | None]:
@@ -26,22 +28,17 @@ def is_file(game: object) -> bool:
     """Whether an argument is meant as a file, and not as the name of a game."""
     if not isinstance(game, str):
         return isinstance(game, os.PathLike)
-    return game.lower().endswith((".json", ".toml")) or os.path.isfile(game)
-
-
-def read_fields(
-    path: FilePath, needed: Collection[str], optional: Collection[str]
-) -> dict[str, Any]:
-    """Returns the keys of a game's file. Its `name` is the file's own, unless it gives one."""
-    return game_fields(_parse(read_text(path, "game")), needed, optional, Path(path).stem)
+    return game.lower().endswith((".json", ".toml", ".nfg")) or os.path.isfile(game)
 
 
 def game_fields(
     document: Mapping[Any, Any], needed: Collection[str], optional: Collection[str], name: str
 ) -> dict[str, Any]:
-    """Checks a game's keys. One whose value is null is as good as left out."""
+    """Checks a game's keys. A remark, or one whose value is null, is as good as left out."""
     fields: dict[str, Any] = {}
     for text, value in document.items():
+        if _REMARK.fullmatch(str(text)):
+            continue
         key = choice("key", text, [*needed, *optional, "name"])
         if key in fields:
             raise InputError(f"The key {key!r} is given twice. Keep one.")
@@ -59,27 +56,35 @@ def check_name(name: object) -> str:
     return str(name)
 
 
-def read_keys(path: FilePath) -> set[str]:
-    return {key.strip().lower() for key in _parse(read_text(path, "game"))}
-
-
-def _parse(text: str) -> dict[str, Any]:
+def parse_game(text: str) -> dict[str, Any]:
+    """Reads TOML, or JSON that may have comments and trailing commas."""
     # Both formats write booleans in lower case, but Python users write True.
     text = re.sub(r"(?i)(?<=[\[,\s])(true|false)(?=\s*[\],])", lambda word: word[0].lower(), text)
     try:
-        if text.lstrip().startswith("{"):
-            return json.loads(text, object_pairs_hook=_without_repeats)
+        if text.lstrip().startswith(("{", "/")):
+            return dict(
+                _Json(parse_mode=rapidjson.PM_COMMENTS | rapidjson.PM_TRAILING_COMMAS)(text)
+            )
         return tomllib.loads(text)
-    except (json.JSONDecodeError, tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"This is neither a JSON object nor TOML: {error}.") from None
-    except ValueError as error:
-        raise InputError(str(error)) from None
+    except InputError:
+        raise
+    except (ValueError, TypeError, RecursionError) as error:
+        raise InputError(
+            f"This is neither a JSON object nor TOML: {str(error).rstrip('.')}."
+        ) from None
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    if len(dict(pairs)) < len(pairs):
-        raise InputError("A key is given twice. Keep one.")
-    return dict(pairs)
+class _Json(rapidjson.Decoder):
+    """Refuses a key that comes twice, of which JSON would silently keep the last."""
+
+    def start_object(self) -> list[tuple[str, Any]]:
+        return []
+
+    def end_object(self, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        keys = [key for key, _ in pairs if not _REMARK.fullmatch(key)]
+        if len(set(keys)) < len(keys):
+            raise InputError("A key is given twice. Keep one.")
+        return dict(pairs)
 
 
 def complex_table(name: str, value: object) -> np.ndarray:

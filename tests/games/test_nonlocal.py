@@ -260,7 +260,6 @@ def test_any_state_is_prepared(cut):
             {"state": cirq.Circuit(), "measurements": [[cirq.Circuit(cirq.H(A))] * 2] * 2},
             "both act",
         ),
-        ({"state": None, "measurements": None, "wins": lambda x, y, a, b: a}, "XOR game"),
     ],
 )
 def test_bad_tables(changes, message):

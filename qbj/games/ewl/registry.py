@@ -4,18 +4,20 @@ import itertools
 import os
 import re
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from qbj.games.ewl.gambit import is_nfg, read_nfg
 from qbj.games.ewl.play import EwlPlay
 from qbj.games.ewl.rules import EwlRules, minority_payoffs
 from qbj.games.ewl.tables import LAYOUTS, MAX_PLAYERS, read_payoffs
-from qbj.games.game_files import game_fields, is_file, read_fields, split_name
+from qbj.games.game_files import game_fields, is_file, parse_game, split_name
 from qbj.games.moves import move_matrix
 from qbj.support.errors import InputError, choice, listed, shown, unknown, whole_number
-from qbj.support.files import FilePath
+from qbj.support.files import FilePath, read_text
 from qbj.theory.moves import MOVE_SETS, NAMED_MOVES, MoveLike
 
 EwlLike: TypeAlias = FilePath | ArrayLike | Mapping[str, Any]
@@ -52,11 +54,16 @@ def read_ewl(game: EwlLike, moves: MovesLike | None = None) -> EwlPlay:
         document = game if isinstance(game, Mapping) else {"payoffs": game}
         return _game(game_fields(document, (), _KEYS, "own table"), moves)
     if not is_file(game):
-        raise unknown("game", game, NAMES, "a JSON or TOML file, or a table of payoffs")
+        raise unknown("game", game, NAMES, "a JSON, TOML or .nfg file, or a table of payoffs")
     try:
-        return _game(read_fields(game, (), _KEYS), moves)
+        return _game(game_fields(read_document(game), (), _KEYS, Path(game).stem), moves)
     except InputError as error:
         raise InputError(f"In the game {os.fspath(game)!r}: {error}") from None
+
+
+def read_document(path: FilePath) -> dict[str, Any]:
+    text = read_text(path, "game")
+    return read_nfg(text) if is_nfg(text) else parse_game(text)
 
 
 def _game(fields: Mapping[str, Any], moves: MovesLike | None) -> EwlPlay:

@@ -27,6 +27,7 @@ from qbj.pipeline.run import Run
 from qbj.readouts.base import Readout
 from qbj.readouts.scoring import ScoringReadout
 from qbj.simulators.distributions import every_string
+from qbj.support.errors import InputError
 from qbj.support.points import Points
 
 
@@ -44,6 +45,7 @@ class Match(abc.ABC):
     weights: np.ndarray
     is_sampled: bool = False
     strategy: QuantumStrategy
+    has_strategy: bool = True
     classical: ClassicalPlay
 
     @abc.abstractmethod
@@ -55,14 +57,22 @@ class Match(abc.ABC):
 
     def playable(self, processor: Processor) -> "NonlocalPlay":
         """Returns the game for the pipeline, with its strategy fitted to a processor."""
+        if not self.has_strategy:
+            raise InputError(
+                "There is nothing to run. Give a strategy, as state and measurements. One is found "
+                "only for an XOR game: two players, who each answer a bit and win by whether the "
+                "two are equal."
+            )
         return NonlocalPlay(self, self.strategy.fitted(processor.graph))
 
 
 class TabledMatch(Match):
     """A game that lists its questions and winning answers."""
 
-    def __init__(self, name: str, referee: Referee, strategy: QuantumStrategy) -> None:
-        self.name, self.strategy, self._wins = name, strategy, referee.wins
+    def __init__(self, name: str, referee: Referee, strategy: QuantumStrategy | None) -> None:
+        self.name, self._wins, self.has_strategy = name, referee.wins, strategy is not None
+        if strategy is not None:
+            self.strategy = strategy
         self.questions, self.weights = referee.questions, referee.weights
         self.classical = best_classical(referee)
 

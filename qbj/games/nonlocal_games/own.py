@@ -49,7 +49,8 @@ class NonlocalGame:
             function that takes every question and then every answer.
         answers: With a function, each player's number of answers; by default, 2.
         state: What the players share: a circuit, or amplitudes with the first player's qubits
-            first. A two-player XOR game may leave out this and `measurements`.
+            first. Without this and `measurements`, a two-player XOR game gets its best strategy,
+            and any other game only its classical value.
         measurements: For each player and question, a projector for each answer. Or, if `state` is
             a circuit, a circuit on the player's own qubits; their bits, in the qubits' sorted
             order, are then the answer in binary.
@@ -73,15 +74,11 @@ def own_match(game: NonlocalGame) -> Match:
     chances = _read_chances(game.probabilities)
     wins = _read_wins(game, chances.shape)
     referee = Referee(np.argwhere(chances), chances[chances > 0], wins[chances > 0])
+    strategy = None
     if game.state is not None or game.measurements is not None:
         strategy = _read_strategy(game, chances.shape, referee.wins.shape[1:])
     elif (gains := xor_gains(referee)) is not None:
         strategy = xor_strategy(*best_vectors(gains))
-    else:
-        raise InputError(
-            "Give a strategy, as state and measurements. One is found only for an XOR game: two "
-            "players, who each answer a bit and win by whether the two are equal."
-        )
     match = TabledMatch(check_name(game.name), referee, strategy)
     # The referee knows no question past the last that is asked. Any answer to those will do.
     pairs = zip(match.classical.answers, chances.shape, strict=True)

@@ -13,16 +13,21 @@ from qbj.reports.figures import AxesLike, panels
 
 
 def score_figure(
-    classical: float, quantum: float, noisy: float, stderr: float, title: str, ax: AxesLike = None
+    classical: float,
+    quantum: float | None,
+    noisy: float | None,
+    stderr: float,
+    title: str,
+    ax: AxesLike = None,
 ) -> Figure:
     """Draws the three chances of winning, with two standard errors on the device's."""
     figure, (axes,) = panels(ax, title, size=(7.0, 2.8))
-    names = ["on the device", "quantum, no noise", "classical bound"]
-    values = [noisy, quantum, classical]
+    chances = {"on the device": noisy, "quantum, no noise": quantum, "classical bound": classical}
+    names, values = zip(*((n, v) for n, v in chances.items() if v is not None), strict=True)
     axes.axvline(classical, color="0.4", linestyle=":", linewidth=1)
     axes.plot(values, names, "o")
     if stderr:
-        axes.errorbar(noisy, names[0], xerr=2 * stderr, color="C0", label="± 2 standard errors")
+        axes.errorbar(values[0], names[0], xerr=2 * stderr, color="C0", label="± 2 standard errors")
         axes.legend(fontsize="small")
     for name, value in zip(names, values, strict=True):
         axes.annotate(

@@ -1,16 +1,17 @@
 """Finds a nonlocal game by its name, in a file, or in the user's own tables."""
 
 import os
+from pathlib import Path
 from typing import TypeAlias
 
-from qbj.games.game_files import is_file, read_fields, split_name
+from qbj.games.game_files import game_fields, is_file, parse_game, split_name
 from qbj.games.listed import MAX_CASES
 from qbj.games.nonlocal_games import named
 from qbj.games.nonlocal_games.ghz import GhzMatch
 from qbj.games.nonlocal_games.matches import Match
 from qbj.games.nonlocal_games.own import NonlocalGame, own_match
 from qbj.support.errors import InputError, unknown, whole_number
-from qbj.support.files import FilePath
+from qbj.support.files import FilePath, read_text
 from qbj.support.seeds import resolve_seed
 
 NonlocalLike: TypeAlias = NonlocalGame | FilePath
@@ -44,7 +45,8 @@ def read_match(game: NonlocalLike, questions: int | None = None, seed: int | Non
     if not is_file(game):
         raise unknown("game", game, NAMES, "a JSON or TOML file, or a qbj.NonlocalGame")
     try:
-        fields = read_fields(game, ("probabilities", "wins"), ("state", "measurements"))
+        keys = ("probabilities", "wins"), ("state", "measurements")
+        fields = game_fields(parse_game(read_text(game, "game")), *keys, Path(game).stem)
         return own_match(NonlocalGame(**fields))
     except InputError as error:
         raise InputError(f"In the game {os.fspath(game)!r}: {error}") from None

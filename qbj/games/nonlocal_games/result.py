@@ -45,7 +45,8 @@ class NonlocalResult(Tabular):
 
     Attributes:
         classical: The highest chance of winning without entanglement.
-        quantum: That of the quantum strategy's circuits, without noise.
+        quantum: That of the quantum strategy's circuits, without noise. For a game with no
+            strategy, this is None, as are the device and its figures.
         noisy_stderr: Equals `stderr`, since nothing is mitigated.
         qubits: The number of qubits.
         placement: Their names, the first player's first.
@@ -60,32 +61,32 @@ class NonlocalResult(Tabular):
     """
 
     game: str
-    device: str
-    noise: str
-    sampler: str | None
+    device: str | None = None
+    noise: str | None = None
+    sampler: str | None = None
     classical: float
-    quantum: float
-    noisy: float
-    stderr: float | None
-    noisy_stderr: float | None
-    p_value: float | None
-    qubits: int
-    placement: tuple[str, ...]
-    two_qubit_gates: float
+    quantum: float | None = None
+    noisy: float | None = None
+    stderr: float | None = None
+    noisy_stderr: float | None = None
+    p_value: float | None = None
+    qubits: int = 0
+    placement: tuple[str, ...] = ()
+    two_qubit_gates: float = 0
     questions: int
-    sampled: bool
-    shots: int | None
+    sampled: bool = False
+    shots: int | None = None
     seed: int | None = None
     versions: Mapping[str, str | None] | None = dataclasses.field(default=None, hash=False)
     classical_strategy: tuple[tuple[int, ...], ...]
     places: tuple[NonlocalPlace, ...] | None = dataclasses.field(default=None, metadata=OPTIONAL)
-    computed: int = dataclasses.field(metadata=OMITTED)
+    computed: int = dataclasses.field(default=0, metadata=OMITTED)
     _chip: nx.Graph = dataclasses.field(default_factory=nx.Graph, metadata=OMITTED, compare=False)
 
     @property
     def title(self) -> str:
         """Says what was played, and on what."""
-        return run_title(self.game, self.device, self.sampler)
+        return run_title(self.game, self.device, self.sampler) if self.device else self.game
 
     def plot(self, path: FilePath | None = None, *, ax: "AxesLike" = None) -> "Figure":
         """Draws the map or, with none, the three chances; into `ax` and to `path` if given."""
@@ -102,8 +103,10 @@ class NonlocalResult(Tabular):
         return save_figure(figure, path)
 
     def _rows(self) -> list[Row]:
-        own = NonlocalPlace(self.placement, self.noisy, self.stderr, self.p_value)
         facts = {name: getattr(self, name) for name in ("game", "device", "classical", "quantum")}
+        if self.noisy is None:
+            return [facts]
+        own = NonlocalPlace(self.placement, self.noisy, self.stderr, self.p_value)
         return [facts | row for row in as_rows(self.places or [own])]
 
 

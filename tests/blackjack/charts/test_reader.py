@@ -101,7 +101,7 @@ def without(label):
         (PLAIN.replace("12,H,H", "12,H,P"), ["Line 6", "cannot be split"]),
         (PLAIN.replace("12,", "10/6,"), ["Line 6", "names no hand"]),
         (PLAIN.replace(",10,A", ",10"), ["Line 1", "no column for the up card A"]),
-        (written(soft=lambda n: str(n + 11)), ["Line 12", "hard 13", "line 7"]),
+        (written(soft=str), ["hard 8", "line 2", "tell the hands apart"]),
         ("", ["no rows"]),
     ],
 )

@@ -74,6 +74,12 @@ def compile_cache(tmp_path_factory):
     os.environ.setdefault("QBJ_CACHE_DIR", str(shared / "cache"))
 
 
+@pytest.fixture(scope="session", autouse=True)
+def data_folder(tmp_path_factory):
+    """Shots that are given no folder must not go to the real home."""
+    os.environ["QBJ_DATA_DIR"] = str(tmp_path_factory.mktemp("data"))
+
+
 @pytest.fixture
 def forgetful():
     """Starts and ends a test with no compiled or simulated circuit kept in this process."""

@@ -9,7 +9,13 @@ from typing import TYPE_CHECKING, Any
 import cirq
 
 from qbj.bundles.bundle import MANIFEST
-from qbj.bundles.exporting import ExportedCircuit, Exporter, check_manifest_is_ours, name_to_top_up
+from qbj.bundles.exporting import (
+    ExportedCircuit,
+    Exporter,
+    archive_of,
+    check_manifest_is_ours,
+    name_to_top_up,
+)
 from qbj.bundles.formats import SUFFIXES
 from qbj.games.ewl import registry as ewl_games
 from qbj.games.ewl.tables import LAYOUTS
@@ -25,7 +31,7 @@ from qbj.pipeline.wiring import open_pipeline
 from qbj.records.folder import Folder
 from qbj.reports.results import Tabular
 from qbj.support.documents import OMITTED
-from qbj.support.errors import InputError, choice, unknown
+from qbj.support.errors import InputError, choice, truth, unknown
 from qbj.support.files import FilePath, prepare_folder, write_file
 from qbj.support.seeds import check_shots
 from qbj.theory.moves import MoveLike
@@ -64,7 +70,7 @@ class Bundle(Tabular):
     circuits: tuple[ExportedCircuit, ...]
 
 
-@takes_options("device", "noise", "depolarize", "transformer", "mitigation", "seed")
+@takes_options("device", "noise", "depolarize", "transformer", "mitigation", "seed", "recompile")
 def export_circuits(
     rules: "RulesLike | None" = None,
     *,
@@ -85,7 +91,7 @@ def export_circuits(
     extrapolate: bool = False,
     **options: Any,
 ) -> Bundle:
-    """Writes each circuit that a run lacks as a file, with circuits that measure readout error.
+    """Writes each circuit that a run lacks as a file, with any that measure readout error.
 
     Run them anywhere, give the counts to `import_counts`, and read the results with `report`.
     An argument that is left out has the default of the function that plays the game. The further
@@ -138,13 +144,15 @@ def export_circuits(
     }
     given = {key: value for key, value in arguments.items() if value is not None}
     plan = _planner(game, given, options.get("seed"))
-    options["mitigation"] = read_mitigation(options.get("mitigation"), extrapolate=extrapolate)
+    methods = options.get("mitigation")
+    options["mitigation"] = read_mitigation(methods, methods is not None, extrapolate=extrapolate)
     settings = RunOptions(**options, shots=check_shots(shots), measure_readout=True, dry_run=True)
     with open_pipeline(settings) as pipeline:
         folder = Folder(prepare_folder(out))
         check_manifest_is_ours(folder.path)
         machine = name_to_top_up(name, folder)
-        exporter = Exporter(pipeline, plan)
+        archive = None if truth("recompile", settings.recompile) else archive_of(folder.path)
+        exporter = Exporter(dataclasses.replace(pipeline, archive=archive), plan)
     circuits, export = exporter.write(folder, form, machine)
     bundle = Bundle(
         folder=folder.path,

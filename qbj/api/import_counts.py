@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 from qbj.api.kinds import read_readout
 from qbj.bundles.bundle import machine_name, read_exports
 from qbj.bundles.count_files import file_rows, mapping_rows
-from qbj.bundles.counts import BIT_ORDERS, read_counts
+from qbj.bundles.counts import BIT_ORDERS, read_rows
 from qbj.bundles.importing import Importer, Source
 from qbj.records.folder import Folder
 from qbj.reports.results import Tabular
@@ -63,8 +63,8 @@ def import_counts(
             mapping, a `cirq.Result` may stand for a circuit's counts.
         bit_order: `cirq` if the first measured bit is the leftmost or highest, and `qiskit` if it
             is the rightmost or lowest, as in `get_counts`.
-        name: The machine. Counts under different names are never pooled. By default it is the one
-            that the latest export was for, at first `another machine`.
+        name: The machine. Counts under different names are never pooled. It may be left out
+            for counts that the latest export's machine, at first `another machine`, still owes.
         force: Whether to record counts that seem to be in the wrong order or of other circuits.
 
     Returns:
@@ -88,23 +88,28 @@ def import_counts(
     """
     order, is_forced = choice("bit order", bit_order, BIT_ORDERS), truth("force", force)
     exports = read_exports(Path(file_path("folder", folder)))
+    if not exports:
+        raise InputError(
+            f"{str(folder)!r} holds no export. Give the folder that `qbj export --out` wrote, "
+            "with its export-….json files."
+        )
     records = Folder(file_path("folder", folder))
     machine = machine_name(exports[-1].name if name is None else name, records)
     importer = Importer(records, exports, machine, read_readout)
     given = [counts] if isinstance(counts, Mapping) else listed("counts", counts, "['counts.json']")
     sources = [_source(each, importer.widths, order) for each in given]
-    if not any(source.counts for source in sources):
+    if not any(source.rows for source in sources):
         labels = " or ".join(source.label for source in sources[:3]) or "an empty list"
         raise InputError(f"There are no shots in {labels}.")
     if not is_forced:
         importer.check(sources, order)
-    batches, path = importer.add(sources)
+    batches, path = importer.add(sources, is_named=name is not None)
     missing, short = importer.unfinished()
     return ImportedCounts(
         name=machine,
         imported=len(batches),
         shots=sum(batch["shots"] for batch in batches),
-        repeated=sum(len(source.counts) for source in sources) - len(batches),
+        repeated=importer.repeated,
         missing=len(missing),
         short=len(short),
         missing_files=tuple(task.file for task in missing),
@@ -114,6 +119,6 @@ def import_counts(
 
 def _source(counts: CountsLike, widths: Mapping[str, int], bit_order: str) -> Source:
     if isinstance(counts, Mapping):
-        return Source("the counts", read_counts(mapping_rows(counts), widths, bit_order))
+        return Source("the counts", read_rows(mapping_rows(counts), widths, bit_order))
     path = file_path("Each file of counts", counts)
-    return Source(repr(path), read_counts(file_rows(path), widths, bit_order))
+    return Source(repr(path), read_rows(file_rows(path), widths, bit_order))

@@ -1,6 +1,8 @@
 """`qbj report`: tables, plots and a page from recorded results, computing no circuit."""
 
+import base64
 import dataclasses
+import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +15,7 @@ from qbj.reports.results import Tabular
 from qbj.reports.sections import RunResult, recorded_facts, section
 from qbj.support.documents import OMITTED, Row
 from qbj.support.errors import InputError, shown, truth
-from qbj.support.files import FilePath, prepare_folder, write_file
+from qbj.support.files import FilePath, prepare_folder, write_own_files
 
 if TYPE_CHECKING:
     from qbj.blackjack.comparison.result import Comparison
@@ -76,15 +78,22 @@ class Report(Tabular):
         return [{name: row.get(name) for name in names} for row in rows]
 
     def save(self, folder: FilePath) -> Path:
-        """Writes `report.csv`, a plot for each run and `report.html`; returns the page's path."""
+        """Writes `report.csv`, a plot for each run and `report.html`; returns the page's path.
+
+        Raises:
+            InputError: If one of these files is there, and is not as qbj wrote it.
+        """
         folder = prepare_folder(folder)
-        self.to_csv(folder / "report.csv")
-        runs = zip(self._every_run, self._facts, strict=False)
-        sections = [
-            section(run, facts, folder / f"report-{number}.png")
-            for number, (run, facts) in enumerate(runs, 1)
-        ]
-        write_file(folder / "report.html", render_page("qbj report", _LEAD, sections, _GLOSSARY))
+        with tempfile.TemporaryDirectory() as drafts:
+            self.to_csv(Path(drafts, "report.csv"))
+            runs = zip(self._every_run, self._facts, strict=False)
+            sections = [
+                section(run, facts, Path(drafts, f"report-{number}.png"))
+                for number, (run, facts) in enumerate(runs, 1)
+            ]
+            files = {path.name: path.read_bytes() for path in sorted(Path(drafts).iterdir())}
+        files["report.html"] = render_page("qbj report", _LEAD, sections, _GLOSSARY).encode()
+        write_own_files(folder, files, _is_of_older_report)
         return folder / "report.html"
 
 
@@ -135,6 +144,17 @@ def report(
         games=tuple(result for result, _ in pairs[len(runs) :]),
         _facts=tuple(recorded_facts(run) for _, run in pairs),
     )
+
+
+def _is_of_older_report(path: Path) -> bool:
+    """Knows the files of a report that left no list of them by its page."""
+    page = path.with_name("report.html")
+    text = page.read_bytes() if page.is_file() else b""
+    if b"<title>qbj report</title>" not in text:
+        return False
+    if path.suffix == ".png":
+        return base64.b64encode(path.read_bytes()) in text
+    return path == page or path.read_bytes().startswith((b"run,rules,", b"run,game,", b"\n"))
 
 
 def _order(pair: tuple[RunResult, RecordedRun]) -> tuple[Any, ...]:

@@ -77,17 +77,12 @@ class Export:
 def read_exports(folder: Path) -> list[Export]:
     """Returns every export into a folder, with the latest last."""
     paths = sorted(folder.glob(f"export-{'[0-9a-f]' * 32}.json"))
-    if not paths:
-        raise InputError(
-            f"{str(folder)!r} holds no export. Give the folder that `qbj export --out` wrote, "
-            "with its export-….json files."
-        )
-    latest = _named_by_manifest(folder)
+    latest = named_by_manifest(folder)
     paths.sort(key=lambda path: (path.name == latest, path.stat().st_mtime))
     return [_read_export(path) for path in paths]
 
 
-def _named_by_manifest(folder: Path) -> object:
+def named_by_manifest(folder: Path) -> object:
     """The manifest is the user's to read. It only tells which export came last."""
     try:
         return json.loads(read_text(folder / MANIFEST, "manifest", MAX_BYTES))["export"]

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 from qbj.bundles.count_files import CountRow
 from qbj.support.errors import InputError, shown, whole_number
@@ -20,15 +21,23 @@ _DIGITS = re.compile(r"[0-9]{1,4000}")
 _BITS = re.compile(r"[01]+")
 
 
+class BitCount(NamedTuple):
+    """How often a circuit, known by its `circuit_name`, gave a bit string."""
+
+    circuit: str
+    bits: str
+    shots: int
+
+
 def circuit_name(file: str) -> str:
     """Returns a file's name without its folder and suffixes, which users may keep or drop."""
     return re.split(r"[/\\]", file.strip())[-1].partition(".")[0].lower()
 
 
-def read_counts(
+def read_rows(
     rows: Iterable[CountRow], widths: Mapping[str, int], bit_order: str
-) -> dict[str, dict[str, int]]:
-    """Returns each circuit's counts, with the first measured bit on the left.
+) -> list[BitCount]:
+    """Returns the rows that have shots, with the first measured bit on the left.
 
     Args:
         rows: All the rows of one file.
@@ -38,10 +47,16 @@ def read_counts(
     named = [(_known_name(row, widths), row) for row in rows]
     base = _base([(row, widths[name]) for name, row in named])
     step = -1 if bit_order == "qiskit" else 1
+    read = (BitCount(n, _bits(row, widths[n], base)[::step], _shots(row)) for n, row in named)
+    return [count for count in read if count.shots]
+
+
+def summed(rows: Iterable[BitCount]) -> dict[str, dict[str, int]]:
+    """Returns each circuit's counts."""
     counts: dict[str, Counter[str]] = defaultdict(Counter)
-    for name, row in named:
-        counts[name][_bits(row, widths[name], base)[::step]] += _shots(row)
-    return {name: dict(sorted((+own).items())) for name, own in counts.items() if own.total()}
+    for row in rows:
+        counts[row.circuit][row.bits] += row.shots
+    return {name: dict(sorted(own.items())) for name, own in counts.items()}
 
 
 def _known_name(row: CountRow, widths: Mapping[str, int]) -> str:

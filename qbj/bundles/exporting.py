@@ -14,15 +14,19 @@ from qbj.bundles.bundle import (
     held_shots,
     machine_name,
     machines,
+    named_by_manifest,
+    read_exports,
     signed,
 )
 from qbj.bundles.formats import SUFFIXES, circuit_text, qubit_numbers
 from qbj.circuits.measurements import Measurements
+from qbj.mitigation.methods import needs_readout_errors
 from qbj.pipeline.disk_store import DiskStore
 from qbj.pipeline.game import Playable
 from qbj.pipeline.model import DeviceModel
 from qbj.pipeline.pipeline import Pipeline, PlannedRun
 from qbj.pipeline.recording import Recorder, routed_values
+from qbj.pipeline.resuming import Archive
 from qbj.pipeline.runners.base import Runner
 from qbj.pipeline.sheets import Sheet
 from qbj.pipeline.store import Store
@@ -91,7 +95,11 @@ class Exporter:
         self._records: list[Record] = []
         self._tasks: dict[str, tuple[DeviceModel, ExportedTask, ExportedCircuit]] = {}
         # The game's circuits come first, since it is their files that people open.
-        for part in filter(None, [run, run.readout_run]):
+        self._runs = [run]
+        is_corrected = any(map(needs_readout_errors, run.mitigation))
+        if run.readout_run and (is_corrected or not run.game.is_raw):
+            self._runs.append(run.readout_run)
+        for part in self._runs:
             recorder = Recorder(part)
             self._records += recorder.heading
             for sheet in part.planned_sheets(part.points):
@@ -100,8 +108,8 @@ class Exporter:
 
     def write(self, folder: Folder, form: str, name: str) -> tuple[list[ExportedCircuit], str]:
         """Writes what a machine lacks. Returns those circuits, and the export's own file."""
-        for model in {model for model, _, _ in self._tasks.values()}:
-            DiskStore(folder).keep_circuit(model)
+        for run in self._runs:
+            DiskStore(folder).keep_circuits(run)
         circuits, exported = [], []
         for model, task, circuit in track(self._tasks.values(), "Writing"):
             held = held_shots(folder, task.id, name)
@@ -174,9 +182,16 @@ def name_to_top_up(name: str | None, folder: Folder) -> str:
     return known[0] if known else UNNAMED
 
 
+def archive_of(folder: Path) -> Archive:
+    """Returns the runs that earlier exports planned, whose circuits a further one goes on with."""
+    records = [record for export in reversed(read_exports(folder)) for record in export.records]
+    runs, setups = ({r["id"]: r for r in records if r["kind"] == k} for k in ("run", "setup"))
+    return Archive(folder, list(runs.values()), setups)
+
+
 def check_manifest_is_ours(folder: Path) -> None:
-    if (folder / MANIFEST).exists() and not any(folder.glob("export-*.json")):
+    if (folder / MANIFEST).exists() and not str(named_by_manifest(folder)).startswith("export-"):
         raise InputError(
-            f"{folder / MANIFEST} was not written by qbj, and an export would replace it. Choose "
-            "another folder."
+            f"{folder / MANIFEST} was not written by qbj, and an export would replace it. Move it, "
+            "or choose another folder."
         )

@@ -1,22 +1,25 @@
 """Turns a machine's counts into batches of its own run."""
 
 import functools
-from collections import defaultdict
+import math
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from scipy.stats import multinomial
 
 from qbj.bundles.bundle import Export, ExportedTask, held_shots, signed, signed_id
-from qbj.bundles.counts import circuit_name
+from qbj.bundles.counts import BitCount, circuit_name, summed
 from qbj.bundles.guard import Observed, check_counts, foreign_files, order_lead
+from qbj.bundles.repeats import Counts, jobs_in
 from qbj.pipeline.recording import provenance
+from qbj.pipeline.runners.replays import chance_of_counts
 from qbj.readouts.scoring import ScoringReadout
 from qbj.records.folder import Folder
 from qbj.records.journal import append_records
 from qbj.records.lines import Record
+from qbj.support.errors import InputError
 from qbj.support.hashing import content_id
 from qbj.support.progress import notice
 
@@ -27,10 +30,10 @@ _COULD_RECUR = 1e-4
 
 
 class Source(NamedTuple):
-    """One file's counts, by `circuit_name`. `label` names it in messages."""
+    """One file's rows. `label` names it in messages."""
 
     label: str
-    counts: Mapping[str, Mapping[str, int]]
+    rows: Sequence[BitCount]
 
 
 class Importer:
@@ -38,6 +41,7 @@ class Importer:
 
     Attributes:
         widths: The number of measured bits of each exported circuit, by `circuit_name`.
+        repeated: How many results were left out because the folder had them.
     """
 
     def __init__(
@@ -57,11 +61,13 @@ class Importer:
         }
         self._readout = functools.cache(lambda setup: read_readout(self._setups[setup]))
         self._added: dict[str, list[Record]] = defaultdict(list)
+        self.repeated = 0
         self.widths = {n: len(self._setups[t.case]["qubits"]) for n, t in self._tasks.items()}
 
     def check(self, sources: Sequence[Source], bit_order: str) -> None:
         """Refuses counts that seem misread or mixed up, and tells of lesser doubts."""
-        by_source = [[self._observed(*entry) for entry in s.counts.items()] for s in sources]
+        totals = [summed(source.rows) for source in sources]
+        by_source = [[self._observed(*entry) for entry in own.items()] for own in totals]
         for source, observed in zip(sources, by_source, strict=True):
             if len(observed) >= _JUDGED_ALONE:
                 check_counts(observed, source.label, bit_order)
@@ -75,11 +81,27 @@ class Importer:
         if not order_lead(whole) and not all(each.is_calibration for each in whole):
             notice("These counts fit both bit orders about equally, so yours is taken on trust.")
 
-    def add(self, sources: Sequence[Source]) -> tuple[list[Record], Path | None]:
-        """Records what is new. Returns those batches, and the file that holds them, if any."""
+    def add(self, sources: Sequence[Source], is_named: bool) -> tuple[list[Record], Path | None]:
+        """Records what is new. Returns those batches, and the file that holds them, if any.
+
+        Args:
+            sources: The counts.
+            is_named: Whether the user has said which machine they are from.
+        """
         for source in sources:
-            for batch in list(self._new_batches(source)):
-                self._added[batch["task"]].append(batch)
+            unasked = set() if is_named else self._unasked(source)
+            for job in jobs_in(source.rows, self._known_counts):
+                new = list(self._new_batches(job))
+                self.repeated += len(job) - len(new)
+                for batch in new:
+                    if circuit_name(batch["file"]) in unasked:
+                        raise InputError(
+                            f"No export asked {self._name} for the counts of {batch['file']} in "
+                            f"{source.label}, so they may be another machine's. Say whose they "
+                            f"are with --name, such as --name {self._name!r} to add them to its "
+                            "own. Nothing was changed."
+                        )
+                    self._added[batch["task"]].append(batch)
         batches = [batch for own in self._added.values() for batch in own]
         if not batches:
             return [], None
@@ -114,28 +136,48 @@ class Importer:
             is_calibration=task.kind == "readout",
         )
 
-    def _new_batches(self, source: Source) -> Iterator[Record]:
-        """Yields a file's unsigned batches, but for those that the machine already has.
+    def _known_counts(self, name: str) -> list[Counts]:
+        return [batch["counts"] for batch in self._batches(self._tasks[name])]
+
+    def _unasked(self, source: Source) -> set[str]:
+        """Names a file's circuits for which the machine owes no shots.
+
+        A file that holds the machine's earlier counts too is its log, and so needs no name.
+        """
+        jobs = jobs_in(source.rows, self._known_counts)
+        again = [c for job in jobs for n, c in job.items() if c in self._known_counts(n)]
+        if math.prod(map(chance_of_counts, again)) < _COULD_RECUR:
+            return set()
+        asked: Counter[str] = Counter()
+        for export in (each for each in self._exports if each.name == self._name):
+            asked |= Counter({circuit_name(t.file): export.shots - t.held for t in export.tasks})
+        for name in jobs[0] if jobs else ():
+            own = (b for b in self._batches(self._tasks[name]) if circuit_name(b["file"]) == name)
+            asked[name] -= sum(batch["shots"] for batch in own)
+        return {row.circuit for row in source.rows if asked[row.circuit] <= 0}
+
+    def _new_batches(self, job: Mapping[str, Counts]) -> Iterator[Record]:
+        """Yields a job's unsigned batches, but for those that the machine already has.
 
         Counts are known by what they say, so a copy in another format or in a longer file is a
         repeat too. Equal counts are new shots only if chance can explain them, and they answer a
         later export or stand among counts that mostly differ from the earlier ones.
         """
-        earlier = {name: self._batches(self._tasks[name]) for name in source.counts}
+        earlier = {name: self._batches(self._tasks[name]) for name in job}
         answers = {
             name: [batch["counts"] for batch in batches if circuit_name(batch["file"]) == name]
             for name, batches in earlier.items()
         }
-        answered = [(counts, answers[n]) for n, counts in source.counts.items() if answers[n]]
+        answered = [(counts, answers[n]) for n, counts in job.items() if answers[n]]
         differing = sum(counts not in known for counts, known in answered)
         # Counts of a single outcome would agree in any run, so they say nothing either way.
         agreeing = sum(counts in known and len(counts) > 1 for counts, known in answered)
-        source_id = content_id(source.counts)
-        for name, counts in source.counts.items():
+        job_id = content_id(job)
+        for name, counts in job.items():
             if all(batch["counts"] != counts for batch in earlier[name]):
                 yield self._batch(self._tasks[name], counts)
             elif (counts not in answers[name] or differing > agreeing) and _could_recur(counts):
-                yield self._batch(self._tasks[name], counts, name, source_id)
+                yield self._batch(self._tasks[name], counts, name, job_id)
 
     def _batches(self, task: ExportedTask) -> list[Record]:
         places = self._folder.batches(signed_id(task.id, self._name), exact=False)
@@ -173,5 +215,4 @@ class Importer:
 
 
 def _could_recur(counts: Mapping[str, int]) -> bool:
-    values = np.array(list(counts.values()))
-    return bool(multinomial.pmf(values, values.sum(), values / values.sum()) >= _COULD_RECUR)
+    return chance_of_counts(counts) >= _COULD_RECUR

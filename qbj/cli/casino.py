@@ -17,7 +17,6 @@ from qbj.cli import options, output
 from qbj.cli.parsing import real, whole
 from qbj.cli.run_flags import takes_flags
 from qbj.pipeline.options import MODEL_OPTIONS
-from qbj.support.files import prepare_outputs
 from qbj.support.progress import notice
 
 _PLAYER = (
@@ -91,8 +90,7 @@ def run(
     changes = {} if dealer is None else read_dealer_settings(dealer)
     changes |= {} if decks is None else {"decks": decks}
     game = load_rules(rules, **changes | parse_settings(settings or []))
-    output.prepare_files(plot, csv)
-    prepare_outputs(count_csv)
+    output.prepare_files(plot, csv, count_csv)
     with contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout):
         result = qbj.play_casino(
             game,

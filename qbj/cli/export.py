@@ -11,7 +11,7 @@ from qbj.cli.parsing import whole
 from qbj.cli.run_flags import takes_flags
 
 
-@takes_flags("device", "depolarize", "seed")
+@takes_flags("device", "depolarize", "seed", "recompile")
 def run(
     out: Annotated[Path, Option(metavar="DIR", help="For the circuits and, later, the records.")],
     shots: Annotated[int, whole("--shots", help="Shots wanted for each circuit, in all.")],

@@ -35,6 +35,7 @@ from qbj.cli import (
 from qbj.cli.parsing import Command
 from qbj.cli.streams import guarded
 from qbj.support.errors import InputError
+from qbj.support.files import sparing_inputs
 from qbj.support.progress import show_progress
 from qbj.support.version import VERSION
 
@@ -133,7 +134,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     if arguments is None:  # The process is ours.
         _quieten_garbage_collector()
     try:
-        with guarded(), show_progress():
+        with guarded(), show_progress(), sparing_inputs():
             app(arguments, prog_name="qbj")
     except InputError as error:
         print(f"Error: {error}", file=sys.stderr)

@@ -77,13 +77,13 @@ def figure(value: float | None, style: str) -> str:
     return "-" if value is None else format(value, style)
 
 
-def prepare_files(plot: Path | None, csv: Path | None) -> None:
+def prepare_files(plot: Path | None, *tables: Path | None) -> None:
     """Refuses a plot or a CSV file that could not be saved, before any long work starts."""
     if plot is not None:
         from qbj.reports.figures import check_plot_path
 
         check_plot_path(plot)
-    prepare_outputs(csv)
+    prepare_outputs(plot, *tables)
 
 
 def save_files(result: Any, plot: Path | None, csv: Path | None) -> None:

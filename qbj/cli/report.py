@@ -8,6 +8,7 @@ from typer import Argument, Option
 import qbj
 from qbj.cli import options, output
 from qbj.cli.compare import ByDeal
+from qbj.support.errors import InputError
 from qbj.support.progress import notice
 
 
@@ -24,6 +25,8 @@ def run(
     result = qbj.report(
         folder, correct_readout=correct_readout, discard_illegal=discard_illegal, by_deal=by_deal
     )
+    if not (result.runs or result.games):
+        raise InputError(f"No point in {str(folder)!r} is finished, so there is no report yet.")
     notice(f"Saved {result.save(out or folder)}, with its CSV file and plots beside it")
     if as_json:
         output.print_json(result.to_dict())

@@ -34,6 +34,7 @@ _FLAGS = {
     "out": Annotated[
         Path | None, Option("--out", metavar="DIR", help="Keep and reuse records here.")
     ],
+    "recompile": _switch("--recompile", "Compile anew, although DIR has this run's circuits."),
     "dry_run": _switch("--dry-run", "Only count what is missing."),
     "workers": Annotated[int, whole("--workers", help="Local processes.")],
     "scheduler": _text("--scheduler", "tcp://HOST:PORT", "Use Dask."),

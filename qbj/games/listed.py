@@ -106,6 +106,13 @@ class ListedGame(Playable):
     def symbols(self) -> frozenset[str]:
         return frozenset().union(*self._symbols)
 
+    @property
+    def own_circuits(self) -> Sequence[cirq.Circuit]:
+        return self._circuits
+
+    def recorded_readouts(self, setups: Sequence[Mapping[str, Any]]) -> list[ScoringReadout]:
+        return self._readouts
+
     def compile(self, processor: Processor) -> list[tuple[cirq.Circuit, ScoringReadout]]:
         circuits = compile_circuits(self._circuits, processor, places=self._places)
         pairs = zip(self._circuit_of, self._readouts, strict=True)

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from qbj.pipeline import recording
-from qbj.pipeline.model import DeviceModel
 from qbj.pipeline.setups import Setup, with_programs
 from qbj.pipeline.sheets import Sheet
 from qbj.pipeline.store import Store
@@ -59,8 +58,7 @@ class DiskStore(Store):
         return with_programs(setups, as_stored)
 
     def begin_run(self, run: "PlannedRun") -> None:
-        for model in {program.model for program in run.programs}:
-            self.keep_circuit(model)
+        self.keep_circuits(run)
         self._recorder = recording.Recorder(run)
         self.close()
         heading = self._recorder.heading
@@ -68,10 +66,12 @@ class DiskStore(Store):
         if not all(map(self.folder.has, heading)):
             self.write([])
 
-    def keep_circuit(self, model: DeviceModel) -> None:
-        path = self.folder.path / f"circuit-{model.circuit_id}.json"
-        if not path.is_file() or path.read_bytes() != model.circuit_json.encode():
-            write_file(path, model.circuit_json)
+    def keep_circuits(self, run: "PlannedRun") -> None:
+        compiled = {setup.compiled for setup in run.setups if setup.compiled}
+        for model in compiled | {program.model for program in run.programs}:
+            path = self.folder.path / f"circuit-{model.circuit_id}.json"
+            if not path.is_file() or path.read_bytes() != model.circuit_json.encode():
+                write_file(path, model.circuit_json)
 
     def begin_sheet(self, sheet: Sheet) -> None:
         self.routed = recording.routed_values(sheet)

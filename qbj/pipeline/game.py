@@ -12,6 +12,7 @@ from qbj.devices.processors import Processor
 from qbj.mitigation.base import Mitigation
 from qbj.mitigation.readout_correction import ReadoutCorrection
 from qbj.readouts.scoring import ScoringReadout
+from qbj.readouts.tables import TableReadout
 from qbj.support.points import Parameters, Points
 
 if TYPE_CHECKING:
@@ -53,6 +54,12 @@ class Playable(abc.ABC):
     headline_symbols: ClassVar[Sequence[str]] = ()
     """The symbols that a point's record also has as fields of its own."""
 
+    move_fields: ClassVar[Sequence[str]] = ()
+    """The fields of the summary that decide the values of symbols, and no circuit."""
+
+    is_raw: ClassVar[bool] = False
+    """Whether its score means something only if the shots are not corrected."""
+
     is_scored: ClassVar[bool] = True
     """False if only the counts are wanted, and the circuits need no ideal simulation."""
 
@@ -65,6 +72,15 @@ class Playable(abc.ABC):
     def key(self) -> object | None:
         """A hashable value that is equal only for games with the same compiled cases, or None."""
         return None
+
+    @property
+    def own_circuits(self) -> Sequence[cirq.AbstractCircuit]:
+        """The circuits to compile, if the summary and the identities do not decide them."""
+        return ()
+
+    def recorded_readouts(self, setups: Sequence[Mapping[str, Any]]) -> Sequence[ScoringReadout]:
+        """Returns the readouts for circuits that were compiled earlier, given their records."""
+        return [TableReadout.from_dict(setup) for setup in setups]
 
     @abc.abstractmethod
     def compile(self, processor: Processor) -> Sequence[tuple[cirq.Circuit, ScoringReadout]]:
@@ -110,7 +126,7 @@ class Playable(abc.ABC):
     def usual_mitigation(cls, run: "Run", allowed: Sequence[Mitigation]) -> Sequence[Mitigation]:
         """Returns those of some methods that a report applies unless it is told otherwise.
 
-        By default none, but imported counts come with readout circuits, which are used.
+        By default none, but readout circuits that were imported are used.
         """
-        is_imported = run.summary.get("imported", False)
-        return [each for each in allowed if is_imported and isinstance(each, ReadoutCorrection)]
+        is_measured = run.summary.get("imported") and run.readout_run and not cls.is_raw
+        return [each for each in allowed if is_measured and isinstance(each, ReadoutCorrection)]

@@ -57,6 +57,9 @@ class RunOptions:
     out: FilePath | None = _option(
         "A folder of records. Only what it lacks is computed, and all its shots are used."
     )
+    recompile: bool = _option(
+        "Whether to compile anew, although `out` holds circuits for this run.", False
+    )
     dry_run: bool = _option(
         "Whether only to return a `RunCost` of what is missing, running and writing nothing.", False
     )
@@ -69,7 +72,8 @@ class RunOptions:
         "calibration. Needs `shots`."
     )
     sampler_name: str | None = _option(
-        "Tells samplers apart in the records; by default, the sampler's class."
+        "Tells samplers apart in the records. Needed to add to a folder's shots of the same "
+        "class, unless qbj can see the sampler's noise."
     )
     project: str | None = _option(
         "A Google Cloud project, to run on its Quantum Engine. Needs `shots`."

@@ -20,9 +20,10 @@ from qbj.pipeline.game import Playable
 from qbj.pipeline.noise_effects import name_by_effect
 from qbj.pipeline.readout_calibration import READOUT_UNKNOWN, ReadoutCalibration
 from qbj.pipeline.recording import TRIPLED, run_record
+from qbj.pipeline.resuming import Archive
 from qbj.pipeline.run import Run
 from qbj.pipeline.runners.base import Runner
-from qbj.pipeline.setups import PLAIN, Setup, build_setups, under_other_noise
+from qbj.pipeline.setups import PLAIN, Setup, Variants, build_setups, under_other_noise
 from qbj.pipeline.sheets import Sheet, plan_sheet
 from qbj.pipeline.store import Store
 from qbj.pipeline.tasks import Program, Tasks
@@ -60,6 +61,7 @@ class Pipeline:
         shots: The shots for each task, or None for exact probabilities.
         measure_readout: Whether readout errors are measured, and not taken from the calibration.
         knows_readout: Whether the calibration's readout errors are those of the runner.
+        archive: Earlier runs, whose circuits are used in place of compiling.
     """
 
     processor: Processor
@@ -70,11 +72,18 @@ class Pipeline:
     transformer: Transformer | None = None
     measure_readout: bool = False
     knows_readout: bool = True
+    archive: Archive | None = None
+
+    def compile(self, game: Playable, variants: Variants) -> list[Setup]:
+        return build_setups(game, self.processor, self.runner.name, self.transformer, variants)
 
     def plan(self, game: Playable, asked: Points, *needed: Points) -> "PlannedRun":
         """Compiles a game for the points that are asked for, and any others that they need."""
         variants = variants_of(self.mitigation)
-        setups = build_setups(game, self.processor, self.runner.name, self.transformer, variants)
+        if self.archive is None or not game.is_scored:
+            setups: Sequence[Setup] = self.compile(game, variants)
+        else:
+            setups = self.archive.setups_for(self, game, asked, variants)
         run = PlannedRun(self, game, setups, asked, needed)
         if game.is_scored and self.runner.is_model and self.processor.has_users_noise:
             models = (setup.programs[PLAIN].model for setup in setups)
@@ -126,6 +135,8 @@ class PlannedRun(Run):
         elif not pipeline.knows_readout:
             self.about = {**self.about, READOUT_UNKNOWN: True}
         self.summary = self._summary() | dict(notes or {})
+        if pipeline.archive is not None:
+            self.summary = pipeline.archive.as_stored(self.summary, self.setups)
 
     @functools.cached_property
     def programs(self) -> list[Program]:

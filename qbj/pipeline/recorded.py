@@ -22,7 +22,8 @@ from qbj.readouts.scoring import ScoringReadout
 from qbj.records.folder import Folder, StoredBatch
 from qbj.records.lines import Record
 from qbj.support.angles import chunks
-from qbj.support.points import Points
+from qbj.support.hashing import content_id
+from qbj.support.points import PointKey, Points
 from qbj.support.progress import notice, track
 
 _RESULT_FIELDS = ("counts", "probabilities", "transfer")
@@ -56,14 +57,14 @@ class RecordedRun(Run):
         by_id = {s["program"]: Program.from_record(s) for case in self._records for s in case}
         self._programs = [[by_id[setup["program"]] for setup in case] for case in self._records]
 
-        self.readout_run, is_calibrated = None, True
+        self.readout_run = None
         if measured := self.summary.get("readout_calibration"):
-            self.readout_run = self._part(measured, has_shots, ReadoutCalibration)
-            is_calibrated = self.readout_run is not None and len(self.readout_run.points) > 0
+            part = self._part(measured, has_shots, ReadoutCalibration)
+            self.readout_run = part if part and len(part.points) else None
         finished = [
             (key in folder.asked[run_id], {name: point[name] for name in ("params", "label")})
             for key, point in zip(self._places, folder.read([*self._places.values()]), strict=True)
-            if is_calibrated and all(self._batches_of(point))
+            if all(self._batches_of(point))
         ]
         names = list(finished[0][1]["params"]) if finished else []
         finished.sort(key=lambda pair: [pair[1]["params"][name] for name in names])
@@ -164,7 +165,11 @@ def finished_runs(
         game_of: Finds the game of a run's record.
         read_readout: Rebuilds a readout from a setup's record.
     """
-    for run_id, summary in sorted(folder.runs.items()):
+    reported: dict[str, set[PointKey]] = defaultdict(set)
+    # The same shots may have been analysed with measured readout errors too, which is better.
+    by_merit = sorted(folder.runs, key=lambda n: ("readout_calibration" not in folder.runs[n], n))
+    for run_id in by_merit:
+        summary = folder.runs[run_id]
         if summary["game_kind"] == ReadoutCalibration.kind or "budget_of" in summary:
             continue  # It is a part of another run.
         game, recorded = game_of(summary), variant_names(summary)
@@ -182,18 +187,34 @@ def finished_runs(
                 run.mitigation = [m for m in run.mitigation if not needs_readout_errors(m)]
             if len(run.asked):
                 run.asked = run.asked[game.reportable(run)]
-            if len(run.asked):
-                unfinished -= set(run.asked.keys())
+            if not (keys := set(run.asked.keys())):
+                continue
+            unfinished -= keys
+            twins = reported[_twin_id(summary)]
+            lacks_readout = "readout_calibration" in summary and run.readout_run is None
+            if lacks_readout and any(map(needs_readout_errors, run.mitigation)):
+                notice(
+                    f"Left out a run on {summary['device']}, whose readout circuits have no "
+                    "results yet. With --no-correct-readout it needs none."
+                )
+            elif run.summary["sampler"] is None or not keys <= twins:
+                twins |= keys
                 yield run
         if unfinished:
             _tell_of_unfinished(summary, len(unfinished))
+
+
+def _twin_id(run: Record) -> str:
+    """Is the same for runs that differ at most in whether they measure readout errors."""
+    own = ("format_version", "id", "about", "design", "compiled", "readout_calibration")
+    return content_id({name: value for name, value in run.items() if name not in own})
 
 
 def _tell_of_unfinished(summary: Record, count: int) -> None:
     if summary.get("imported"):
         notice(
             f"Left out {count:,} unfinished points from {summary['sampler']}. Each "
-            "needs the counts of all its circuits, its control's and the readout circuits'. "
+            "needs the counts of all its circuits and its control's. "
             "The same `qbj export` writes those that are missing."
         )
     else:

@@ -8,6 +8,10 @@ import platform
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
+import cirq
+
+from qbj.pipeline.game import Playable
+from qbj.pipeline.noise_effects import plain_point, rounded
 from qbj.pipeline.setups import Setup
 from qbj.pipeline.sheets import Sheet
 from qbj.pipeline.tasks import Batch, batch_id
@@ -22,14 +26,39 @@ if TYPE_CHECKING:
 
 # The variants that a run's `extrapolated` stands for, if it lists none.
 TRIPLED = ["fold 3"]
+_MAX_QUBITS_BY_MATRIX = 3
 _LIBRARIES = ("cirq-core", "cirq-google", "qsimcirq", "numpy")
 
 
 def run_record(run: "PlannedRun") -> Record:
     setups = [[setup.id(variant) for variant in setup.programs] for setup in run.setups]
     content = {**run.summary, "setups": setups}
-    game = {"game_kind": run.game.kind, "about": run.about}
+    game: Record = {"game_kind": run.game.kind, "about": run.about}
+    if design := design_id(run.game):
+        game["design"] = design
+    if run.pipeline.transformer is not None:
+        game["compiled"] = [setup.compiled and setup.compiled.circuit_id for setup in run.setups]
     return {"kind": "run", "id": content_id(content), **content, **game}
+
+
+def design_id(game: Playable) -> str | None:
+    """Returns a hash of a game's own circuits that is the same on every computer, if it has any."""
+
+    def described(op: cirq.Operation, point: Mapping[str, float]) -> list[Any]:
+        gate = cirq.resolve_parameters(op, dict(point)).gate
+        if gate is None or len(op.qubits) > _MAX_QUBITS_BY_MATRIX or not cirq.has_unitary(gate):
+            return [repr(op)]
+        return [
+            rounded(cirq.unitary(gate)),
+            *map(str, op.qubits),
+            *sorted(cirq.parameter_names(op)),
+        ]
+
+    def circuit_id(circuit: cirq.AbstractCircuit) -> str:
+        point = plain_point(circuit.unfreeze(copy=False))
+        return content_id([[described(op, point) for op in moment] for moment in circuit])
+
+    return content_id(list(map(circuit_id, game.own_circuits))) if game.own_circuits else None
 
 
 def variant_names(run: Mapping[str, Any]) -> list[str]:
@@ -125,6 +154,7 @@ def batch_records(batch: Batch, routed: Mapping[str, float]) -> list[Record]:
                 **stamp,
                 "routed": routed.get(tasks.ids[row]),
                 **batch.notes,
+                **({"order": batch.orders[row]} if batch.orders else {}),
                 **result,
             }
         )

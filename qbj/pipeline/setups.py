@@ -36,11 +36,13 @@ class Setup:
     Attributes:
         identity: What the game says of the case.
         programs: The program of its own circuit, under `PLAIN`, and of each variant.
+        compiled: Its circuit as the compiler wrote it, before any transformer.
     """
 
     identity: Mapping[str, Any]
     readout: ScoringReadout
     programs: Mapping[str, Program]
+    compiled: DeviceModel | None = None
 
     def content(self, variant: str) -> dict[str, Any]:
         """Returns what `id` is a hash of. Unless the program is shared, that is the program's."""
@@ -76,9 +78,9 @@ def with_programs(setups: Sequence[Setup], change: Callable[[Program], Program])
 
 def under_other_noise(setups: Sequence[Setup], processor: Processor) -> list[Setup]:
     """Returns the same circuits on a processor that differs in its noise alone."""
-    model_of = functools.cache(lambda model: _model(model.circuit, processor))
+    other = functools.cache(lambda model: model_of(model.circuit, processor))
     return with_programs(
-        setups, lambda each: dataclasses.replace(each, source=model_of(each.model), noise_id=None)
+        setups, lambda each: dataclasses.replace(each, source=other(each.model), noise_id=None)
     )
 
 
@@ -98,20 +100,46 @@ def _build(
     compile_game = functools.partial(game.compile, processor)
     key = game.key, processor.name, processor.fingerprint
     cases = compile_game() if game.key is None else _kept(_compiled, key, compile_game)
-    identities = game.identities([readout for _, readout in cases])
-
     # Many cases may have one circuit, which is then transformed and simulated once.
-    models: dict[int, dict[str, DeviceModel]] = {}
+    sources = {id(circuit): circuit for circuit, _ in cases}
+    models = {}
+    for number, circuit in sources.items():
+        source = model_of(circuit, processor)
+        models[number] = source, models_of(source, processor, transformer, variants, {})
+    readouts = [readout for _, readout in cases]
+    return assemble(game, processor, sampler, [models[id(each)] for each, _ in cases], readouts)
+
+
+def models_of(
+    compiled: DeviceModel,
+    processor: Processor,
+    transformer: Transformer | None,
+    variants: Variants,
+    stored: Mapping[str, DeviceModel],
+) -> dict[str, DeviceModel]:
+    """Returns what is run for a compiled circuit, by variant. Some variants may be `stored`."""
+
+    def changed(model: DeviceModel, change: Transformer) -> DeviceModel:
+        return model_of(transformed(model.circuit, change, processor), processor)
+
+    plain = compiled if transformer is None else changed(compiled, transformer)
+    return {PLAIN: plain} | {n: stored.get(n) or changed(plain, variants[n]) for n in variants}
+
+
+def assemble(
+    game: Playable,
+    processor: Processor,
+    sampler: str | None,
+    cases: Sequence[tuple[DeviceModel, Mapping[str, DeviceModel]]],
+    readouts: Sequence[ScoringReadout],
+) -> list[Setup]:
+    """Returns each case's setup, from its compiled circuit, its `models_of` and its readout."""
+    identities = game.identities(readouts)
     shared: dict[DeviceModel, Program] = {}
     setups = []
-    for (circuit, readout), identity in zip(cases, identities, strict=True):
-        if id(circuit) not in models:
-            plain = circuit if transformer is None else transformed(circuit, transformer, processor)
-            circuits = {PLAIN: plain}
-            circuits |= {name: transformed(plain, variants[name], processor) for name in variants}
-            models[id(circuit)] = {n: _model(each, processor) for n, each in circuits.items()}
+    for (compiled, models), readout, identity in zip(cases, readouts, identities, strict=True):
         programs = {}
-        for name, model in models[id(circuit)].items():
+        for name, model in models.items():
             program = Program(
                 identity={} if game.shares_shots else identity,
                 device=processor.name,
@@ -121,11 +149,11 @@ def _build(
                 task_fields=game.task_fields,
             )
             programs[name] = shared.setdefault(model, program) if game.shares_shots else program
-        setups.append(Setup(identity, readout, programs))
+        setups.append(Setup(identity, readout, programs, compiled))
     return setups
 
 
-def _model(circuit: cirq.Circuit, processor: Processor) -> DeviceModel:
+def model_of(circuit: cirq.Circuit, processor: Processor) -> DeviceModel:
     if not ignores_angles(processor.noise):  # A user's model may have changed since the last call.
         return DeviceModel(circuit, processor)
     return _kept(_models, (circuit.freeze(), processor), lambda: DeviceModel(circuit, processor))

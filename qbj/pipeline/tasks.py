@@ -147,6 +147,7 @@ class Batch:
         ids: A name for each task's result, by which a repeat of it is known. By default it comes
             from the task and the seed, which is right for the noise model alone.
         notes: More fields for each result's record.
+        orders: For a sampler, each result's `shot_order`.
     """
 
     tasks: Tasks
@@ -154,6 +155,7 @@ class Batch:
     seeds: Sequence[int] = ()
     ids: Sequence[str] = ()
     notes: Mapping[str, Any] = dataclasses.field(default_factory=dict)
+    orders: Sequence[str] = ()
 
 
 def stream(seed: int, task: str, shots: int | None, attempt: int = 0) -> int:

@@ -18,10 +18,12 @@ from qbj.mitigation.methods import needs_readout_errors, read_mitigation
 from qbj.pipeline.disk_store import DiskStore
 from qbj.pipeline.options import RunOptions
 from qbj.pipeline.pipeline import Pipeline, PlannedRun
+from qbj.pipeline.resuming import Archive
 from qbj.pipeline.runners.base import ModelRunner, Runner, SamplerRunner
 from qbj.pipeline.runners.engine import EngineRunner, JobQueue, queue_of
 from qbj.pipeline.runners.recalibration import CHOICES, configuration_to_use
 from qbj.pipeline.runners.safekeeping import sampler_store
+from qbj.pipeline.runners.sampler_names import remember, sampler_name
 from qbj.pipeline.runners.workers import Workers, open_workers
 from qbj.pipeline.store import MemoryStore, Store
 from qbj.records.folder import Folder
@@ -72,7 +74,9 @@ def open_pipeline(options: RunOptions) -> Iterator[Pipeline]:
         knows_readout = not is_sampled or _knows_readout(options, processor)
         measure_readout |= not knows_readout and any(map(needs_readout_errors, mitigation))
         settings = shots, mitigation, options.transformer, measure_readout, knows_readout
-        yield Pipeline(processor, runner, store, *settings)
+        resumes = not truth("recompile", options.recompile)
+        archive = Archive.of(store.folder) if resumes and isinstance(store, DiskStore) else None
+        yield Pipeline(processor, runner, store, *settings, archive=archive)
 
 
 def _knows_readout(options: RunOptions, processor: Processor) -> bool:
@@ -103,8 +107,11 @@ def _on_model(options: RunOptions, stack: contextlib.ExitStack, seed: int) -> _P
 def _on_sampler(options: RunOptions, stack: contextlib.ExitStack) -> _Parts:
     assert options.sampler is not None
     processor, queue = _given_processor(options), queue_of(options.sampler)
-    name = options.sampler_name or type(options.sampler).__name__
     store = _sampler_store(options, stack, queue)
+    folder = store.folder if isinstance(store, DiskStore) else None
+    name = options.sampler_name or sampler_name(options.sampler, folder)
+    if folder and not (options.sampler_name or options.dry_run):
+        stack.callback(remember, options.sampler, folder.path)
     if queue is None:
         return processor, SamplerRunner(options.sampler, name), store
     return processor, EngineRunner(queue, name, processor), store
@@ -144,7 +151,7 @@ def _sampler_store(
         if queue is not None and isinstance(held, DiskStore):
             queue.foresee(held)
         return held
-    store = stack.enter_context(sampler_store(options.out, always_keep=queue is not None))
+    store = stack.enter_context(sampler_store(options.out))
     if queue is not None:
         queue.recover(store)
     return store

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from qbj.support.errors import InputError
-from qbj.support.files import cause_of
+from qbj.support.files import cause_of, note_input
 from qbj.support.progress import notice
 
 MAX_LINE_CHARACTERS = 2**27
@@ -58,6 +58,7 @@ def line_at(file: io.TextIOWrapper, offset: int) -> str:
 
 def lines_of(path: Path) -> Iterator[tuple[int, str]]:
     """Yields each line of a file, with its offset in bytes."""
+    note_input(path)
     try:
         with open_records(path) as file:
             offset = 0

@@ -38,6 +38,7 @@ class Folder:
 
     Attributes:
         runs: Each run's record, by its id.
+        last_files: The name of the latest file that has each run.
         setups: Each setup's record, by its id.
         points: For each run, where the record of each point is.
         asked: For each run, the points that were asked for and are not only a control.
@@ -52,6 +53,7 @@ class Folder:
                 f"{str(folder)!r} is not a folder. Give one that `qbj compare --out` has written."
             )
         self.runs: dict[str, Record] = {}
+        self.last_files: dict[str, str] = defaultdict(str)
         self.setups: dict[str, Record] = {}
         self.points: dict[str, dict[PointKey, Place]] = defaultdict(dict)
         self.asked: dict[str, set[PointKey]] = defaultdict(set)
@@ -98,9 +100,9 @@ class Folder:
         if record["kind"] == "point":
             known = self.asked if record["asked"] else self.points
             return point_key(record["params"], record["label"]) in known[record["run"]]
-        if record["kind"] == "run":  # One of an older format lacks its `about`.
-            run = self.runs.get(record["id"])
-            return run is not None and bool(run["about"] or not record["about"])
+        if record["kind"] == "run":  # One of an older format lacks some fields.
+            run, added = self.runs.get(record["id"]), ("about", "design", "compiled")
+            return run is not None and all(run.get(n) or not record.get(n) for n in added)
         return record["id"] in self.setups
 
     def every_batch(self) -> list[StoredBatch]:
@@ -121,6 +123,7 @@ class Folder:
         place, record = Place(path, offset), upgraded(record)
         match record["kind"]:
             case "run":
+                self.last_files[record["id"]] = max(self.last_files[record["id"]], path.name)
                 if not self.has(record):
                     self.runs[record["id"]] = record
             case "setup":

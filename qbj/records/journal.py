@@ -26,7 +26,8 @@ class Journal:
 
     def __init__(self, folder: Path, heading: bytes) -> None:
         now = datetime.datetime.now(datetime.UTC)
-        self.path = folder / f"results-{now:%Y%m%dT%H%M%S}-{uuid.uuid4().hex[:12]}.jsonl"
+        stamp = f"{now:%Y%m%dT%H%M%S}-{now.microsecond:05x}"  # The names sort by time.
+        self.path = folder / f"results-{stamp}{uuid.uuid4().hex[:7]}.jsonl"
         self._heading = heading
         self._file: io.FileIO | None = None
 

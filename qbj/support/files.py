@@ -1,14 +1,16 @@
 """Reading users' text files, and writing files whole or not at all."""
 
 import contextlib
+import contextvars
 import csv
+import hashlib
 import io
 import itertools
 import os
 import re
 import tempfile
 import uuid
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TypeAlias
 
@@ -23,6 +25,7 @@ _ENCODINGS = (
     *("utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp932", "cp949", "gb18030"),
 )
+_MAX_HASHES = 10_000
 _SAMPLED_LINES = 50
 _SAMPLED_CHARACTERS = 10_000
 
@@ -30,9 +33,39 @@ _SAMPLED_CHARACTERS = 10_000
 _PASTED = re.compile(r"\x1b\[[0-9;]{0,40}m|^```\w{0,20}$", re.MULTILINE)
 
 
+# Within `sparing_inputs`: whether each file that the command has named is an output.
+_named = contextvars.ContextVar[dict[str, bool] | None]("named", default=None)
+
+
+@contextlib.contextmanager
+def sparing_inputs() -> Iterator[None]:
+    """Within this block, a file that is read is refused as an output, whichever comes first."""
+    token = _named.set({})
+    try:
+        yield
+    finally:
+        _named.reset(token)
+
+
+def note_input(path: FilePath) -> None:
+    _note(os.fspath(path), is_output=False)
+
+
+def _note(name: str, is_output: bool) -> None:
+    named = _named.get()
+    if named is None or not os.path.isfile(name):
+        return
+    status = os.stat(name)  # A link, or another letter case, may name the same file.
+    if named.setdefault(f"{status.st_dev} {status.st_ino}", is_output) != is_output:
+        raise InputError(
+            f"{name!r} is both read and written by this command. Give the output another name."
+        )
+
+
 def read_bytes(path: FilePath, kind: str, limit: int = MAX_FILE_BYTES) -> bytes:
     """Reads a small file of a user's."""
     name = file_path(f"The {kind}", path)
+    note_input(name)
     try:
         with open(name, "rb") as file:
             data = file.read(limit + 1)
@@ -90,9 +123,12 @@ def prepare_folder(path: FilePath) -> Path:
 
 def prepare_outputs(*paths: FilePath | None) -> None:
     """Refuses output files that could not be written, before any long work starts."""
-    for path in paths:
-        if path is not None:
-            _prepare_output(file_path("The output", path))
+    names = [file_path("The output", path) for path in paths if path is not None]
+    for place, name in enumerate(names):
+        _prepare_output(name)
+        _note(name, is_output=True)
+        if os.path.realpath(name) in map(os.path.realpath, names[:place]) and not _is_stream(name):
+            raise InputError(f"Two outputs are both {name!r}. Give each a name of its own.")
 
 
 def _prepare_output(name: str) -> None:
@@ -132,6 +168,34 @@ def write_file(path: FilePath, content: str | bytes) -> None:
     finally:
         with contextlib.suppress(OSError):
             partial.unlink()
+
+
+def write_own_files(
+    folder: Path, contents: Mapping[str, bytes], is_older: Callable[[Path], bool]
+) -> None:
+    """Writes files whose names the user did not choose, unless that would replace one of theirs.
+
+    Args:
+        folder: The folder. A hidden file in it lists a hash of all that was written there.
+        contents: Each file's content, by name.
+        is_older: Whether a file that is not listed was written before there were such lists.
+    """
+    ledger = folder / ".qbj-written"
+    written = read_text(ledger, "list of files").split() if ledger.exists() else []
+    hashes = [hashlib.sha256(content).hexdigest() for content in contents.values()]
+    for path in (folder / name for name in contents):
+        _prepare_output(str(path))
+        if not path.is_file() or (not written and is_older(path)):
+            continue
+        with path.open("rb") as file:
+            if hashlib.file_digest(file, "sha256").hexdigest() not in [*written, *hashes]:
+                raise InputError(
+                    f"{path} is not as qbj wrote it, so it is not replaced. Move it, or choose "
+                    "another folder with --out."
+                )
+    write_file(ledger, "\n".join(list(dict.fromkeys([*hashes, *written]))[:_MAX_HASHES]) + "\n")
+    for name, content in contents.items():
+        write_file(folder / name, content)
 
 
 def write_csv(path: FilePath, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -11,11 +11,15 @@ from hypothesis import strategies as st
 
 from qbj import InputError
 from qbj.bundles.count_files import file_rows, mapping_rows
-from qbj.bundles.counts import read_counts
+from qbj.bundles.counts import read_rows, summed
 
 WIDTHS = {"task-a": 4, "task-b": 2}
 COUNTS = {"task-a": {"0011": 1200, "1000": 7}, "task-b": {"01": 5}}
 ROWS = "task-a,0011,1200\ntask-a,1000,7\ntask-b,01,5\n"
+
+
+def read_counts(*arguments):
+    return summed(read_rows(*arguments))
 
 
 @pytest.fixture

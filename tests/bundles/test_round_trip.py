@@ -10,6 +10,8 @@ import sympy
 
 import qbj
 from qbj.bundles import exporting
+from qbj.bundles.counts import BitCount
+from qbj.bundles.repeats import jobs_in
 
 SMALL = qbj.load_rules("snackjack", deck=(0, 3, 5))
 QUICK = {"encoding": "strategy", "device": "line:2", "gamma": 1.0}
@@ -119,10 +121,73 @@ def test_counts_that_agree_by_chance_are_not_lost(tmp_path):
     # A perfect chip gives the controls and the calibration one outcome every time.
     bundle = export(tmp_path, gamma="0:1:4")
     again = chip(bundle, seed=1)
-    assert record(tmp_path, [chip(bundle), again, again]).imported == 2 * len(bundle.circuits)
+    assert record(tmp_path, [chip(bundle), again, again], name="lab").imported == 2 * len(
+        bundle.circuits
+    )
     certain = export(tmp_path, 3000, gamma=0)
     assert record(tmp_path, chip(certain, seed=2)).imported == len(certain.circuits)
     assert not export(tmp_path, 3000, gamma=0).circuits
+
+
+def log(*jobs):
+    rows = (
+        f"{f},{bits},{n}\n" for job in jobs for f, own in job.items() for bits, n in own.items()
+    )
+    return "".join(rows)
+
+
+@pytest.mark.parametrize("misreads", [(0, 0), (0.002, 0.01)])
+@pytest.mark.parametrize("arrange", [list, sorted])
+def test_a_log_that_grows_or_is_pasted_counts_each_shot_once(tmp_path, misreads, arrange):
+    bundle, path = export(tmp_path, strategy="H"), tmp_path / "log.csv"
+    first, second = (chip(bundle, seed, misreads) for seed in (1, 2))
+    for jobs, shots in [([first, first], 1000), ([first, second], 1000), ([first, second] * 2, 0)]:
+        path.write_text("".join(arrange(log(*jobs).splitlines(keepends=True))))
+        assert record(tmp_path, path).shots == shots * len(bundle.circuits)
+    path.write_text(log(second) + log(second).split("\n", 1)[0])
+    assert record(tmp_path, path, name="pasted").shots == 1000 * len(bundle.circuits)
+
+
+def test_a_job_that_was_pasted_after_another_keeps_its_rows():
+    first, second = {"00": 50, "01": 40}, {"11": 2, "01": 45, "00": 43}
+    rows = [BitCount("a", *row) for job in (first, second, second) for row in job.items()]
+    found = [job["a"] for job in jobs_in(rows, lambda circuit: [])]
+    assert found == [second, second, first]
+
+
+def test_a_log_with_a_row_for_each_shot_may_grow(tmp_path):
+    bundle, path, text = export(tmp_path, 50), tmp_path / "log.csv", ""
+    for seed in (1, 2):
+        rows = [row.rpartition(",") for row in log(chip(bundle, seed, (0.1, 0.1))).splitlines()]
+        text += "".join(f"{start},1\n" * int(shots) for start, _, shots in rows)
+        path.write_text(text)
+        assert record(tmp_path, path).shots == 50 * len(bundle.circuits)
+
+
+def test_counts_that_no_export_asked_for_need_a_name(tmp_path):
+    bundle = export(tmp_path)
+    first, second, third = (chip(bundle, seed, fidelity=0.9) for seed in range(3))
+    with pytest.raises(qbj.InputError, match="--name"):
+        record(tmp_path, [first, second])
+    record(tmp_path, first, name="A")
+    top_up = export(tmp_path, 1500)
+    with pytest.raises(qbj.InputError, match=r"No export asked A.*--name"):
+        record(tmp_path, second)
+    assert record(tmp_path, chip(top_up, seed=5)).name == "A"
+    assert record(tmp_path, third, name="A").shots == 14_000
+
+
+def test_a_raw_score_needs_no_readout_circuits(tmp_path, cli):
+    place = {"shots": 100, "format": "cirq", "device": "line:2"}
+    bundle = qbj.export_circuits(game="chsh", out=tmp_path / "chsh", **place)
+    assert [each.kind for each in bundle.circuits] == ["task"] * 4
+    assert record(bundle.folder, chip(bundle)).missing == 0
+    assert qbj.report(bundle.folder).games[0].points[0].p_value < 1e-3
+
+    bundle = export(tmp_path / "cards")
+    record(bundle.folder, {f: own for f, own in chip(bundle).items() if "readout" not in f})
+    assert "no report yet" in cli.error("report", bundle.folder)
+    assert len(qbj.report(bundle.folder, correct_readout=False).runs) == 1
 
 
 def test_a_second_export_asks_only_for_what_is_missing(tmp_path):
@@ -234,7 +299,7 @@ def test_a_named_game(cli, tmp_path):
     (point,) = qbj.report(tmp_path).games[0].points
     assert point.noisy == pytest.approx(np.cos(np.pi / 8) ** 2, abs=3 * point.stderr)
     command = "export", "--out", tmp_path, "--shots", 1000, "--device", "line:2", "--game"
-    assert cli.json(*command, "chsh")["total_shots"] == 6 * 100
+    assert cli.json(*command, "chsh")["total_shots"] == 4 * 100
     assert "would ignore rules" in cli.error(*command, "chsh", "--rules", "blackjack")
     gammas = {
         each["params"].get("gamma")

@@ -1,7 +1,7 @@
 """No shot that the engine has taken is lost, or paid for twice."""
 
+import os
 import re
-import tempfile
 from pathlib import Path
 
 import cirq
@@ -24,7 +24,7 @@ WHOLE = JOBS * 2 * SHOTS
 def service(monkeypatch, tmp_path_factory):
     service = Service()
     monkeypatch.setattr(engine, "build_engine", {"mine": service}.__getitem__)
-    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path_factory.mktemp("temporary")))
+    monkeypatch.setenv("QBJ_DATA_DIR", str(tmp_path_factory.mktemp("data")))
     return service
 
 
@@ -170,7 +170,7 @@ def test_a_dry_run_counts_what_is_left_to_pay_and_touches_nothing(service, tmp_p
     for out, shots in [(tmp_path, 5), (tmp_path / "new", SHOTS + 5), (None, SHOTS + 5)]:
         assert run(out, SHOTS + 5, dry_run=True).total_shots == 2 * JOBS * shots
     assert (service.events, {path: path.read_bytes() for path in tmp_path.iterdir()}) == before
-    assert not any(Path(tempfile.tempdir).iterdir())
+    assert not any(Path(os.environ["QBJ_DATA_DIR"]).iterdir())
 
 
 @pytest.mark.parametrize(

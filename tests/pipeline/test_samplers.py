@@ -1,6 +1,5 @@
 import errno
 import shutil
-import tempfile
 
 import cirq
 import numpy as np
@@ -91,10 +90,9 @@ def test_bad_input(cli, flags, cause):
 
 
 @pytest.fixture
-def temporary(monkeypatch, tmp_path):
-    (folder := tmp_path / "temporary").mkdir()
-    monkeypatch.setattr(tempfile, "tempdir", str(folder))
-    return folder
+def lasting(monkeypatch, tmp_path):
+    monkeypatch.setenv("QBJ_DATA_DIR", str(tmp_path / "data"))
+    return tmp_path / "data" / "records"
 
 
 class Faulty(Watched):
@@ -109,30 +107,36 @@ class Faulty(Watched):
         return self._fault(results) if len(self.calls) == 18 else results
 
 
-def test_a_failure_in_the_last_call_keeps_the_others(temporary):
+def test_a_failure_in_the_last_call_keeps_the_others(lasting):
     sampler = Faulty(lambda results: 1 / 0)
     with pytest.raises(ZeroDivisionError) as caught:
         compare(None, 0, shots=10, sampler=sampler)
-    (folder,) = temporary.iterdir()
+    (folder,) = lasting.iterdir()
     assert f"add --out {folder}" in caught.value.__notes__[0]
     assert compare(folder, 0, shots=10, sampler=sampler).computed == 1
 
 
-def test_a_failure_after_the_last_call_keeps_them_all(temporary):
+def test_a_failure_after_the_last_call_keeps_them_all(lasting):
     class Broken(qbj.Mitigation):
         def combine(self, estimate, variants):
             raise qbj.InputError("Broken.")
 
-    with pytest.raises(qbj.InputError, match=f"Broken. The results so far are kept in {temporary}"):
+    with pytest.raises(qbj.InputError, match=f"Broken. The results so far are kept in {lasting}"):
         compare(None, 0, shots=10, sampler=Watched(), mitigation=[Broken()])
-    assert qbj.load_records(*temporary.iterdir()).shots.sum() == 160
+    assert qbj.load_records(*lasting.iterdir()).shots.sum() == 160
 
 
-def test_no_folder_is_left_without_need(temporary):
-    compare(None, 0, shots=10, sampler=Watched())
+def test_shots_with_no_folder_get_a_lasting_one_that_is_named_first(lasting, caplog):
     with pytest.raises(qbj.InputError, match="device"):
         compare(None, 0, shots=10, sampler=Watched(), device="line:1")
-    assert not any(temporary.iterdir())
+    assert not list(lasting.glob("*"))
+    sampler, notices = Watched(), []
+    run = sampler.run_sweep
+    sampler.run_sweep = lambda *arguments: notices.append(caplog.text) or run(*arguments)
+    compare(None, 0, shots=10, sampler=sampler, correct_readout=False)
+    (folder,) = lasting.iterdir()
+    assert str(folder) in notices[0]
+    assert qbj.load_records(folder).shots.sum() == 160
 
 
 @pytest.mark.parametrize(
@@ -150,7 +154,7 @@ def test_results_that_do_not_fit_are_saved_as_they_came(tmp_path, fault, cause):
     assert len(qbj.load_records(tmp_path)) == 17
 
 
-def test_counts_that_the_folder_has_no_room_for_go_elsewhere(tmp_path, temporary, monkeypatch):
+def test_counts_that_the_folder_has_no_room_for_go_elsewhere(tmp_path, lasting, monkeypatch):
     out, write = tmp_path / "out", Journal._write
 
     def write_elsewhere(file, lines):
@@ -163,9 +167,9 @@ def test_counts_that_the_folder_has_no_room_for_go_elsewhere(tmp_path, temporary
         return results
 
     sampler = Faulty(fill_the_disk)
-    with pytest.raises(qbj.InputError, match=f"no space left.* last results are in {temporary}"):
+    with pytest.raises(qbj.InputError, match=f"no space left.* last results are in {lasting}"):
         compare(out, 0, shots=10, sampler=sampler)
-    shutil.copy(*temporary.glob("*/*.jsonl"), out)
+    shutil.copy(*lasting.glob("*/*.jsonl"), out)
     assert compare(out, 0, shots=10, sampler=sampler).computed == 0
 
 

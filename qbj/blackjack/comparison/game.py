@@ -1,6 +1,7 @@
 """Blackjack as a game of the pipeline: a case for each deal."""
 
 import dataclasses
+import functools
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
@@ -21,6 +22,7 @@ from qbj.blackjack.comparison.strategies import (
 )
 from qbj.blackjack.encodings.base import Encoding
 from qbj.blackjack.encodings.registry import EncodingLike, is_built_in, load_encoding
+from qbj.blackjack.encodings.shoe.readout import ShoeReadout
 from qbj.blackjack.exact.best_play import classical_expectation
 from qbj.blackjack.exact.deals import Deal
 from qbj.blackjack.exact.payoffs import DealPayoffs, payoffs
@@ -34,6 +36,7 @@ from qbj.mitigation.base import Mitigation
 from qbj.pipeline.game import Playable, Term
 from qbj.pipeline.run import Run
 from qbj.readouts.scoring import ScoringReadout
+from qbj.readouts.tables import TableReadout
 from qbj.support.hashing import content_id
 from qbj.support.points import Parameters, Points
 from qbj.theory.moves import NAMED_MOVES, MoveLike
@@ -60,6 +63,7 @@ class Blackjack(Playable):
     kind = "blackjack"
     case_field = "deal"
     headline_symbols = ("gamma", "theta")
+    move_fields = ("strategy", "moves")
 
     rules: Rules
     encoding: Encoding
@@ -84,6 +88,17 @@ class Blackjack(Playable):
     def key(self) -> object | None:
         is_known = is_built_in(self.encoding)
         return (self.rules, self.encoding, self.dealer is None) if is_known else None
+
+    @functools.cached_property
+    def own_circuits(self) -> list[cirq.Circuit]:
+        deals = [] if is_built_in(self.encoding) else self.deals
+        return [self.encoding._round_(self.rules, deal).circuit for deal in deals]
+
+    def recorded_readouts(self, setups: Sequence[Mapping[str, Any]]) -> list[ScoringReadout]:
+        if not is_built_in(self.encoding):
+            return [self.encoding._readout_(self.rules, deal) for deal in self.deals]
+        kind = ShoeReadout if setups[0]["readout_kind"] == ShoeReadout._kind_ else TableReadout
+        return [kind.from_dict(setup) for setup in setups]
 
     def compile(self, processor: Processor) -> list[tuple[cirq.Circuit, ScoringReadout]]:
         rounds = self.encoding._compile_(self.rules, self.deals, processor)

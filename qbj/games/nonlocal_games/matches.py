@@ -20,7 +20,6 @@ from qbj.games.nonlocal_games.result import nonlocal_result
 from qbj.games.nonlocal_games.strategies import QuantumStrategy
 from qbj.games.result import GameResult, game_result
 from qbj.games.swept import SweptGame
-from qbj.mitigation.base import Mitigation
 from qbj.pipeline.game import Term
 from qbj.pipeline.pipeline import Pipeline, PlannedRun
 from qbj.pipeline.run import Run
@@ -87,6 +86,7 @@ class NonlocalPlay(SweptGame):
     """A match as a game of the pipeline, with a case for each set of questions."""
 
     kind = "nonlocal"
+    is_raw = True  # A corrected chance of winning would prove nothing.
 
     def __init__(
         self,
@@ -140,11 +140,6 @@ class NonlocalPlay(SweptGame):
         return game_result(
             run, figures, nonlocal_result(run, figures) if run.about else None, **columns
         )
-
-    @classmethod
-    def usual_mitigation(cls, run: Run, allowed: Sequence[Mitigation]) -> Sequence[Mitigation]:
-        """None: a corrected chance of winning would prove nothing."""
-        return ()
 
     @functools.cached_property
     def _terms(self) -> list[Term]:

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 import cirq
 
 from qbj.pipeline.model import DEFAULT_TRAJECTORIES, DeviceModel
+from qbj.pipeline.runners.replays import shot_order
 from qbj.pipeline.runners.safekeeping import SamplerStore
 from qbj.pipeline.runners.workers import Workers
 from qbj.pipeline.store import Store
@@ -106,8 +107,8 @@ class SamplerRunner(Runner):
             circuit = tasks.program.model.circuit.copy()
             results = self._sampler.run_sweep(circuit, sweep_of(tasks), tasks.shots or 0)
             counts = store.counts(results, len(tasks), len(tasks.program.bit_names))
-            # A sampler's shots are never a repeat of other shots, so each batch gets a new name.
-            yield Batch(tasks, counts, ids=[uuid.uuid4().hex for _ in results])
+            names = [uuid.uuid4().hex for _ in results]  # No seed of qbj's decides these shots.
+            yield Batch(tasks, counts, ids=names, orders=list(map(shot_order, results)))
 
 
 def sweep_of(tasks: Tasks) -> cirq.Sweep:

@@ -1,24 +1,34 @@
 """Keeps a sampler's shots, which may have been paid for, whatever else goes wrong."""
 
 import contextlib
+import math
+import os
 import shutil
 import tempfile
 import uuid
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import cirq
+import platformdirs
 
 from qbj.circuits.bits import bit_counts
 from qbj.pipeline import recording
 from qbj.pipeline.disk_store import DiskStore
-from qbj.pipeline.tasks import Batch
+from qbj.pipeline.runners.jobs import failure_record
+from qbj.pipeline.runners.replays import BEYOND_CHANCE, chance_of_repeat
+from qbj.pipeline.tasks import Batch, Tasks
 from qbj.records.folder import Folder
 from qbj.records.journal import append_records
-from qbj.simulators.distributions import Histogram
+from qbj.records.lines import Record
+from qbj.simulators.distributions import Distribution, Histogram
 from qbj.support.errors import InputError
 from qbj.support.files import FilePath, prepare_folder, write_file
 from qbj.support.progress import notice
+
+if TYPE_CHECKING:
+    from qbj.pipeline.pipeline import PlannedRun
 
 
 class UnusableResultsError(InputError):
@@ -26,7 +36,23 @@ class UnusableResultsError(InputError):
 
 
 class SamplerStore(DiskStore):
-    """A folder of records for shots that cannot be had again for nothing."""
+    """A folder of records for shots that cannot be had again for nothing.
+
+    Shots that repeat earlier ones, as those of a sampler that was seeded again do, are left out.
+    One result may agree by chance, so such results wait until others have settled the matter.
+    """
+
+    def __init__(self, folder: Folder, is_new: bool = False) -> None:
+        super().__init__(folder)
+        self._is_unannounced = is_new
+        self._suspects: list[Record] = []
+        self._chance = 1.0  # That new shots would agree as the suspects do.
+
+    def begin_run(self, run: "PlannedRun") -> None:
+        if self._is_unannounced:
+            self._is_unannounced = False
+            notice(f"The shots are kept in {self.folder.path}")
+        super().begin_run(run)
 
     def counts(self, results: Sequence[cirq.Result], points: int, bits: int) -> Histogram:
         """Counts each result's bit strings. If that fails, the results are saved as they came."""
@@ -50,15 +76,61 @@ class SamplerStore(DiskStore):
             ) from None
 
     def add(self, batch: Batch) -> None:
-        new = recording.batch_records(batch, self.routed)
+        new, suspects, chances, is_fresh = [], [], [], False
+        for record in recording.batch_records(batch, self.routed):
+            earlier = list(self.folder.read(self.folder.batches(record["task"], exact=False)))
+            # A circuit with one outcome gives the same result every time, and rightly so.
+            if not earlier or len(record["counts"]) == 1:
+                new.append(record)
+                continue
+            suspects.append(record)
+            chance = chance_of_repeat(record, earlier)
+            chances.append(1.0 if chance is None else chance)
+            is_fresh |= chance is None
+        was_replaying = self._chance < BEYOND_CHANCE
+        if is_fresh and not was_replaying:
+            self._chance = min(chances)
+        else:
+            self._chance *= math.prod(chances)
+        self._suspects += suspects
+        self._keep(new)
+        if self._chance >= BEYOND_CHANCE:
+            if is_fresh:
+                self._settle()
+            return
+        repeated = {record["job_id"] for record in self._suspects if "job_id" in record}
+        self._keep([failure_record({"id": job}, "It repeats earlier shots.") for job in repeated])
+        self._suspects = []
+        if not was_replaying:
+            notice(
+                "The sampler repeats shots that the folder already has, as it does when it is "
+                "given the same seed again. They add nothing, so the run has fewer shots than were "
+                "asked for. Give the sampler a new seed."
+            )
+
+    def distribution(self, tasks: Tasks) -> Distribution:
+        self._settle()
+        return super().distribution(tasks)
+
+    def close(self) -> None:
         try:
-            self.write(new)
+            self._settle()
+        finally:
+            super().close()
+
+    def _settle(self) -> None:
+        """Takes the suspects for new shots."""
+        suspects, self._suspects = self._suspects, []
+        self._chance = self._chance if self._chance < BEYOND_CHANCE else 1.0
+        self._keep(suspects)
+
+    def _keep(self, new: list[Record]) -> None:
+        try:
+            if new:
+                self.write(new)
         except InputError as error:
-            # The folder's disk may be full or gone, and another one not.
-            try:
-                spare = append_records(_new_folder(), new)
-            except (InputError, OSError):
-                raise error from None
+            if (spare := _kept_elsewhere(new)) is None:
+                raise
             raise InputError(
                 f"{error} The last results are in {spare}: first copy that file into "
                 f"{self.folder.path}."
@@ -66,20 +138,13 @@ class SamplerStore(DiskStore):
 
 
 @contextlib.contextmanager
-def sampler_store(out: FilePath | None, always_keep: bool) -> Iterator[SamplerStore]:
-    """Opens the folder `out`, or a new one that is kept if the run fails with shots in it.
-
-    Args:
-        out: The user's folder, if there is one.
-        always_keep: Whether a new folder outlasts a run that ends well.
-    """
-    store = SamplerStore(Folder(_new_folder() if out is None else prepare_folder(out)))
-    path = store.folder.path
-    is_kept = out is not None or always_keep
+def sampler_store(out: FilePath | None) -> Iterator[SamplerStore]:
+    """Opens the folder `out`, or else a new and lasting one, which is removed if no shot comes."""
+    path = _new_folder(_lasting_place()) if out is None else prepare_folder(out)
+    store = SamplerStore(Folder(path), is_new=out is None)
     try:
         yield store
     except BaseException as error:
-        is_kept = True
         if not _holds_shots(store):
             raise
         message = f"The results so far are kept in {path}."
@@ -93,12 +158,25 @@ def sampler_store(out: FilePath | None, always_keep: bool) -> Iterator[SamplerSt
         raise
     finally:
         store.close()
-        if out is None and not (is_kept and _holds_shots(store)):
+        if out is None and not _holds_shots(store):
             shutil.rmtree(path, ignore_errors=True)
 
 
-def _new_folder() -> Path:
-    return Path(tempfile.mkdtemp(prefix="qbj-records-"))
+def _lasting_place() -> Path:
+    return Path(os.environ.get("QBJ_DATA_DIR") or platformdirs.user_data_dir("qbj"), "records")
+
+
+def _new_folder(parent: FilePath) -> Path:
+    day = recording.now()[:10]
+    return prepare_folder(Path(parent, f"qbj-{day}-{uuid.uuid4().hex[:8]}"))
+
+
+def _kept_elsewhere(records: list[Record]) -> Path | None:
+    """Returns a new file of records. A folder's disk may be full or gone, and another one not."""
+    for parent in (_lasting_place(), tempfile.gettempdir()):
+        with contextlib.suppress(InputError):
+            return append_records(_new_folder(parent), records)
+    return None
 
 
 def _holds_shots(store: SamplerStore) -> bool:

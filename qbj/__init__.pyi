@@ -16,6 +16,8 @@ from .api.count import CountingSystem as CountingSystem
 from .api.count import count as count
 from .api.decoherence import Decoherence as Decoherence
 from .api.decoherence import decoherence as decoherence
+from .api.device import Calibration as Calibration
+from .api.device import load_calibration as load_calibration
 from .api.equilibrium import Equilibrium as Equilibrium
 from .api.equilibrium import equilibrium as equilibrium
 from .api.ewl import ewl as ewl

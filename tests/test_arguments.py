@@ -44,6 +44,7 @@ CALLS = {
     "export_circuits": {"rules": SMALL, "out": "new", "shots": 10, "gamma": 1, **PAIR},
     "house_rules": {"dealer_moves": "I,Z"},
     "import_counts": {"folder": "bundle", "counts": COUNTS, "bit_order": "cirq"},
+    "load_calibration": {"device": "line:2"},
     "load_records": {"folder": "records"},
     "nonlocal_game": {"game": "chsh"},
     "play": {"game": COIN},

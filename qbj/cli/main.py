@@ -20,6 +20,7 @@ from qbj.cli import (
     coop,
     count,
     decoherence,
+    device,
     equilibrium,
     ewl,
     export,
@@ -54,6 +55,7 @@ _COMMANDS = {
         sweep,
     ],
     "Devices and noise": [
+        device,
         compile,
         compare,
         export,

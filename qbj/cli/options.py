@@ -39,7 +39,7 @@ Ewl = Annotated[
 ]
 Simulate = Annotated[bool, Option("--simulate", help="Check each value on its Cirq circuits.")]
 Moves = Annotated[str, Option("--moves", metavar="NAME", help="classical, pauli or su2.")]
-DEVICES = "willow_pink, weber, rainbow, line:N, grid:RxC or a file of edges."
+DEVICES = "willow_pink, weber, rainbow, line:N, grid:RxC, or a file of a calibration or of edges."
 Device = Annotated[str, Option("--device", metavar="NAME", help=DEVICES)]
 Depolarize = Annotated[
     float | None,

@@ -11,6 +11,7 @@ from cirq.qis.noise_utils import decoherence_pauli_error
 from cirq.transformers.heuristic_decompositions import gate_tabulation_math_utils
 
 from qbj.devices.native import TypicalTimes
+from qbj.support.errors import InputError
 
 
 class QubitFigures(NamedTuple):
@@ -44,6 +45,13 @@ class GateFigures(NamedTuple):
         return float(1 - gate_tabulation_math_utils.unitary_entanglement_fidelity(drift, np.eye(4)))
 
 
+class LeftOut(NamedTuple):
+    """A qubit or a coupler that is never used."""
+
+    qubits: tuple[cirq.Qid, ...]
+    cause: str
+
+
 READOUT_ERRORS = "readout errors"
 
 # What circuits are placed by where a figure is unknown. No result is ever computed from these.
@@ -59,6 +67,9 @@ class Calibration:
         durations_ns: How long gates take. A site with no qubits stands for all others of its kind.
         noise_from: Builds the noise model that follows from such figures.
         typical_times: The round durations that the compilers weigh decay by.
+        pulses: How many make a general one-qubit gate: one, or two quarter turns.
+        name: The machine's name, if its source gives one.
+        left_out: The machine's other parts.
     """
 
     qubits: Mapping[cirq.Qid, QubitFigures]
@@ -66,6 +77,9 @@ class Calibration:
     durations_ns: Mapping[GateSite, float]
     noise_from: Callable[["Calibration"], cirq.NoiseModel]
     typical_times: TypicalTimes = dataclasses.field(default_factory=TypicalTimes)
+    pulses: int = 1
+    name: str = ""
+    left_out: tuple[LeftOut, ...] = ()
 
     def noise_model(self) -> cirq.NoiseModel:
         return self.noise_from(self)
@@ -81,19 +95,42 @@ class Calibration:
             for qubit in map(self.qubits.__getitem__, site.qubits)
         ]
 
+    def depolarizing_error(self, site: GateSite) -> float:
+        """Returns what is left of a gate's error without its decoherence and its coherent error."""
+        error = self.gates.get(site, GateFigures()).pauli_error
+        if error is None or issubclass(site.kind, cirq.MeasurementGate):
+            return 0.0
+        for decoherence in self.decoherence_errors(site):
+            error -= decoherence
+        # A gate with no coherent error of its own has that of the nearest wider kind, such as fSim.
+        kinds = (self.gates.get(GateSite(kind, site.qubits)) for kind in site.kind.__mro__)
+        drifting = next((each for each in kinds if each and each.coherent_error), GateFigures())
+        return error - drifting.coherent_infidelity
+
+    @property
+    def couplers(self) -> set[frozenset[cirq.Qid]]:
+        return {frozenset(site.qubits) for site in self._pairs}
+
+    @functools.cached_property
+    def _pairs(self) -> list[GateSite]:
+        """The usable two-qubit gates. One with only a coherent error is a gap among the others."""
+        pairs = [(site, each) for site, each in self.gates.items() if len(site.qubits) == 2]
+        return [s for s, each in pairs if each.pauli_error is not None or not each.coherent_error]
+
     @functools.cached_property
     def unknown(self) -> tuple[str, ...]:
         """The kinds of figure that it lacks, in words. With any, it predicts nothing."""
         qubits = self.qubits.values()
         pulses = [GateSite(cirq.PhasedXZGate, (qubit,)) for qubit in self.qubits]
-        pairs = [site for site in self.gates if len(site.qubits) == 2]
+        pairs = self._pairs
         figures = {
             "T1": [each.t1_ns for each in qubits],
             "T2": [each.tphi_ns for each in qubits],
             READOUT_ERRORS: [p for each in qubits for p in (each.zero_error, each.one_error)],
             "one-qubit gate errors": [self.gates.get(s, GateFigures()).pauli_error for s in pulses],
             "two-qubit gate errors": [self.gates[site].pauli_error for site in pairs],
-            "gate durations": [self.duration_ns(site) for site in pulses + pairs],
+            "one-qubit gate durations": [self.duration_ns(site) for site in pulses],
+            "two-qubit gate durations": [self.duration_ns(site) for site in pairs],
         }
         return tuple(name for name, values in figures.items() if None in values)
 
@@ -104,10 +141,10 @@ class Calibration:
             known = {name: each for name, each in figures._asdict().items() if each is not None}
             return _TYPICAL_QUBIT._replace(**known)
 
-        gates = {GateSite(cirq.PhasedXZGate, (qubit,)): GateFigures() for qubit in self.qubits}
-        for site, figures in (gates | dict(self.gates)).items():
-            typical = figures._replace(pauli_error=_TYPICAL_PAULI_ERRORS[len(site.qubits)])
-            gates[site] = typical if figures.pauli_error is None else figures
+        gates = dict(self.gates)
+        for site in (*(GateSite(cirq.PhasedXZGate, (q,)) for q in self.qubits), *self._pairs):
+            if gates.get(site, GateFigures()).pauli_error is None:
+                gates[site] = GateFigures(_TYPICAL_PAULI_ERRORS[len(site.qubits)])
         qubits = {qubit: filled(figures) for qubit, figures in self.qubits.items()}
         return dataclasses.replace(self, qubits=qubits, gates=gates)
 
@@ -126,6 +163,8 @@ class Calibration:
     def entries(self) -> list[str]:
         """Every known figure as text, to twelve digits. Task ids are hashes of this very text."""
         rows: dict[str, tuple[float | None, ...]] = {}
+        if self.pulses > 1 and self.durations_ns:
+            rows["pulses"] = (self.pulses,)
         for (kind, qubits), nanos in self.durations_ns.items():
             rows[f"gate_times_ns {kind.__name__} {qubits or ''}"] = (nanos,)
         for qubit, figures in self.qubits.items():
@@ -140,6 +179,16 @@ class Calibration:
             " ".join([name, *("unknown" if each is None else f"{each:.12g}" for each in row)])
             for name, row in rows.items()
             if any(each is not None for each in row)
+        )
+
+
+def require_known(name: str, unknown: Collection[str]) -> None:
+    """Refuses to simulate a machine whose calibration lacks some kinds of figure."""
+    if unknown:
+        raise InputError(
+            f"The calibration of {name} gives no {', '.join(unknown)}, so qbj cannot predict it. "
+            "It still serves for `qbj export` and for a sampler. To fill in the figures, edit what "
+            "`qbj device --json` prints, and give that file as the device."
         )
 
 

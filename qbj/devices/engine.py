@@ -10,8 +10,7 @@ import cirq
 import cirq_google
 from cirq_google.engine.abstract_engine import AbstractEngine
 
-from qbj.devices.metrics import calibrated_processor
-from qbj.devices.processors import Processor
+from qbj.devices.processors import Processor, calibrated_processor
 from qbj.support.errors import InputError, shown
 from qbj.support.hashing import content_id
 from qbj.support.progress import notice

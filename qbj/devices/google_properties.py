@@ -28,7 +28,7 @@ def read_properties(properties: cirq_google.GoogleNoiseProperties) -> Calibratio
             for key in pauli | coherent
         },
         durations_ns={GateSite(kind, ()): ns for kind, ns in properties.gate_times_ns.items()},
-        noise_from=_google_model,
+        noise_from=google_model,
     )
 
 
@@ -37,7 +37,7 @@ def _identifier(site: GateSite) -> cirq.OpIdentifier:
     return cirq.OpIdentifier(site.kind, *site.qubits)
 
 
-def _google_model(calibration: Calibration) -> cirq.NoiseModel:
+def google_model(calibration: Calibration) -> cirq.NoiseModel:
     qubits = calibration.qubits.items()
     gates = [(_identifier(site), each) for site, each in calibration.gates.items()]
     times = {site.kind: nanos for site, nanos in calibration.durations_ns.items()}

@@ -14,12 +14,11 @@ import cirq
 import cirq_google
 from cirq_google.engine.calibration_to_noise_properties import DEFAULT_GATE_NS, GATE_PREFIX_PAIRS
 
-from qbj.devices.calibration import Calibration, GateFigures, GateSite, QubitFigures
+from qbj.devices.calibration import Calibration, GateFigures, GateSite, LeftOut, QubitFigures
 from qbj.devices.google_properties import FOREVER_NS, read_properties
-from qbj.devices.processors import Processor, native_gates, processor_from_calibration
+from qbj.devices.native import native_gates
 from qbj.devices.timing import gate_times
 from qbj.support.errors import InputError
-from qbj.support.progress import notice
 
 Metric: TypeAlias = dict[tuple[cirq.Qid, ...], float]
 
@@ -38,34 +37,21 @@ _TODAY = {
 }
 
 
-def calibrated_processor(
-    name: str, device: cirq_google.GridDevice, metrics: cirq_google.Calibration
-) -> Processor:
-    """Returns a processor with a calibration's figures, and gives notice of any that it lacks."""
-    calibration = read_metrics(name, metrics, device)
-    if calibration.unknown:
-        notice(
-            f"The calibration of {name} gives no {', '.join(calibration.unknown)}, so it predicts "
-            f"nothing. Its metrics are: {', '.join(sorted(metrics))}."
-        )
-    if gaps := sorted(device.metadata.qubit_set - calibration.qubits.keys()):
-        listed = ", ".join(map(str, gaps[:8])) + (", ..." if len(gaps) > 8 else "")
-        notice(
-            f"The calibration of {name} has gaps for {len(gaps)} of its qubits ({listed}), which "
-            "are not used."
-        )
-    return processor_from_calibration(name, calibration, device)
-
-
 def read_metrics(
-    name: str, given: cirq_google.Calibration, device: cirq_google.GridDevice
+    name: str, given: cirq_google.Calibration, device: cirq_google.GridDevice | None = None
 ) -> Calibration:
-    """Returns the figures of those qubits that have every figure which the others have."""
-    singles, doubles = _qubit_metrics(given, device), _coupler_metrics(given, device)
+    """Returns the figures of those qubits that have every figure which the others have.
+
+    The metrics hold no durations. Those are the device's or, with no device, Cirq's defaults.
+    """
+    named = {
+        q for metric in given.values() for key in metric for q in key if isinstance(q, cirq.Qid)
+    }
+    chip = device.metadata.qubit_set if device else frozenset(named)
+    singles, doubles = _qubit_metrics(given, chip), _coupler_metrics(given, chip)
     # A figure that few qubits have says nothing against the others.
-    most = len(device.metadata.qubit_set) / 2
-    singles = {name: metric if len(metric) >= most else {} for name, metric in singles.items()}
-    kinds = [type(gate) for gate in native_gates(device.metadata)]
+    singles = {name: each if 2 * len(each) >= len(chip) else {} for name, each in singles.items()}
+    kinds = list(map(type, native_gates(device.metadata)) if device else GATE_PREFIX_PAIRS)
     has_pairs = any(doubles[GATE_PREFIX_PAIRS[kind] + _PAULI] for kind in kinds)
     if not (has_pairs or singles[_GATE]):
         raise InputError(
@@ -73,8 +59,8 @@ def read_metrics(
             f"qubits from dead ones. Its metrics are: {', '.join(sorted(given)) or 'none'}."
         )
     known = [metric for metric in singles.values() if metric]
-    qubits = [q for q in sorted(device.metadata.qubit_set) if all((q,) in each for each in known)]
-    times = gate_times(device)
+    qubits = [q for q in sorted(chip) if all((q,) in each for each in known)]
+    times = gate_times(device) if device else DEFAULT_GATE_NS
     whole = _read_by_cirq(singles | doubles, qubits, times or DEFAULT_GATE_NS)
     figures = {
         qubit: QubitFigures(
@@ -86,22 +72,23 @@ def read_metrics(
         for qubit, each in whole.qubits.items()
     }
     gates = dict(whole.gates)
-    if not has_pairs:
+    if device and not has_pairs:
         pairs = (
             pair for both in device.metadata.qubit_pairs for pair in itertools.permutations(both)
         )
         gates |= {GateSite(kind, pair): GateFigures() for pair in pairs for kind in kinds}
+    gaps = tuple(LeftOut((q,), "a gap in its figures") for q in sorted(chip.difference(qubits)))
     durations = whole.durations_ns if times else {}
     return dataclasses.replace(
-        whole, qubits=figures, gates=gates, durations_ns=durations
+        whole, qubits=figures, gates=gates, durations_ns=durations, name=name, left_out=gaps
     ).restricted(qubits)
 
 
 def _qubit_metrics(
-    calibration: cirq_google.Calibration, device: cirq_google.GridDevice
+    calibration: cirq_google.Calibration, chip: frozenset[cirq.Qid]
 ) -> dict[str, Metric]:
     def read(*names: str, high: float = 1.0) -> Metric:
-        return _read(calibration, device, names, 1, 0.0, high)
+        return _read(calibration, chip, names, 1, 0.0, high)
 
     zero = read(_TODAY[_ZERO], _ZERO, "parallel_p00_error")
     one = read(_TODAY[_ONE], _ONE, "parallel_p11_error")
@@ -121,21 +108,21 @@ def _qubit_metrics(
 
 
 def _coupler_metrics(
-    calibration: cirq_google.Calibration, device: cirq_google.GridDevice
+    calibration: cirq_google.Calibration, chip: frozenset[cirq.Qid]
 ) -> dict[str, Metric]:
     metrics = {}
     for prefix in GATE_PREFIX_PAIRS.values():
         name = prefix + _PAULI
         names = _TODAY.get(name, name), name, name.replace("parallel_", "")
-        metrics[name] = _measured(_read(calibration, device, names, 2, 0.0, 1.0))
+        metrics[name] = _measured(_read(calibration, chip, names, 2, 0.0, 1.0))
         for name in (prefix + angle for angle in _ANGLES):
-            metrics[name] = _read(calibration, device, (name,), 2, -2 * math.pi, 2 * math.pi)
+            metrics[name] = _read(calibration, chip, (name,), 2, -2 * math.pi, 2 * math.pi)
     return metrics
 
 
 def _read(
     calibration: cirq_google.Calibration,
-    device: cirq_google.GridDevice,
+    chip: frozenset[cirq.Qid],
     names: tuple[str, ...],
     width: int,
     low: float,
@@ -146,7 +133,7 @@ def _read(
         sound: Metric = {
             key: float(values[0])  # type: ignore[misc]
             for key, values in calibration.get(name, {}).items()
-            if len(key) == width and device.metadata.qubit_set.issuperset(key)
+            if len(key) == width and chip.issuperset(key)
             if values and isinstance(values[0], int | float) and low <= values[0] < high
         }
         if sound:
@@ -161,7 +148,7 @@ def _measured(errors: Metric) -> Metric:
 
 def _read_by_cirq(
     metrics: dict[str, Metric],
-    qubits: Collection[cirq.GridQubit],
+    qubits: Collection[cirq.Qid],
     times: dict[type[cirq.Gate], float],
 ) -> Calibration:
     stand_ins = {_T1: FOREVER_NS / 1_000, _INCOHERENT: 0.0}

@@ -34,6 +34,14 @@ class TypicalTimes:
     )
 
 
+def native_gates(metadata: cirq.GridDeviceMetadata) -> list[cirq.Gate]:
+    """Returns the two-qubit gates that both the device and the compiler can use."""
+    general = cirq.PhasedXZGate(x_exponent=0.1, z_exponent=0.2, axis_phase_exponent=0.3)
+    return [
+        gate for gate in TWO_QUBIT_GATES if gate in metadata.gateset and general in metadata.gateset
+    ]
+
+
 def is_two_qubit_gate(op: cirq.Operation) -> bool:
     return len(op.qubits) == 2 and not cirq.is_measurement(op)
 

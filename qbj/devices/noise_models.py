@@ -8,6 +8,7 @@ import cachetools
 import cirq
 import cirq_google
 
+from qbj.devices.calibrated_noise import CalibratedNoise
 from qbj.devices.calibration import Calibration
 from qbj.devices.google_properties import read_properties
 from qbj.devices.native import is_two_qubit_gate
@@ -29,6 +30,8 @@ class GateDepolarizing(cirq.NoiseModel):
 
 def follows_calibration(noise: object) -> bool:
     """Whether a model follows from a calibration alone, and so can be built again from it."""
+    if type(noise) is CalibratedNoise:
+        return True
     is_googles = type(noise) is _GOOGLE_MODEL
     return is_googles and type(_properties(noise)) is cirq_google.GoogleNoiseProperties
 
@@ -40,6 +43,8 @@ def calibration_of(noise: cirq.NoiseModel) -> Calibration | None:
 
 def carried_calibration(noise: cirq.NoiseModel) -> Calibration | None:
     """Returns the calibration that a model was built from, whatever else the model may do."""
+    if isinstance(noise, CalibratedNoise):
+        return noise.calibration
     properties = _properties(noise)
     return None if properties is None else _read_once(noise, properties)[0]
 

@@ -105,7 +105,7 @@ def _apart(calibration: Calibration) -> dict[str, Calibration]:
 
     def depolarizing(width: int) -> dict[GateSite, GateFigures]:
         sites = (site for site, _ in gates if len(site.qubits) == width)
-        errors = {site: _depolarizing_error(calibration, site) for site in sites}
+        errors = {site: calibration.depolarizing_error(site) for site in sites}
         return {site: GateFigures(error) for site, error in errors.items() if error > 0}
 
     misreading = {
@@ -121,19 +121,6 @@ def _apart(calibration: Calibration) -> dict[str, Calibration]:
         "one_qubit": alone(gates=depolarizing(1)),
         "coherent": alone(gates={site: each._replace(pauli_error=None) for site, each in gates}),
     }
-
-
-def _depolarizing_error(calibration: Calibration, site: GateSite) -> float:
-    """Returns what is left of a gate's error without its decoherence and its coherent error."""
-    error = calibration.gates[site].pauli_error
-    if error is None or issubclass(site.kind, cirq.MeasurementGate):
-        return 0.0
-    for decoherence in calibration.decoherence_errors(site):
-        error -= decoherence
-    # A gate with no coherent error of its own has that of the nearest wider kind, such as fSim.
-    kinds = (calibration.gates.get(GateSite(kind, site.qubits)) for kind in site.kind.__mro__)
-    drifting = next((each for each in kinds if each and each.coherent_error), GateFigures())
-    return error - drifting.coherent_infidelity
 
 
 def _fully_random(qubits: int) -> float:

@@ -5,7 +5,7 @@ import functools
 import os
 import threading
 from collections.abc import Collection, Mapping, Sequence
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import cachetools
 import cirq
@@ -13,8 +13,10 @@ import cirq_google
 import networkx as nx
 from cirq_google.engine import virtual_engine_factory
 
-from qbj.devices.calibration import Calibration
-from qbj.devices.native import TWO_QUBIT_GATES, TypicalTimes
+from qbj.devices.calibrated_noise import CalibratedNoise
+from qbj.devices.calibration import Calibration, GateFigures, GateSite, LeftOut, QubitFigures
+from qbj.devices.metrics import read_metrics
+from qbj.devices.native import TWO_QUBIT_GATES, TypicalTimes, native_gates
 from qbj.devices.noise_models import (
     GateDepolarizing,
     calibration_of,
@@ -24,12 +26,15 @@ from qbj.devices.noise_models import (
 )
 from qbj.devices.noise_names import describe_noise
 from qbj.devices.rates import Coupler, CouplerErrors, QubitErrors, coupler_errors, qubit_errors
-from qbj.devices.topologies import parse_topology
+from qbj.devices.reported import CUT_OFF
+from qbj.devices.sources import Source, read_named, read_object
 from qbj.support.errors import InputError, probability, shown, unknown
 from qbj.support.files import FilePath
 from qbj.support.hashing import content_id
+from qbj.support.progress import notice
 
-DeviceLike: TypeAlias = FilePath | cirq.Device | cirq.GridDeviceMetadata
+DeviceLike: TypeAlias = FilePath | cirq.Device | cirq.GridDeviceMetadata | Any
+"""Also a calibration, or one of Qiskit's objects, whose types qbj does not import."""
 
 GOOGLE_PROCESSORS = ("willow_pink", "weber", "rainbow")
 
@@ -93,6 +98,39 @@ class Processor:
         entries = [*sorted(self.qubits.items()), *sorted(self.couplers.items()), self.times]
         return content_id(repr(entries))
 
+    @functools.cached_property
+    def usable_calibration(self) -> Calibration:
+        """The figures of `graph` alone, all unknown on a bare topology, with the rest left out."""
+        whole = self.calibration or Calibration(
+            qubits=dict.fromkeys(self.qubits, QubitFigures()),
+            gates={
+                GateSite(type(each.gate), pair): GateFigures()
+                for pair, each in self.couplers.items()
+            },
+            durations_ns={},
+            noise_from=CalibratedNoise,
+        )
+        metadata = getattr(self.device, "metadata", None)
+        pairs = sorted(
+            tuple(sorted(pair)) for pair in getattr(metadata, "qubit_pairs", self.couplers)
+        )
+        unused = [
+            *(LeftOut((qubit,), CUT_OFF) for qubit in sorted(whole.qubits.keys() - self.graph)),
+            *(
+                LeftOut(pair, CUT_OFF if pair in self.couplers else "no gate error")
+                for pair in pairs
+                if not self.graph.has_edge(*pair)
+            ),
+        ]
+        kept = whole.restricted(self.graph)
+        gates = {s: each for s, each in kept.gates.items() if self._has_site(s)}
+        return dataclasses.replace(
+            kept, gates=gates, name=self.name, left_out=(*whole.left_out, *unused)
+        )
+
+    def _has_site(self, site: GateSite) -> bool:
+        return len(site.qubits) != 2 or self.graph.has_edge(*site.qubits)
+
     def coupler(self, a: cirq.Qid, b: cirq.Qid) -> CouplerErrors:
         return self.couplers[min(a, b), max(a, b)]
 
@@ -126,7 +164,7 @@ class Processor:
 def load_processor(
     device: DeviceLike, noise: cirq.NoiseModel | None = None, depolarize: float | None = None
 ) -> Processor:
-    """Returns the processor for a name, a topology, a file of edges or a Cirq device.
+    """Returns the processor for a name, a shape, a file, a calibration or a vendor's device.
 
     Args:
         device: The device.
@@ -160,34 +198,62 @@ def _load_processor(
         raise InputError(f"noise must be a cirq.NoiseModel, not {shown(noise)}.")
     noise = None if noise is None else simplest_form(noise)
     google_name = str(device).strip().lower().replace("-", "_") if isinstance(device, str) else ""
-    if depolarize is not None:
-        if noise is not None or google_name in GOOGLE_PROCESSORS:
-            raise InputError(
-                f"depolarize={shown(depolarize)} is for a device with no noise of its own, "
-                "such as grid:5x5 or line:12."
-            )
-        noise = GateDepolarizing(probability("depolarize", depolarize))
     if google_name in GOOGLE_PROCESSORS:
         own = _google_processor(google_name)
-        return own if noise is None else _with_noise(own, noise)
-    if not isinstance(device, str | os.PathLike):
-        return processor_from_device(type(device).__name__, device, noise or cirq.NO_NOISE)
-    name = os.fspath(device)
-    graph = parse_topology(name)
-    if graph is None:
-        raise unknown("device", name, GOOGLE_PROCESSORS, "line:N, grid:RxC, or a file of edges")
-    return _assemble(name, graph.edges, [cirq.CZ], None, noise or cirq.NO_NOISE)
+    else:
+        if isinstance(device, str | os.PathLike):
+            source = read_named(name := os.fspath(device))
+        else:
+            source = read_object(device, name := type(device).__name__)
+        if source is None:
+            also = "line:N, grid:RxC, or a file of a calibration or of edges"
+            raise unknown("device", name, GOOGLE_PROCESSORS, also)
+        if not (isinstance(source, Calibration) and source.entries):
+            return _bare(name, source, _added_noise(noise, depolarize))
+        own = _own_processor(source)
+    if depolarize is not None:
+        _added_noise(own.noise, depolarize)
+    return own if noise is None else _with_noise(own, noise)
+
+
+def _added_noise(noise: cirq.NoiseModel | None, depolarize: float | None) -> cirq.NoiseModel:
+    if depolarize is None:
+        return noise or cirq.NO_NOISE
+    if noise is not None:
+        raise InputError(
+            f"depolarize={shown(depolarize)} is for a device with no noise of its own, "
+            "such as grid:5x5 or line:12."
+        )
+    return GateDepolarizing(probability("depolarize", depolarize))
+
+
+def _bare(name: str, source: Source, noise: cirq.NoiseModel) -> Processor:
+    """Returns the processor of a device that brings no figures."""
+    if isinstance(source, nx.Graph):
+        return _assemble(name, source.edges, [cirq.CZ], None, noise)
+    if isinstance(source, Calibration):
+        kinds = {site.kind for site in source.gates}
+        gates = [gate for gate in TWO_QUBIT_GATES if type(gate) in kinds]
+        return _assemble(source.name, source.couplers, gates, None, noise)
+    return processor_from_device(name, source, noise)
+
+
+@functools.lru_cache(maxsize=8)
+def _own_processor(calibration: Calibration) -> Processor:
+    return processor_from_calibration(calibration.name or "device", calibration)
 
 
 def _with_noise(own: Processor, noise: cirq.NoiseModel) -> Processor:
-    """A named processor keeps its circuits, unless the model brings another calibration."""
+    """A calibrated processor keeps its circuits, unless the model brings another calibration."""
     assert own.calibration is not None
     theirs = carried_calibration(noise)
     if theirs is not None and theirs.entries != own.calibration.entries:
+        if own.device is None:
+            return _assemble(own.name, own.couplers, TWO_QUBIT_GATES, None, noise)
         return processor_from_device(own.name, own.device, noise)
     if follows_calibration(noise):
         return own
-    return dataclasses.replace(own, noise=noise, noise_label=None)
+    return dataclasses.replace(own, noise=noise, noise_label=None, unknown=())
 
 
 def processor_from_device(name: str, device: object, noise: cirq.NoiseModel) -> Processor:
@@ -206,20 +272,33 @@ def processor_from_calibration(
 ) -> Processor:
     """Returns the processor of a machine's own figures, some kinds of which may be unknown."""
     metadata = getattr(device, "metadata", None)
-    pairs = {frozenset(site.qubits) for site in calibration.gates if len(site.qubits) == 2}
+    pairs = calibration.couplers
     gates = TWO_QUBIT_GATES if metadata is None else native_gates(metadata)
     usable = pairs if metadata is None else pairs & metadata.qubit_pairs
     noise, typical = calibration.noise_model(), calibration.with_typical_figures()
     placed = _assemble(name, usable, gates, device, noise, typical)
-    return dataclasses.replace(placed, calibration=calibration, unknown=calibration.unknown)
+    return dataclasses.replace(
+        placed, calibration=calibration, noise_label=placed.noise_name, unknown=calibration.unknown
+    )
 
 
-def native_gates(metadata: cirq.GridDeviceMetadata) -> list[cirq.Gate]:
-    """Returns the two-qubit gates that both the device and the compiler can use."""
-    general = cirq.PhasedXZGate(x_exponent=0.1, z_exponent=0.2, axis_phase_exponent=0.3)
-    return [
-        gate for gate in TWO_QUBIT_GATES if gate in metadata.gateset and general in metadata.gateset
-    ]
+def calibrated_processor(
+    name: str, device: cirq_google.GridDevice, metrics: cirq_google.Calibration
+) -> Processor:
+    """Returns a processor with a calibration's figures, and gives notice of any that it lacks."""
+    calibration = read_metrics(name, metrics, device)
+    if calibration.unknown:
+        notice(
+            f"The calibration of {name} gives no {', '.join(calibration.unknown)}, so it predicts "
+            f"nothing. Its metrics are: {', '.join(sorted(metrics))}."
+        )
+    if gaps := [part.qubits[0] for part in calibration.left_out]:
+        listed = ", ".join(map(str, gaps[:8])) + (", ..." if len(gaps) > 8 else "")
+        notice(
+            f"The calibration of {name} has gaps for {len(gaps)} of its qubits ({listed}), which "
+            "are not used."
+        )
+    return processor_from_calibration(name, calibration, device)
 
 
 @functools.cache

@@ -4,11 +4,15 @@ Google's hardware skips a one-qubit gate that only turns about Z, and a moment o
 no time. At γ = 0 the control would then be shorter than the game, and its idle qubits decay less.
 """
 
+from typing import TYPE_CHECKING
+
 import cirq
 from cirq_google.engine.calibration_to_noise_properties import DEFAULT_GATE_NS
 
-from qbj.devices.processors import Processor
 from qbj.support.progress import notice_once
+
+if TYPE_CHECKING:
+    from qbj.devices.processors import Processor
 
 
 def gate_times(device: cirq.Device | None) -> dict[type[cirq.Gate], float]:
@@ -29,7 +33,7 @@ def gate_times(device: cirq.Device | None) -> dict[type[cirq.Gate], float]:
     return DEFAULT_GATE_NS | {kind: nanos for kind, nanos in times.items() if kind not in idle}
 
 
-def with_fixed_timing(circuit: cirq.Circuit, processor: Processor) -> cirq.Circuit:
+def with_fixed_timing(circuit: cirq.Circuit, processor: "Processor") -> cirq.Circuit:
     """Returns a circuit in which an idle qubit waits out each moment that could vanish."""
     # While every qubit is still in |0⟩, time does no harm.
     places = [place for place, moment in enumerate(circuit) if place and _may_vanish(moment)]

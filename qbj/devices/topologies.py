@@ -2,15 +2,13 @@
 
 import ast
 import itertools
-import json
-import os
 import re
 
 import cirq
 import networkx as nx
 
 from qbj.support.errors import InputError, shown, whole_number
-from qbj.support.files import read_text
+from qbj.support.files import MAX_FILE_BYTES
 from qbj.support.numerals import exact_number
 from qbj.support.progress import notice
 
@@ -25,8 +23,8 @@ _Row = tuple[int, str, list[str]]
 """A line's number, its text and its fields."""
 
 
-def parse_topology(text: str) -> nx.Graph | None:
-    """Returns the graph that `text` names, or None if it names neither a shape nor a file."""
+def parse_shape(text: str) -> nx.Graph | None:
+    """Returns the graph that `text` names, or None if it names no shape."""
     shape, colon, size = text.strip().lower().partition(":")
     if colon and shape == "line":
         length = whole_number(f"In the device {shown(text)}, N of line:N", size, 2, MAX_QUBITS)
@@ -40,12 +38,14 @@ def parse_topology(text: str) -> nx.Graph | None:
             )
         grid = nx.grid_2d_graph(int(sides[1]), int(sides[2]))
         return nx.Graph((cirq.GridQubit(*a), cirq.GridQubit(*b)) for a, b in grid.edges)
-    return _read_edges(text) if os.path.exists(os.path.expanduser(text)) else None
+    return None
 
 
-def _read_edges(path: str) -> nx.Graph:
+def read_edges(text: str, path: str) -> nx.Graph:
     """Reads a coupler from each line: two qubit numbers, or two (row, column) pairs."""
-    rows = [row for row in _rows(read_text(path, "file of edges").lower()) if row[2]]
+    if len(text) > MAX_FILE_BYTES:
+        raise InputError(f"The edges in {path!r} are over 1 MB, the largest size accepted.")
+    rows = [row for row in _rows(text.lower()) if row[2]]
     first = next(
         (i for i, row in enumerate(rows) if not _is_heading(row[2], rows[-1][2])), len(rows)
     )
@@ -101,13 +101,11 @@ def _rows(text: str) -> list[_Row]:
 
 
 def _listed_edges(text: str) -> list | None:
-    """Reads a list of edges as JSON or Python writes it, alone or as a `coupling_map`."""
+    """Reads a list of edges as JSON or Python writes it."""
     try:
-        value = json.loads(text) if text.lstrip()[:1] == "{" else ast.literal_eval(text.strip())
+        value = ast.literal_eval(text.strip())
     except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
         return None
-    if isinstance(value, dict):
-        value = value.get("coupling_map", value.get("edges"))
     is_list = isinstance(value, list) and all(isinstance(edge, list | tuple) for edge in value)
     return value if is_list else None
 

@@ -32,8 +32,8 @@ class RunOptions:
     """Where and how to run, as the user gave it. `open_pipeline` checks it."""
 
     device: "DeviceLike | None" = _option(
-        "`willow_pink` (the default), `weber`, `rainbow`, `line:N`, `grid:RxC`, a file of edges, "
-        "or a Cirq device with `cirq.GridDeviceMetadata`."
+        "`willow_pink` (the default), `weber`, `rainbow`, `line:N`, `grid:RxC`, a Cirq device with "
+        "`cirq.GridDeviceMetadata`, or any file or object that `load_calibration` takes."
     )
     noise: "cirq.NoiseModel | None" = _option("A noise model in place of the device's own.")
     depolarize: float | None = _option(

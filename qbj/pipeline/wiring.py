@@ -10,10 +10,10 @@ import cirq
 
 from qbj.compilers.transforming import check_transformer
 from qbj.devices import engine
-from qbj.devices.calibration import READOUT_ERRORS
+from qbj.devices.calibration import READOUT_ERRORS, require_known
 from qbj.devices.noise_models import calibration_of, simplest_form
 from qbj.devices.noise_sources import with_scaled_noise
-from qbj.devices.processors import Processor, load_processor
+from qbj.devices.processors import GOOGLE_PROCESSORS, Processor, load_processor
 from qbj.mitigation.methods import needs_readout_errors, read_mitigation
 from qbj.pipeline.disk_store import DiskStore
 from qbj.pipeline.options import RunOptions
@@ -83,7 +83,8 @@ def _knows_readout(options: RunOptions, processor: Processor) -> bool:
     """Whether the processor's readout errors are the sampler's: its own, or given for it."""
     if READOUT_ERRORS in processor.unknown:
         return False
-    if options.is_on_engine or options.noise is not None:
+    is_given = processor.calibration is not None and processor.name not in GOOGLE_PROCESSORS
+    if is_given or options.is_on_engine or options.noise is not None:
         return True
     simulated = getattr(options.sampler, "noise", None)
     if not isinstance(simulated, cirq.NoiseModel):
@@ -98,6 +99,7 @@ def _on_model(options: RunOptions, stack: contextlib.ExitStack, seed: int) -> _P
         processor = with_scaled_noise(processor, options.noise_scale)
     if options.dry_run:
         return processor, ModelRunner(Workers(), seed), _store_to_read(options.out)
+    require_known(processor.name, processor.unknown)
     workers = stack.enter_context(open_workers(options.workers, options.scheduler))
     out = options.out
     store = MemoryStore() if out is None else DiskStore(Folder(prepare_folder(out)))

@@ -13,8 +13,7 @@ import qbj
 from qbj.blackjack.encodings.rank.compiler import compile_opening
 from qbj.devices.engine import Configuration
 from qbj.devices.google_properties import read_properties
-from qbj.devices.metrics import calibrated_processor
-from qbj.devices.processors import load_processor
+from qbj.devices.processors import calibrated_processor, load_processor
 from qbj.devices.timing import with_fixed_timing
 from qbj.pipeline.model import DeviceModel
 from qbj.support.progress import notice_once
@@ -91,7 +90,7 @@ def test_a_device_with_no_durations_still_waits():
         gate.gate_duration_picos = 0
     metrics = cirq_google.Calibration(metrics=small_metrics())
     processor = calibrated_processor("chip", cirq_google.GridDevice.from_proto(spec), metrics)
-    assert "gate durations" in processor.unknown
+    assert "one-qubit gate durations" in processor.unknown
     gates = (
         op.gate for op in with_fixed_timing(compile_opening(processor), processor).all_operations()
     )

@@ -2,12 +2,12 @@ import cirq
 import pytest
 
 import qbj
-from qbj.devices.topologies import parse_topology
+from qbj.devices.sources import read_named
 
 
 def edges_of(tmp_path, text):
     (tmp_path / "edges").write_bytes(text.encode())
-    return {frozenset(edge) for edge in parse_topology(str(tmp_path / "edges")).edges}
+    return {frozenset(edge) for edge in read_named(str(tmp_path / "edges")).edges}
 
 
 @pytest.mark.parametrize(

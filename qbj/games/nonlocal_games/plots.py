@@ -9,6 +9,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.colors import CenteredNorm
 from matplotlib.figure import Figure
 
+from qbj.reports.chip import chip_positions
 from qbj.reports.figures import AxesLike, panels
 
 
@@ -48,7 +49,7 @@ def map_figure(
 ) -> Figure:
     """Marks the middle of each place. Where several have one middle, the best is on top."""
     figure, (axes,) = panels(ax, title, size=(7.4, 6.4))
-    spots = _positions(chip)
+    spots = chip_positions(chip)
     couplers = [(spots[a], spots[b]) for a, b in chip.edges]
     axes.add_collection(LineCollection(couplers, colors="0.85", zorder=0))
     axes.plot(*np.transpose(list(spots.values())), ".", color="0.6", zorder=1)
@@ -82,9 +83,3 @@ def map_figure(
     else:
         axes.set(xticks=[], yticks=[])
     return figure
-
-
-def _positions(chip: nx.Graph) -> dict[cirq.Qid, tuple[float, float]]:
-    if all(isinstance(qubit, cirq.GridQubit) for qubit in chip):
-        return {qubit: (qubit.col, qubit.row) for qubit in chip}
-    return {qubit: tuple(spot) for qubit, spot in nx.kamada_kawai_layout(chip).items()}

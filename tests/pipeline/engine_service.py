@@ -1,4 +1,4 @@
-"""A stand-in for the Quantum Engine's service, behind Cirq's own configs, samplers and jobs."""
+"""A stand-in for the Quantum Engine's service, behind Cirq's own configs, stream and jobs."""
 
 import functools
 import http
@@ -10,7 +10,8 @@ import cirq_google
 import numpy as np
 from cirq_google.api import v2
 from cirq_google.cloud import quantum
-from cirq_google.engine import util, virtual_engine_factory
+from cirq_google.engine import EngineException, util, virtual_engine_factory
+from cirq_google.engine.stream_manager import StreamManager
 
 State = quantum.ExecutionStatus.State
 
@@ -40,21 +41,42 @@ def small_metrics(scale=1.0):
     } | {"cz_inferred_gate_error_pauli": {pair: [scale * 0.003] for pair in PAIRS}}
 
 
+class FarEnd:
+    """The service's side of the calls that Cirq's `StreamManager` makes."""
+
+    def __init__(self, service):
+        self._service = service
+
+    async def quantum_run_stream(self, requests, timeout=None):
+        async def responses():
+            async for request in requests:
+                created = request.create_quantum_program_and_job
+                if answer := self._service.answer(created.quantum_job.name):
+                    yield quantum.QuantumRunStreamResponse(message_id=request.message_id, **answer)
+
+        return responses()
+
+    async def cancel_quantum_job(self, request):
+        self._service.cancelled.append(request.name)
+
+
 class Service:
-    """One processor. Each job runs once, without noise, when it is submitted.
+    """One processor. Each job runs once, without noise, when the service takes it.
 
     Attributes:
         jobs: What each job was submitted with, by its program's and its own id.
-        events: "submit" and "fetch", in the order that they came.
-        faults: What goes wrong with the job of each number: "refused", "failed", or an exception
-            that is raised once when it is fetched.
+        sent: How many jobs have been sent, taken or not.
+        cancelled: The jobs that the client has asked to cancel.
+        faults: What goes wrong with the job of each number: "refused", "failed", "slow", which
+            never answers over the stream, or an exception that is raised once when it is awaited.
     """
 
     def __init__(self):
         self.snapshots = {"monday": small_metrics()}
-        self.jobs, self.events, self.faults = {}, [], {}
+        self.jobs, self.sent, self.cancelled, self.faults, self._posted = {}, 0, [], {}, {}
         self._simulator = cirq.Simulator(seed=1)
         self._context = types.SimpleNamespace(client=self, timeout=None)
+        self.stream = StreamManager(FarEnd(self))
         self.processor = mock.create_autospec(cirq_google.EngineProcessor, instance=True)
         self.processor.configure_mock(project_id="mine", processor_id="chip")
         self.processor.get_config.side_effect = self._config
@@ -74,20 +96,35 @@ class Service:
 
     async def get_job_async(self, project, program_id, job_id, return_run_context):
         if (program_id, job_id) not in self.jobs:
-            raise cirq_google.engine.EngineException("no such job", http.HTTPStatus.NOT_FOUND)
-        state = State.SUCCESS if self.jobs[program_id, job_id].result else State.FAILURE
-        return quantum.QuantumJob(name=job_id, execution_status={"state": state})
+            raise EngineException("no such job", http.HTTPStatus.NOT_FOUND)
+        return _status(job_id, self.jobs[program_id, job_id])
 
     async def get_job_results_async(self, project, program_id, job_id):
         job = self.jobs[program_id, job_id]
-        if job.fault:
+        if isinstance(job.fault, BaseException):
             fault, job.fault = job.fault, None
             raise fault
-        self.events.append("fetch")
         return job.result
 
+    def answer(self, job_id):
+        """Takes or refuses a job that has come over the stream. Returns the response's fields."""
+        program_id, job = self._posted.pop(job_id)
+        if job.fault == "refused":
+            return {"error": quantum.StreamError(message="quota")}
+        results = self._simulator.run_sweep(job.circuit, job.sweep, job.shots)
+        proto = v2.results_to_proto([results], v2.find_measurements(job.circuit))
+        job.ones = [int(np.sum(result.records["round"])) for result in results]
+        job.result = job.fault != "failed" and quantum.QuantumResult(result=util.pack_any(proto))
+        self.jobs[program_id, job_id] = job
+        if isinstance(job.fault, BaseException):  # Cirq then polls for the job.
+            return {"error": quantum.StreamError(message="the stream broke")}
+        if job.fault == "slow":
+            return None
+        return {"result": job.result} if job.result else {"job": _status(job_id, job)}
+
     def _config(self, device_config_revision=None, config_name=""):
-        snapshot = device_config_revision.id if device_config_revision else [*self.snapshots][-1]
+        is_pinned = device_config_revision is not None
+        snapshot = device_config_revision.id if is_pinned else [*self.snapshots][-1]
         if snapshot not in self.snapshots or config_name not in ("", "default", "other"):
             return None
         calibration = cirq_google.Calibration(metrics=self.snapshots[snapshot])
@@ -100,27 +137,36 @@ class Service:
         return cirq_google.engine.ProcessorConfig(
             quantum_processor_config=proto,
             processor=self.processor,
-            device_config_revision=device_config_revision,
+            device_config_revision=device_config_revision or cirq_google.engine.Run("current"),
         )
 
     def _submit(self, program, *, params, repetitions, program_id, job_id, **selector):
-        fault = self.faults.pop(self.events.count("submit") + 1, None)
-        self.events.append("submit")
-        if fault == "refused":
-            raise cirq_google.engine.EngineException("quota", http.HTTPStatus.TOO_MANY_REQUESTS)
+        """Does what Cirq's `Engine.run_sweep` does, which returns before the service answers."""
         assert selector.keys() == {"run_name", "snapshot_id", "device_config_name"}
+        if selector["run_name"] and selector["snapshot_id"]:
+            print("Cirq says here that it prefers the snapshot to the run.")
         small_device().validate_circuit(program)
         serializer = cirq_google.CIRCUIT_SERIALIZER
-        circuit = serializer.deserialize(serializer.serialize(program))
-        results = self._simulator.run_sweep(circuit, params, repetitions)
-        proto = v2.results_to_proto([results], v2.find_measurements(circuit))
-        self.jobs[program_id, job_id] = types.SimpleNamespace(
-            circuit=circuit,
+        self.sent += 1
+        job = types.SimpleNamespace(
+            circuit=serializer.deserialize(serializer.serialize(program)),
             sweep=params,
             shots=repetitions,
             selector=(selector["snapshot_id"], selector["device_config_name"]),
-            ones=[int(np.sum(result.records["round"])) for result in results],
-            fault=fault,
-            result=fault != "failed" and quantum.QuantumResult(result=util.pack_any(proto)),
+            fault=self.faults.pop(self.sent, None),
         )
-        return self.get_program(program_id).get_job(job_id)
+        self._posted[job_id] = program_id, job
+
+        async def send_again():
+            raise EngineException("The quota is used up", http.HTTPStatus.TOO_MANY_REQUESTS)
+
+        parts = quantum.QuantumProgram(name=program_id), quantum.QuantumJob(name=job_id)
+        answer = self.stream.submit("projects/mine", *parts)
+        return cirq_google.EngineJob(
+            "mine", program_id, job_id, self._context, None, answer, send_again
+        )
+
+
+def _status(job_id, job):
+    state = State.SUCCESS if job.result else State.FAILURE
+    return quantum.QuantumJob(name=job_id, execution_status={"state": state})

@@ -2,6 +2,9 @@
 
 import os
 import re
+import signal
+import threading
+import time
 from pathlib import Path
 
 import cirq
@@ -25,7 +28,8 @@ def service(monkeypatch, tmp_path_factory):
     service = Service()
     monkeypatch.setattr(engine, "build_engine", {"mine": service}.__getitem__)
     monkeypatch.setenv("QBJ_DATA_DIR", str(tmp_path_factory.mktemp("data")))
-    return service
+    yield service
+    service.stream.stop()
 
 
 def run(out, shots=SHOTS, **arguments):
@@ -56,7 +60,6 @@ def test_one_config_gives_the_device_the_calibration_and_the_sampler(service, tm
     result = run(tmp_path)
     assert result.sampler == "the Quantum Engine of mine, snapshot monday, config default"
     assert service.processor.get_config.call_count == 1
-    assert service.events == ["submit"] * JOBS + ["fetch"] * JOBS
     assert {job.selector for job in service.jobs.values()} == {("monday", "default")}
     assert {batch["snapshot"] for batch in stored(tmp_path)} == {"monday"}
     assert_every_shot_is_recorded_once(service, tmp_path)
@@ -104,25 +107,55 @@ def test_readout_errors_that_the_calibration_lacks_are_measured(service, tmp_pat
     assert service.paid == WHOLE + 2 * SHOTS
 
 
-@pytest.mark.parametrize(
-    ("fault", "raised", "kept"),
-    [
-        ("failed", qbj.InputError, JOBS - 1),
-        ("refused", qbj.InputError, 2),
-        (ConnectionError("lost"), qbj.InputError, JOBS - 1),
-        (KeyboardInterrupt(), KeyboardInterrupt, 2),
-    ],
-)
-def test_a_run_without_out_goes_on_after_any_fault(service, caplog, fault, raised, kept):
+@pytest.mark.parametrize("fault", ["failed", "refused", ConnectionError("lost")])
+def test_a_run_without_out_goes_on_after_any_fault(service, fault):
     service.faults[3] = fault
-    with pytest.raises(raised) as caught:
+    with pytest.raises(qbj.InputError) as caught:
         run(None)
-    folder = re.search(r"add --out (\S+)", f"{caught.value} {caplog.text}")[1]
-    assert len(stored(folder)) == 2 * kept
+    folder = re.search(r"add --out (\S+)", str(caught.value))[1]
+    assert len(stored(folder)) == 2 * (service.sent - 1)
     assert run(folder).shots == SHOTS
     assert service.paid == WHOLE
     assert_every_shot_is_recorded_once(service, folder)
     assert len({frozenset(batch) for batch in stored(folder)}) == 1
+
+
+def test_a_refusal_gives_its_reason_and_no_further_job_is_sent(service, tmp_path):
+    service.faults[3] = "refused"
+    with pytest.raises(qbj.InputError, match=r"did not run the job.*quota is used up"):
+        run(tmp_path)
+    assert (service.sent, len(stored(tmp_path))) == (3, 2 * 2)
+
+
+def interrupted(service, folder, slow):
+    """Runs until every job is queued and a slow one is awaited, and then presses Ctrl-C."""
+    service.faults[slow], returned = "slow", threading.Event()
+
+    def press():
+        deadline = time.monotonic() + 60
+        while not returned.wait(0.02) and time.monotonic() < deadline:
+            if len(service.jobs) == JOBS and len(stored(folder)) == 2 * (slow - 1):
+                break
+        if not returned.wait(0.2):
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+
+    threading.Thread(target=press, daemon=True).start()
+    with pytest.raises(KeyboardInterrupt):
+        try:
+            run(folder)
+        finally:
+            returned.set()
+
+
+def test_ctrl_c_leaves_the_jobs_running(service, tmp_path):
+    interrupted(service, tmp_path, slow=3)
+    assert (run(tmp_path).computed, service.paid, service.cancelled) == (0, WHOLE, [])
+    assert_every_shot_is_recorded_once(service, tmp_path)
+
+
+def test_only_json_is_printed(service, cli):
+    flags = "--project=mine", "--processor=chip", "--encoding=strategy", "--set=deck=0,3,5"
+    assert cli.json("compare", *flags, "--gamma=0", "--shots=5")["shots"] == 5
 
 
 def test_a_run_that_ends_well_keeps_its_shots_too(service, caplog):
@@ -135,7 +168,7 @@ def test_a_job_is_on_the_disk_before_it_is_submitted(service, tmp_path):
 
     def die_once_submitted(**arguments):
         assert arguments["job_id"] in Folder(tmp_path).jobs
-        submit(**arguments)
+        submit(**arguments).results()
         raise SystemExit
 
     service.processor.run_sweep = die_once_submitted
@@ -146,9 +179,7 @@ def test_a_job_is_on_the_disk_before_it_is_submitted(service, tmp_path):
 
 
 def test_a_job_that_cannot_be_fetched_now_is_not_sent_again(service, tmp_path):
-    service.faults[1] = KeyboardInterrupt()
-    with pytest.raises(KeyboardInterrupt):
-        run(tmp_path)
+    interrupted(service, tmp_path, slow=1)
     next(iter(service.jobs.values())).fault = TimeoutError("no answer")
     with pytest.raises(qbj.InputError, match="Cannot fetch the job"):
         run(tmp_path)
@@ -163,13 +194,11 @@ def test_a_torn_line_is_fetched_again(service, tmp_path):
 
 
 def test_a_dry_run_counts_what_is_left_to_pay_and_touches_nothing(service, tmp_path):
-    service.faults[2] = KeyboardInterrupt()
-    with pytest.raises(KeyboardInterrupt):
-        run(tmp_path)
-    before = list(service.events), {path: path.read_bytes() for path in tmp_path.iterdir()}
+    interrupted(service, tmp_path, slow=2)
+    before = service.sent, {path: path.read_bytes() for path in tmp_path.iterdir()}
     for out, shots in [(tmp_path, 5), (tmp_path / "new", SHOTS + 5), (None, SHOTS + 5)]:
         assert run(out, SHOTS + 5, dry_run=True).total_shots == 2 * JOBS * shots
-    assert (service.events, {path: path.read_bytes() for path in tmp_path.iterdir()}) == before
+    assert (service.sent, {path: path.read_bytes() for path in tmp_path.iterdir()}) == before
     assert not any(Path(os.environ["QBJ_DATA_DIR"]).iterdir())
 
 
@@ -182,9 +211,8 @@ def test_a_dry_run_counts_what_is_left_to_pay_and_touches_nothing(service, tmp_p
     ],
 )
 def test_a_recalibration_asks_for_a_choice(service, tmp_path, choice, more, snapshot, runs):
-    service.faults = {2: KeyboardInterrupt(), JOBS: "failed"}
-    with pytest.raises(KeyboardInterrupt):
-        run(tmp_path)
+    service.faults[JOBS] = "failed"
+    interrupted(service, tmp_path, slow=2)
     service.snapshots["tuesday"] = small_metrics(1.1)
     with pytest.raises(qbj.InputError, match=r"(?s)recalibrated.*restart.*continue.*shot monday"):
         run(tmp_path)

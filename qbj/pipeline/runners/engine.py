@@ -1,10 +1,14 @@
 """Runs tasks as jobs on the Quantum Engine, so that none is lost or paid for twice."""
 
 import collections
+import contextlib
 import functools
 import http
+import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple, cast
+from concurrent.futures import Future, wait
+from typing import Any, NamedTuple, TypeAlias, cast
 
 import cirq
 import cirq_google
@@ -26,6 +30,9 @@ from qbj.simulators.distributions import Histogram
 from qbj.support.errors import InputError
 from qbj.support.progress import notice
 
+Results: TypeAlias = Sequence[cirq.Result]
+
+_SECONDS_TO_BE_TAKEN = 300
 _ENDED_BADLY = quantum.ExecutionStatus.State.FAILURE, quantum.ExecutionStatus.State.CANCELLED
 
 
@@ -37,6 +44,11 @@ class _Submitted(NamedTuple):
     tasks: Tasks
     record: Record
     job: AbstractJob
+    results: "Future[Results] | None"
+
+    @property
+    def has_failed(self) -> bool:
+        return bool(self.results and self.results.done() and self.results.exception())
 
 
 class JobQueue:
@@ -60,20 +72,38 @@ class JobQueue:
                 repetitions=record["shots"],
                 program_id=record["program_id"],
                 job_id=record["id"],
-                run_name=self.sampler.run_name,
+                # Given both, Cirq goes by the snapshot, and says so on stdout.
+                run_name="" if self.sampler.snapshot_id else self.sampler.run_name,
                 snapshot_id=self.sampler.snapshot_id,
                 device_config_name=self.sampler.device_config_name,
             )
 
+    def await_answer(self, record: Record, results: "Future[Results]") -> None:
+        """Returns once the service has taken or refused a job, which Cirq does not wait for."""
+        deadline, pause = time.monotonic() + _SECONDS_TO_BE_TAKEN, 0.02
+        while not wait([results], timeout=pause).done:
+            with refusals(f"Cannot ask for the job {record['id']}"):
+                if _state(self._find(record)) is not None:
+                    return
+            if time.monotonic() > deadline:
+                raise InputError(
+                    f"The engine has not taken the job {record['id']} in {_SECONDS_TO_BE_TAKEN} s."
+                )
+            pause = min(2 * pause, 2)
+
     def counts(
-        self, record: Record, find: Callable[[], AbstractJob], store: SamplerStore
+        self,
+        record: Record,
+        find: Callable[[], AbstractJob],
+        store: SamplerStore,
+        awaited: "Future[Results] | None" = None,
     ) -> Histogram:
         """Waits for a job. It is recorded as failed only if it is sure never to give results."""
         with refusals(f"Cannot fetch the job {record['id']}"):
             job = None
             try:
                 job = find()
-                results = job.results()
+                results = job.results() if awaited is None else awaited.result()
             except Exception as error:
                 if not _is_final(error, job):
                     raise
@@ -155,8 +185,11 @@ class EngineRunner(Runner):
         # After a failure nothing more is sent, but whatever is queued is still collected.
         while queued or (unsent and not errors):
             try:
-                if unsent and not errors and len(queued) < self._queue.sampler.max_concurrent_jobs:
-                    queued.append(self._submit(unsent.popleft(), store))
+                has_room = len(queued) < self._queue.sampler.max_concurrent_jobs
+                if unsent and has_room and not (errors or any(job.has_failed for job in queued)):
+                    queued.append(sent := self._submit(unsent.popleft(), store))
+                    if sent.results is not None:
+                        self._queue.await_answer(sent.record, sent.results)
                 else:
                     yield self._collect(queued.popleft(), store)
             except InputError as error:
@@ -186,11 +219,13 @@ class EngineRunner(Runner):
         }
         record = jobs.job_record(tasks, store.routed, place)
         store.write([record])
-        return _Submitted(tasks, record, self._queue.submit(record, circuit, sweep_of(tasks)))
+        job = self._queue.submit(record, circuit, sweep_of(tasks))
+        is_streamed = isinstance(job, cirq_google.EngineJob)
+        return _Submitted(tasks, record, job, _awaited(job) if is_streamed else None)
 
     def _collect(self, submitted: _Submitted, store: SamplerStore) -> Batch:
-        tasks, record, job = submitted
-        counts = self._queue.counts(record, lambda: job, store)
+        tasks, record, job, results = submitted
+        counts = self._queue.counts(record, lambda: job, store, results)
         return Batch(tasks, counts, ids=jobs.batch_ids(record), notes=jobs.batch_notes(record))
 
 
@@ -199,10 +234,35 @@ def queue_of(sampler: cirq.Sampler) -> JobQueue | None:
     return JobQueue(sampler) if type(sampler) is cirq_google.ProcessorSampler else None
 
 
+def _awaited(job: AbstractJob) -> "Future[Results]":
+    """Waits for a job on a thread of its own. Cirq cancels a job whose wait Ctrl-C interrupts."""
+    future: Future[Results] = Future()
+
+    def fetch() -> None:
+        try:
+            future.set_result(job.results())
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=fetch, daemon=True).start()
+    return future
+
+
+def _state(job: AbstractJob) -> quantum.ExecutionStatus.State | None:
+    """Returns a job's state, or None if the service does not know the job."""
+    try:
+        return job.execution_status()
+    except cirq_google.engine.EngineException as error:
+        if error.code != http.HTTPStatus.NOT_FOUND:
+            raise
+        return None
+
+
 def _is_final(error: Exception, job: AbstractJob | None) -> bool:
     """Whether a job failed or never arrived. After a lost connection, it may yet be fetched."""
-    if job is None and isinstance(error, KeyError):  # A virtual engine's "not found".
-        return True
-    if getattr(error, "code", None) == http.HTTPStatus.NOT_FOUND:
-        return True
-    return job is not None and job.execution_status() in _ENDED_BADLY
+    if job is None:  # A KeyError is a virtual engine's "not found".
+        code = getattr(error, "code", None)
+        return isinstance(error, KeyError) or code == http.HTTPStatus.NOT_FOUND
+    with contextlib.suppress(Exception):  # The first error is the one to tell.
+        return _state(job) in (None, *_ENDED_BADLY)
+    return False

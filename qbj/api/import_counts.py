@@ -1,22 +1,23 @@
 """`qbj import`: counts taken elsewhere, as records."""
 
 import dataclasses
-from collections.abc import Iterable, Mapping
+import os
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from qbj.api.kinds import read_readout
 from qbj.bundles.bundle import machine_name, read_exports
-from qbj.bundles.count_files import file_rows, mapping_rows
-from qbj.bundles.counts import BIT_ORDERS, read_rows
-from qbj.bundles.importing import Importer, Source
+from qbj.bundles.count_files import Found, found_in, found_in_file
+from qbj.bundles.counts import BIT_ORDERS
+from qbj.bundles.importing import Importer
 from qbj.records.folder import Folder
 from qbj.reports.results import Tabular
 from qbj.support.documents import OMITTED, Row
-from qbj.support.errors import InputError, choice, file_path, listed, truth
+from qbj.support.errors import InputError, choice, file_path, truth
 from qbj.support.files import FilePath
 
-CountsLike: TypeAlias = FilePath | Mapping[Any, Any]
+CountsLike: TypeAlias = FilePath | Mapping[Any, Any] | Any
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -51,7 +52,7 @@ def import_counts(
     folder: FilePath,
     counts: CountsLike | Iterable[CountsLike],
     *,
-    bit_order: str,
+    bit_order: str | None = None,
     name: str | None = None,
     force: bool = False,
 ) -> ImportedCounts:
@@ -59,10 +60,12 @@ def import_counts(
 
     Args:
         folder: The folder that `export_circuits` wrote.
-        counts: A JSON or CSV file, a mapping {file: {outcome: count}}, or a list of these. In a
-            mapping, a `cirq.Result` may stand for a circuit's counts.
+        counts: A JSON or CSV file, a mapping {file: result}, a `PrimitiveResult`, or a list of
+            these or of results in the manifest's order. A result is {outcome: count}, a list of
+            samples, a `cirq.Result`, a `BitArray` or Braket's result.
         bit_order: `cirq` if the first measured bit is the leftmost or highest, and `qiskit` if it
-            is the rightmost or lowest, as in `get_counts`.
+            is the rightmost or lowest, as in `get_counts`. The results of Qiskit's sampler and
+            of Braket need none.
         name: The machine. Counts under different names are never pooled. It may be left out
             for counts that the latest export's machine, at first `another machine`, still owes.
         force: Whether to record counts that seem to be in the wrong order or of other circuits.
@@ -86,7 +89,8 @@ def import_counts(
         >>> [(run.sampler, round(run.points[0].noisy, 4)) for run in qbj.report("run").runs]
         [('cirq.sample', 0.1024)]
     """
-    order, is_forced = choice("bit order", bit_order, BIT_ORDERS), truth("force", force)
+    order = None if bit_order is None else choice("bit order", bit_order, BIT_ORDERS)
+    is_forced = truth("force", force)
     exports = read_exports(Path(file_path("folder", folder)))
     if not exports:
         raise InputError(
@@ -96,13 +100,12 @@ def import_counts(
     records = Folder(file_path("folder", folder))
     machine = machine_name(exports[-1].name if name is None else name, records)
     importer = Importer(records, exports, machine, read_readout)
-    given = [counts] if isinstance(counts, Mapping) else listed("counts", counts, "['counts.json']")
-    sources = [_source(each, importer.widths, order) for each in given]
-    if not any(source.rows for source in sources):
-        labels = " or ".join(source.label for source in sources[:3]) or "an empty list"
+    files = _read(counts)
+    if not (sources := importer.read(files, order)):
+        labels = " or ".join(dict.fromkeys(label for label, _ in files[:3])) or "an empty list"
         raise InputError(f"There are no shots in {labels}.")
     if not is_forced:
-        importer.check(sources, order)
+        importer.check(sources)
     batches, path = importer.add(sources, is_named=name is not None)
     missing, short = importer.unfinished()
     return ImportedCounts(
@@ -117,8 +120,14 @@ def import_counts(
     )
 
 
-def _source(counts: CountsLike, widths: Mapping[str, int], bit_order: str) -> Source:
-    if isinstance(counts, Mapping):
-        return Source("the counts", read_rows(mapping_rows(counts), widths, bit_order))
-    path = file_path("Each file of counts", counts)
-    return Source(repr(path), read_rows(file_rows(path), widths, bit_order))
+def _read(counts: Any) -> list[tuple[str, Found]]:
+    """Returns what each file or object holds, with a label for messages."""
+    if counts is None or isinstance(counts, str | bytes | os.PathLike):
+        path = file_path("Each file of counts", counts)
+        return [(repr(path), found_in_file(path))]
+    if not isinstance(counts, list | tuple | set | Iterator):
+        return [("the counts", found_in(counts, "the counts"))]
+    parts = list(counts)
+    if any(isinstance(part, list) for part in parts):  # Each circuit's list of shots.
+        return [("the counts", found_in(parts, "the counts"))]
+    return [found for part in parts for found in _read(part)]

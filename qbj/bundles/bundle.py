@@ -66,6 +66,11 @@ class Export:
     records: Sequence[Record]
     tasks: Sequence[ExportedTask]
 
+    @property
+    def to_run(self) -> list[ExportedTask]:
+        """The tasks that its manifest lists, in that order."""
+        return [task for task in self.tasks if task.held < self.shots]
+
     def save(self, folder: Path) -> str:
         """Writes the export's own file, and returns its path in the folder."""
         fields = vars(self) | {"tasks": [vars(task) for task in self.tasks]}

@@ -5,10 +5,12 @@ import csv
 import io
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from qbj.bundles.vendor_results import VendorReader
 from qbj.readouts.shots import count_shots
 from qbj.support.errors import InputError, shown
 from qbj.support.files import read_text, separator_of
@@ -18,8 +20,8 @@ MAX_BYTES = 200_000_000
 _MAX_PRINTED_BYTES = 2_000_000
 
 _ACCEPTED = (
-    'Accepted: JSON such as {"circuits/task-….qasm": {"01": 480, "11": 520}}, or CSV with the '
-    "columns file, bits and count."
+    'Accepted: JSON such as {"circuits/task-….qasm": {"01": 480, "11": 520}}, CSV with the '
+    "columns file, bits and count, or the results of Qiskit's sampler or of Braket."
 )
 # What the columns of the circuit, the outcome and the count may be called, likeliest first.
 _HEADINGS = (
@@ -31,18 +33,37 @@ _JSON_START = re.compile(r"(\s*+(#|//).*+)*+\s*+(?=(Counter\()?[{\[])")
 _ASIDE = re.compile(r"|#(?![A-Z/0]+[!?]?$).*|(?i:(grand |sub)?totals?|sum):?")
 _OUTCOME = re.compile(r"""[\s'"=(\[|]*\d.*""")
 _CIRCUIT = re.compile(r"(?i)(.*[/\\])?(task|readout)-[\w.]+")
+_RESULT_FIELDS = {"__type__", "measuredQubits", "num_bits", "data"}
 _SEPARATORS = "\t;,| "
 # A title and a header come first, so the table is looked for in this many lines.
 _LINES_TO_TRY = 50
 
 
 class CountRow(NamedTuple):
-    """How often a circuit gave an outcome, as the user wrote it. `where` starts a message."""
+    """How often a circuit gave an outcome, as the user wrote it.
+
+    Attributes:
+        where: What a message about it starts with.
+        bit_order: The order that its form always has, if any. Its outcome is then a bit string.
+    """
 
     circuit: str
     outcome: object
     shots: object
     where: str
+    bit_order: str | None = None
+
+
+class Found(NamedTuple):
+    """What a file or an object holds.
+
+    Attributes:
+        rows: The rows of the circuits that it names.
+        unnamed: The rows of each circuit that it does not name, in order.
+    """
+
+    rows: list[CountRow]
+    unnamed: list[list[CountRow]]
 
 
 class _Columns(NamedTuple):
@@ -54,23 +75,51 @@ class _Columns(NamedTuple):
     size: int
 
 
-class _Pairs(list):
-    """A JSON object that keeps a repeated key, where a dict would lose its first counts."""
+class _Pairs(dict):
+    """A JSON object that also keeps a repeated key's first counts, which a dict would lose."""
+
+    def __init__(self, pairs: list[tuple[str, Any]]) -> None:
+        super().__init__(pairs)
+        self.pairs = pairs
 
 
-def file_rows(path: str) -> Iterator[CountRow]:
-    """Yields a file's rows. One that names no circuit is taken to be named after its own."""
-    text = read_text(path, "file of counts", MAX_BYTES)
-    if start := _JSON_START.match(text):
-        return _nested_rows(
-            _document(text[start.end() :].strip(), path), repr(path), Path(path).stem
-        )
-    return _table_rows(text, path)
+def found_in_file(path: str) -> Found:
+    """Reads a file. One that names no circuit may be named after its own."""
+    text, stem = read_text(path, "file of counts", MAX_BYTES), Path(path).stem
+    if not (start := _JSON_START.match(text)):
+        return Found(list(_table_rows(text, path)), [])
+    found = found_in(_document(text[start.end() :].strip(), path), repr(path))
+    if len(found.unnamed) == 1 and _CIRCUIT.fullmatch(stem):
+        return Found([row._replace(circuit=stem) for row in found.unnamed[0]], [])
+    return found
 
 
-def mapping_rows(counts: Mapping[Any, Any]) -> Iterator[CountRow]:
-    """Yields the rows of {file: counts}, where counts may be any shots that a readout takes."""
-    return _nested_rows(counts, "the counts", None)
+def found_in(value: Any, source: str) -> Found:
+    """Reads {file: result}, a job, a list of results or one result, in any form of each."""
+    reader = VendorReader(source)
+
+    def rows(name: str, result: Any, where: str) -> list[CountRow]:
+        shots = reader.shots_of(result)
+        order = None if shots is None else shots.bit_order
+        pairs = _outcomes(result, where) if shots is None else shots.counts.items()
+        return [CountRow(name, bits, count, where, order) for bits, count in pairs]
+
+    results = reader.results_of(value)
+    if results is None and isinstance(value, list | tuple):
+        results = [value] if all(isinstance(shot, str) for shot in value) else list(value)
+    if results is None and (not isinstance(value, Mapping) or _is_one_result(value)):
+        results = [value]
+    if results is not None:
+        numbered = enumerate(results, 1)
+        return Found([], [rows("", each, f"In {source}, result {n}") for n, each in numbered])
+    named = ((str(name), each) for name, each in _pairs(value) or ())
+    return Found([r for n, each in named for r in rows(n, each, f"In {source}, {shown(n)}")], [])
+
+
+def _is_one_result(value: Mapping[Any, Any]) -> bool:
+    if not _RESULT_FIELDS.isdisjoint(value):
+        return True
+    return bool(value) and all(_OUTCOME.fullmatch(str(k)) and not _pairs(value[k]) for k in value)
 
 
 def _document(text: str, path: str) -> object:
@@ -87,24 +136,9 @@ def _document(text: str, path: str) -> object:
 
 
 def _pairs(value: object) -> list[tuple[Any, Any]] | None:
-    if isinstance(value, Mapping):
-        return list(value.items())
-    return value if isinstance(value, _Pairs) else None
-
-
-def _nested_rows(document: object, source: str, own_name: str | None) -> Iterator[CountRow]:
-    circuits = _pairs(document)
-    if circuits is None:
-        raise InputError(
-            f"{source} does not say which circuit gave which counts. Key them by the manifest's "
-            f"`file`, as dict(zip(files, counts)) does. {_ACCEPTED}"
-        )
-    if own_name and all(_OUTCOME.fullmatch(str(key)) and not _pairs(v) for key, v in circuits):
-        circuits = [(own_name, document)]
-    for name, counts in circuits:
-        where = f"In {source}, {shown(str(name))}"
-        for outcome, count in _outcomes(counts, where):
-            yield CountRow(str(name), outcome, count, where)
+    if isinstance(value, _Pairs):
+        return value.pairs
+    return list(value.items()) if isinstance(value, Mapping) else None
 
 
 def _outcomes(counts: Any, where: str) -> list[tuple[Any, Any]]:
@@ -113,6 +147,8 @@ def _outcomes(counts: Any, where: str) -> list[tuple[Any, Any]]:
     if (pairs := _pairs(counts)) is not None:
         inner = next((_pairs(value) for key, value in pairs if key == "counts"), None)
         return pairs if inner is None else inner
+    if isinstance(counts, list | tuple) and all(isinstance(shot, str) for shot in counts):
+        return list(Counter(counts).items())
     try:
         return list(count_shots(counts, None).items())
     except InputError:
@@ -131,8 +167,9 @@ def _table_rows(text: str, path: str) -> Iterator[CountRow]:
         cells += [""] * (columns.size - len(cells))
         name = Path(path).stem if columns.circuit is None else cells[columns.circuit]
         row = CountRow(name, cells[columns.outcome], cells[columns.shots], where)
-        if not all(row) or len(cells) > columns.size:
-            fault = "more cells than the first row" if all(row) else "an empty cell"
+        is_whole = all((row.circuit, row.outcome, row.shots))
+        if not is_whole or len(cells) > columns.size:
+            fault = "more cells than the first row" if is_whole else "an empty cell"
             raise InputError(f"{where}, {shown(separator.join(cells))}, has {fault}. {_ACCEPTED}")
         yield row
 

@@ -35,19 +35,22 @@ def circuit_name(file: str) -> str:
 
 
 def read_rows(
-    rows: Iterable[CountRow], widths: Mapping[str, int], bit_order: str
+    rows: Iterable[CountRow], widths: Mapping[str, int], bit_order: str | None
 ) -> list[BitCount]:
     """Returns the rows that have shots, with the first measured bit on the left.
 
     Args:
         rows: All the rows of one file.
         widths: The number of measured bits of each circuit of the bundle, by `circuit_name`.
-        bit_order: `qiskit` if the first measured bit is the rightmost or lowest, else `cirq`.
+        bit_order: `qiskit` if the first measured bit is the rightmost or lowest, else `cirq`. Rows
+            whose form has an order of its own need none.
     """
     named = [(_known_name(row, widths), row) for row in rows]
-    base = _base([(row, widths[name]) for name, row in named])
-    step = -1 if bit_order == "qiskit" else 1
-    read = (BitCount(n, _bits(row, widths[n], base)[::step], _shots(row)) for n, row in named)
+    base = _base([(row, widths[name]) for name, row in named if not row.bit_order])
+    read = (
+        BitCount(name, _bits(row, widths[name], base)[:: _step(row, bit_order)], _shots(row))
+        for name, row in named
+    )
     return [count for count in read if count.shots]
 
 
@@ -57,6 +60,20 @@ def summed(rows: Iterable[BitCount]) -> dict[str, dict[str, int]]:
     for row in rows:
         counts[row.circuit][row.bits] += row.shots
     return {name: dict(sorted(own.items())) for name, own in counts.items()}
+
+
+def _step(row: CountRow, bit_order: str | None) -> int:
+    if not (row.bit_order or bit_order):
+        raise InputError(
+            f"{row.where}: these counts do not say which bit was measured first. Give --bit-order "
+            "cirq if it is the leftmost, or --bit-order qiskit if it is the rightmost."
+        )
+    if row.bit_order and bit_order not in (None, row.bit_order):
+        raise InputError(
+            f"{row.where}: such a result is always in the bit order {row.bit_order}. Leave out "
+            "--bit-order."
+        )
+    return -1 if (row.bit_order or bit_order) == "qiskit" else 1
 
 
 def _known_name(row: CountRow, widths: Mapping[str, int]) -> str:
@@ -101,6 +118,11 @@ def _is_padded(text: str) -> bool:
 
 def _bits(row: CountRow, width: int, base: int) -> str:
     text = _text(row)
+    if row.bit_order and len(text) != width:
+        raise InputError(
+            f"{row.where} has {len(text)} bits, and {row.circuit} measures {width}. These are "
+            "probably the results of another bundle, or in another order than manifest.json's."
+        )
     is_digits = bool((_BITS if base == 2 else _DIGITS).fullmatch(text))
     if not (is_digits or _PREFIXED.fullmatch(text)):
         raise InputError(

@@ -16,26 +16,35 @@ SUFFIXES = {"qasm2": ".qasm", "qasm3": ".qasm", "cirq": ".json"}
 @dataclasses.dataclass(frozen=True)
 class _Dialect:
     header: str
+    turn: str
     registers: str
     measure: str
+    fsim_parts: str = ""
 
 
 _DIALECTS = {
     "qasm2": _Dialect(
         header='OPENQASM 2.0;\ninclude "qelib1.inc";',
+        turn="u3",
         registers="qreg q[{qubits}];\ncreg c[{bits}];",
         measure="measure {qubit} -> c[{bit}];",
     ),
     "qasm3": _Dialect(
-        header='OPENQASM 3.0;\ninclude "stdgates.inc";',
+        # Braket has no stdgates.inc, so every gate is defined from the language's own U.
+        header="OPENQASM 3.0;\ngate cz a,b { ctrl @ U(0,0,pi) a,b; }",
+        turn="U",
         registers="qubit[{qubits}] q;\nbit[{bits}] c;",
         measure="c[{bit}] = measure {qubit};",
+        fsim_parts="gate rx(t) a { U(t,-pi/2,pi/2) a; }\n"
+        "gate rz(t) a { U(0,0,t) a; }\n"
+        "gate cx a,b { U(pi/2,0,pi) b; cz a,b; U(pi/2,0,pi) b; }\n"
+        "gate crz(t) a,b { ctrl @ U(0,0,t) a,b; U(0,0,-t/2) a; }",
     ),
 }
 
 
 def _fsim(theta: str, phi: str = "") -> str:
-    """Returns Cirq's fSim(θ, φ) on the qubits a and b, in gates that both dialects include."""
+    """Returns Cirq's fSim(θ, φ) on the qubits a and b, in gates that both dialects have."""
     swap = f"rx(pi/2) a; rx(pi/2) b; cx a,b; rx({theta}) a; rz({theta}) b; cx a,b;"
     phase = f" rz(-{phi}/2) a; crz(-{phi}) a,b;" if phi else ""
     return f"{swap} rx(-pi/2) a; rx(-pi/2) b;{phase}"
@@ -77,6 +86,8 @@ def _qasm_lines(
     measured = Measurements.of(circuit).qubits
     gates = {op.gate for op in circuit.all_operations() if len(op.qubits) == 2}
     yield dialect.header
+    if dialect.fsim_parts and gates & _DEFINED_GATES.keys():
+        yield dialect.fsim_parts
     for gate, (name, body) in _DEFINED_GATES.items():
         if gate in gates:
             yield f"gate {name} a,b {{ {body} }}"
@@ -90,10 +101,10 @@ def _qasm_lines(
         for op in moment:
             if isinstance(op.gate, cirq.MeasurementGate):  # OpenQASM cannot invert a result.
                 inverted = itertools.compress(op.qubits, op.gate.invert_mask)
-                layers[0] += [f"x {names[qubit]};" for qubit in inverted]
+                layers[0] += [f"{dialect.turn}(pi,0,pi) {names[qubit]};" for qubit in inverted]
                 continue
             operands = ",".join(names[qubit] for qubit in op.qubits)
-            for layer, step in zip(layers, _steps(op.gate, resolver), strict=False):
+            for layer, step in zip(layers, _steps(op.gate, resolver, dialect.turn), strict=False):
                 layer.append(f"{step} {operands};")
         for layer in filter(None, layers):
             yield from layer
@@ -102,7 +113,7 @@ def _qasm_lines(
         yield dialect.measure.format(qubit=names[qubit], bit=bit)
 
 
-def _steps(gate: cirq.Gate | None, resolver: cirq.ParamResolver) -> list[str]:
+def _steps(gate: cirq.Gate | None, resolver: cirq.ParamResolver, turn: str) -> list[str]:
     """Returns the gates, one or two in a row, that stand for a native gate."""
     if not isinstance(gate, cirq.PhasedXZGate):
         return ["cz" if gate == cirq.CZ else _DEFINED_GATES[gate][0]]
@@ -110,13 +121,13 @@ def _steps(gate: cirq.Gate | None, resolver: cirq.ParamResolver) -> list[str]:
     x, z, axis = (float(resolver.value_of(exponent)) for exponent in exponents)
     before, after = 0.5 - axis, z + axis - 0.5
     if not cirq.is_parameterized(gate.x_exponent):
-        return [_u3(x, after, before)]
+        return [turn + _angles(x, after, before)]
     # A machine drops a turn by 0, so the control would be shorter than the game. Two quarter turns
     # with a free Z rotation between them make any turn, and take equally long at every angle.
-    return [_u3(0.5, 0.0, before + 0.5), _u3(0.5, after + 0.5, x + 1)]
+    return [turn + _angles(0.5, 0.0, before + 0.5), turn + _angles(0.5, after + 0.5, x + 1)]
 
 
-def _u3(*half_turns: float) -> str:
+def _angles(*half_turns: float) -> str:
     # OpenQASM 2 has no number such as 1e-17, so the angles are written without an exponent.
     angles = (f"{math.pi * each:.15f}".rstrip("0").rstrip(".") for each in half_turns)
-    return f"u3({','.join(angles)})"
+    return f"({','.join(angles)})"

@@ -1,5 +1,6 @@
 """Turns a machine's counts into batches of its own run."""
 
+import contextlib
 import functools
 import math
 from collections import Counter, defaultdict
@@ -10,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from qbj.bundles.bundle import Export, ExportedTask, held_shots, signed, signed_id
-from qbj.bundles.counts import BitCount, circuit_name, summed
+from qbj.bundles.count_files import CountRow, Found
+from qbj.bundles.counts import BitCount, circuit_name, read_rows, summed
 from qbj.bundles.guard import Observed, check_counts, foreign_files, order_lead
 from qbj.bundles.repeats import Counts, jobs_in
 from qbj.pipeline.recording import provenance
@@ -30,10 +32,12 @@ _COULD_RECUR = 1e-4
 
 
 class Source(NamedTuple):
-    """One file's rows. `label` names it in messages."""
+    """One file's rows. `label` names it in messages, and its form may know its bit order."""
 
     label: str
     rows: Sequence[BitCount]
+    bit_order: str
+    knows_order: bool
 
 
 class Importer:
@@ -64,21 +68,36 @@ class Importer:
         self.repeated = 0
         self.widths = {n: len(self._setups[t.case]["qubits"]) for n, t in self._tasks.items()}
 
-    def check(self, sources: Sequence[Source], bit_order: str) -> None:
+    def read(self, files: Sequence[tuple[str, Found]], bit_order: str | None) -> list[Source]:
+        """Returns the rows of some files, given with their labels.
+
+        Results that name no circuit go by the manifest's order. Several files of them are each a
+        whole job, or else the parts of one.
+        """
+        sources = [self._source(label, found.rows, bit_order) for label, found in files]
+        jobs = [(label, found.unnamed) for label, found in files if found.unnamed]
+        if len(jobs) > 1 and any(len(job) != len(self._exports[-1].to_run) for _, job in jobs):
+            jobs = [("all that was given", [rows for _, job in jobs for rows in job])]
+        sources += [self._in_order(label, job, bit_order) for label, job in jobs]
+        return [source for source in sources if source.rows]
+
+    def check(self, sources: Sequence[Source]) -> None:
         """Refuses counts that seem misread or mixed up, and tells of lesser doubts."""
         totals = [summed(source.rows) for source in sources]
         by_source = [[self._observed(*entry) for entry in own.items()] for own in totals]
         for source, observed in zip(sources, by_source, strict=True):
             if len(observed) >= _JUDGED_ALONE:
-                check_counts(observed, source.label, bit_order)
+                check_counts(observed, source.label, source.bit_order)
         whole = [each for observed in by_source for each in observed]
-        check_counts(whole, sources[0].label if len(sources) == 1 else "these files", bit_order)
+        label = sources[0].label if len(sources) == 1 else "these files"
+        check_counts(whole, label, sources[0].bit_order)
         if foreign := foreign_files(whole):
             notice(
                 f"Warning: {len(foreign):,} of the circuits, such as {foreign[0]}, keep giving "
                 "outcomes that they should not. Check that their counts are not swapped."
             )
-        if not order_lead(whole) and not all(each.is_calibration for each in whole):
+        is_trusted = not all(source.knows_order for source in sources)
+        if is_trusted and not order_lead(whole) and not all(e.is_calibration for e in whole):
             notice("These counts fit both bit orders about equally, so yours is taken on trust.")
 
     def add(self, sources: Sequence[Source], is_named: bool) -> tuple[list[Record], Path | None]:
@@ -123,6 +142,35 @@ class Importer:
                 (short if held > before else missing).append(task)
         return missing, short
 
+    def _source(self, label: str, rows: Sequence[CountRow], bit_order: str | None) -> Source:
+        own = rows[0].bit_order if rows else None
+        read = read_rows(rows, self.widths, bit_order)
+        return Source(label, read, own or bit_order or "", knows_order=own is not None)
+
+    def _in_order(self, label: str, job: Sequence[list[CountRow]], bit_order: str | None) -> Source:
+        def source_for(export: Export) -> Source:
+            if len(job) != len(export.to_run):
+                raise InputError(
+                    f"There are {len(job):,} results in {label}, and manifest.json lists "
+                    f"{len(export.to_run):,} circuits. Results that name no circuit must be those "
+                    "of all, in its order. Otherwise key each by its circuit's `file`."
+                )
+            pairs = zip(export.to_run, job, strict=True)
+            rows = [row._replace(circuit=task.file) for task, own in pairs for row in own]
+            return self._source(label, rows, bit_order)
+
+        for export in self._exports[:-1]:  # It may be an earlier export's job, given again.
+            with contextlib.suppress(InputError):
+                if self._has_earlier_counts(source := source_for(export)):
+                    return source
+        return source_for(self._exports[-1])
+
+    def _has_earlier_counts(self, source: Source) -> bool:
+        """Whether a file holds counts that the machine has given already, beyond all chance."""
+        jobs = jobs_in(source.rows, self._known_counts)
+        again = [c for job in jobs for n, c in job.items() if c in self._known_counts(n)]
+        return math.prod(map(chance_of_counts, again)) < _COULD_RECUR
+
     def _observed(self, name: str, counts: Mapping[str, int]) -> Observed:
         task = self._tasks[name]
         readout = self._readout(task.case)
@@ -144,17 +192,16 @@ class Importer:
 
         A file that holds the machine's earlier counts too is its log, and so needs no name.
         """
-        jobs = jobs_in(source.rows, self._known_counts)
-        again = [c for job in jobs for n, c in job.items() if c in self._known_counts(n)]
-        if math.prod(map(chance_of_counts, again)) < _COULD_RECUR:
+        if self._has_earlier_counts(source):
             return set()
         asked: Counter[str] = Counter()
         for export in (each for each in self._exports if each.name == self._name):
             asked |= Counter({circuit_name(t.file): export.shots - t.held for t in export.tasks})
-        for name in jobs[0] if jobs else ():
+        names = {row.circuit for row in source.rows}
+        for name in names:
             own = (b for b in self._batches(self._tasks[name]) if circuit_name(b["file"]) == name)
             asked[name] -= sum(batch["shots"] for batch in own)
-        return {row.circuit for row in source.rows if asked[row.circuit] <= 0}
+        return {name for name in names if asked[name] <= 0}
 
     def _new_batches(self, job: Mapping[str, Counts]) -> Iterator[Record]:
         """Yields a job's unsigned batches, but for those that the machine already has.

@@ -82,5 +82,5 @@ def run(
             f"Circuits to run: {len(bundle.circuits):,}, of which {calibrating:,} measure readout "
             f"error; {bundle.total_shots:,} shots in all.\n"
             f"{out / 'manifest.json'} lists them. With their counts:\n"
-            f"  qbj import {out} COUNTS --bit-order cirq|qiskit --name MACHINE"
+            f"  qbj import {out} COUNTS --name MACHINE"
         )

@@ -11,11 +11,16 @@ from qbj.cli import options, output
 
 def run(
     folder: Annotated[Path, Argument(metavar="DIR", help="The folder of `qbj export --out`.")],
-    counts: Annotated[list[Path], Argument(metavar="COUNTS...", help="JSON or CSV files.")],
-    bit_order: Annotated[
-        str,
-        Option(metavar="cirq|qiskit", help="The first measured bit is leftmost, or rightmost."),
+    counts: Annotated[
+        list[Path], Argument(metavar="COUNTS...", help="JSON or CSV files, or downloaded jobs.")
     ],
+    bit_order: Annotated[
+        str | None,
+        Option(
+            metavar="cirq|qiskit",
+            help="The first measured bit is leftmost, or rightmost. IBM's and Braket's files know.",
+        ),
+    ] = None,
     name: Annotated[
         str | None, Option(metavar="TEXT", help="The machine; each name is a run of its own.")
     ] = None,

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from qbj import InputError
-from qbj.bundles.count_files import file_rows, mapping_rows
+from qbj.bundles.count_files import found_in, found_in_file
 from qbj.bundles.counts import read_rows, summed
 
 WIDTHS = {"task-a": 4, "task-b": 2}
@@ -26,7 +26,7 @@ def read_counts(*arguments):
 def read(tmp_path):
     def read(text, order="cirq", name="counts.txt", encoding="utf-8"):
         (tmp_path / name).write_bytes(text.encode(encoding))
-        return read_counts(file_rows(str(tmp_path / name)), WIDTHS, order)
+        return read_counts(found_in_file(str(tmp_path / name)).rows, WIDTHS, order)
 
     return read
 
@@ -70,7 +70,7 @@ def test_results_and_histograms_of_cirq():
     result = cirq.ResultDict(measurements={"round": np.array([[0, 1]] * 5)})
     for shots in (result, result.histogram(key="round"), result.measurements["round"]):
         counts = {"task-a": Counter({np.int64(3): np.int64(1200), 8: 7}), "task-b": shots}
-        assert read_counts(mapping_rows(counts), WIDTHS, "cirq") == COUNTS
+        assert read_counts(found_in(counts, "").rows, WIDTHS, "cirq") == COUNTS
 
 
 @pytest.mark.parametrize(
@@ -87,7 +87,6 @@ def test_results_and_histograms_of_cirq():
         ('{"task-b": {"01": -1}}', "whole number"),
         ('{"task-b": {"01": true}}', "whole number"),
         ('{"task-b": 5}', "5 in place of counts"),
-        ('[{"01": 5}]', "which circuit"),
         ('{"task-b": {"01": 5', "not whole JSON"),
         ("task-b,01,1.200", "Line 1.*write 1200"),
         ("task-b,01,5\ntask-b,11,1,200", "Line 2.*more cells"),
@@ -109,4 +108,4 @@ def test_bits_hex_and_integers_agree_at_any_width(data, width, order):
     for write in (str, lambda bits: int(bits, 2), lambda bits: hex(int(bits, 2))):
         step = 1 if order == "cirq" else -1
         written = {"wide": {write(bits[::step]): count for bits, count in counts.items()}}
-        assert read_counts(mapping_rows(written), {"wide": width}, order) == {"wide": counts}
+        assert read_counts(found_in(written, "").rows, {"wide": width}, order) == {"wide": counts}

@@ -79,7 +79,7 @@ def test_imported_batches_have_the_fields_of_any_other(tmp_path):
             r for r in map(json.loads, lines) if r["kind"] == "batch" and "move" in r
         ).keys()
 
-    assert fields(tmp_path / "a") == fields(tmp_path / "b") | {"file"}
+    assert fields(tmp_path / "a") - {"file"} == fields(tmp_path / "b") - {"run_seed"}
 
 
 def test_the_commands(cli, tmp_path):

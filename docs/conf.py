@@ -9,7 +9,7 @@ from sphinx.util.docutils import SphinxDirective
 from typer.testing import CliRunner
 
 import qbj
-from qbj.cli.main import app as program
+from qbj.cli.main import build_app
 
 project = "qbj"
 author = "The qbj developers"
@@ -67,6 +67,7 @@ class _CommandHelp(SphinxDirective):
 
     def run(self) -> list[nodes.Node]:
         sections: list[nodes.Node] = []
+        program = build_app()
         for name in typer.main.get_command(program).commands:
             text = CliRunner().invoke(program, [name, "--help"], prog_name="qbj").stdout
             title, block = nodes.title(text=f"qbj {name}"), nodes.literal_block(text, text)

@@ -8,7 +8,7 @@ import pytest
 import typer.main
 
 import qbj
-from qbj.cli.main import app
+from qbj.cli.main import build_app
 from qbj.cli.parsing import Command
 
 SMALL = qbj.Rules(deck=(0, 3, 5))
@@ -147,7 +147,7 @@ def test_a_result_is_saved_only_to_a_path(path):
             save(path)
 
 
-COMMANDS = typer.main.get_command(app).commands
+COMMANDS = typer.main.get_command(build_app()).commands
 
 
 @pytest.mark.parametrize("name", COMMANDS)

@@ -1,38 +1,17 @@
-"""The `qbj` program. Commands import Cirq only once they run."""
+"""The `qbj` program. It imports only the command that is named, and Cirq only once that runs."""
 
 import atexit
 import gc
+import importlib
 import itertools
+import keyword
 import sys
 from collections.abc import Sequence
-from types import ModuleType
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
 
-from qbj.cli import (
-    casino,
-    chart,
-    circuit,
-    compare,
-    compile,
-    coop,
-    count,
-    decoherence,
-    device,
-    equilibrium,
-    ewl,
-    export,
-    house_rules,
-    import_,
-    nonlocal_,
-    removal,
-    report,
-    sample,
-    sweep,
-    table,
-)
 from qbj.cli.parsing import Command
 from qbj.cli.streams import guarded
 from qbj.support.errors import InputError
@@ -45,43 +24,39 @@ _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 # Each command is the function `run` of its module, and is named after the module.
 _COMMANDS = {
     "The exact game": [
-        table,
-        chart,
-        removal,
+        "table",
+        "chart",
+        "removal",
     ],
     "Circuits": [
-        circuit,
-        sample,
-        sweep,
+        "circuit",
+        "sample",
+        "sweep",
     ],
     "Devices and noise": [
-        device,
-        compile,
-        compare,
-        export,
-        import_,
-        report,
+        "device",
+        "compile",
+        "compare",
+        "export",
+        "import",
+        "report",
     ],
     "Beyond the paper": [
-        equilibrium,
-        house_rules,
-        decoherence,
-        coop,
+        "equilibrium",
+        "house-rules",
+        "decoherence",
+        "coop",
     ],
     "Other quantum games": [
-        nonlocal_,
-        ewl,
+        "nonlocal",
+        "ewl",
     ],
     "The casino": [
-        casino,
-        count,
+        "casino",
+        "count",
     ],
 }
-
-
-def _name(module: ModuleType) -> str:
-    """A module such as `import_` ends with an underscore because its name is a keyword."""
-    return module.__name__.rpartition(".")[2].rstrip("_").replace("_", "-")
+_NAMES = tuple(itertools.chain.from_iterable(_COMMANDS.values()))
 
 
 class _GroupedCommands(TyperGroup):
@@ -89,25 +64,28 @@ class _GroupedCommands(TyperGroup):
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         width = max(map(len, self.commands))
-        for heading, modules in _COMMANDS.items():
+        for heading, names in _COMMANDS.items():
             with formatter.section(heading):
-                formatter.write_dl(
-                    [(name.ljust(width), self._summary(name)) for name in map(_name, modules)]
-                )
+                formatter.write_dl([(name.ljust(width), self._summary(name)) for name in names])
 
     def _summary(self, name: str) -> str:
         return (self.commands[name].help or "").partition("\n")[0]
 
 
-app = typer.Typer(
-    cls=_GroupedCommands,
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
-for _module in itertools.chain.from_iterable(_COMMANDS.values()):
-    app.command(_name(_module), cls=Command)(_module.run)
+def build_app(names: Sequence[str] = _NAMES) -> typer.Typer:
+    """Imports some of the commands, and makes a program of them."""
+    app = typer.Typer(
+        cls=_GroupedCommands,
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+    app.callback()(_program)
+    for name in names:
+        module = f"{name}_" if keyword.iskeyword(name) else name.replace("-", "_")
+        app.command(name, cls=Command)(importlib.import_module(f"qbj.cli.{module}").run)
+    return app
 
 
 def _print_version(wanted: bool) -> None:
@@ -116,7 +94,6 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _program(
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
@@ -135,9 +112,11 @@ def main(arguments: Sequence[str] | None = None) -> None:
     """Runs a command. Bad input ends with one message and the exit code 2."""
     if arguments is None:  # The process is ours.
         _quieten_garbage_collector()
+    words = sys.argv[1:] if arguments is None else arguments
+    named = [word for word in words[:1] if word in _NAMES]
     try:
         with guarded(), show_progress(), sparing_inputs():
-            app(arguments, prog_name="qbj")
+            build_app(named or _NAMES)(arguments, prog_name="qbj")
     except InputError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)

@@ -7,9 +7,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rich import box
-from rich.console import Console
-from rich.table import Table
+from rich.cells import cell_len
 
 from qbj.cli.streams import encodable
 from qbj.reports.text import TextTable, blocks
@@ -20,8 +18,6 @@ if TYPE_CHECKING:
     from qbj.reports.sections import RunResult
 
 _COLUMNS = 100
-# Rich lays out about a thousand rows a second.
-_MAX_STYLED_ROWS = 2_000
 
 
 def print_json(document: dict[str, Any]) -> None:
@@ -30,17 +26,16 @@ def print_json(document: dict[str, Any]) -> None:
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     """Prints a table whole: a narrow terminal wraps its lines, and never cuts a number short."""
-    rows = list(rows)
     print(title)
-    if len(rows) > _MAX_STYLED_ROWS:
-        print("\n".join("\t".join(row) for row in (header, *rows)))
-        return
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for name in header:
-        table.add_column(encodable(name), justify="right")
-    for row in rows:
-        table.add_row(*map(encodable, row))
-    Console(width=10_000, markup=False, emoji=False, highlight=False).print(table)
+    lines = [[encodable(cell) for cell in row] for row in (header, *rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    top, *body = (
+        "  ".join(
+            " " * (width - cell_len(cell)) + cell for cell, width in zip(line, widths, strict=True)
+        )
+        for line in lines
+    )
+    print(top, "─" * cell_len(top), *body, sep="\n")
 
 
 def print_run(result: "RunResult") -> None:

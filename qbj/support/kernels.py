@@ -11,6 +11,7 @@ from typing import Any, get_args
 
 import numba
 import numpy as np
+from numba.core.runtime import rtsys
 
 from qbj.support.progress import notice_once
 from qbj.support.sources import sources_digest
@@ -39,6 +40,7 @@ def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any
         if compiled is not function:  # NUMBA_DISABLE_JIT leaves it as it is.
             _stamp_cache(compiled, sources_digest(function))
             _survive_failed_saves(compiled)
+            _load_without_compiler(compiled)
     except RuntimeError:  # numba has found no folder that it can write.
         notice_once(_UNCACHED)
     except AttributeError:  # Its private fields have changed, and its own cache could be stale.
@@ -69,3 +71,19 @@ def _survive_failed_saves(compiled: Any) -> None:
             notice_once(_UNCACHED)
 
     compiled._cache.save_overload = save_if_possible
+
+
+def _load_without_compiler(compiled: Any) -> None:
+    """Before it loads a kernel, numba imports all that it could compile, and SciPy with it.
+
+    That takes 0.3 s. Finished code needs only numba's memory manager, and imports the rest itself.
+    """
+    cache = compiled._cache
+    load, guard = cache._load_overload, cache._guard_against_spurious_io_errors
+
+    def load_alone(signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        with guard():
+            return load(signature, context)
+
+    cache.load_overload = load_alone

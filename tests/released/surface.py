@@ -17,7 +17,7 @@ from pathlib import Path
 import typer.main
 
 import qbj
-from qbj.cli.main import app, main
+from qbj.cli.main import build_app, main
 
 _RECORDS_THAT_USERS_BUILD = {"BetSpread", "Deal", "Outcome", "Rules"}
 
@@ -118,7 +118,7 @@ def describe_flags():
     """Maps the flags that each command's help lists to their defaults."""
     return {
         f"{name} {flag if flag.startswith('-') else 'ARGUMENT'}": repr(parameter.default)
-        for name, command in typer.main.get_command(app).commands.items()
+        for name, command in typer.main.get_command(build_app()).commands.items()
         for parameter in command.params
         if not parameter.hidden
         for flag in (*parameter.opts, *parameter.secondary_opts)

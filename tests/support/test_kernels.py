@@ -1,11 +1,13 @@
 """A kernel's cache follows every source that is compiled into it."""
 
 import importlib
+import subprocess
 import sys
 
 import numpy as np
 import pytest
 
+import qbj
 from qbj.support import kernels, sources
 
 SOURCES = {
@@ -93,3 +95,14 @@ def test_a_kernel_may_not_return_arrays_in_a_tuple_since_ctrl_c_would_not_surviv
 
     with pytest.raises(TypeError, match="pair may not"):
         kernels.kernel(nogil=True)(pair)
+
+
+@pytest.mark.slow
+def test_a_new_process_loads_the_solver_without_the_compiler_and_gets_the_same_figure():
+    expected = qbj.table("blackjack").expectation
+    code = "import sys, qbj; print(qbj.table('blackjack').expectation, *sys.modules)"
+    output = subprocess.check_output([sys.executable, "-c", code], text=True, timeout=120)
+    figure, *modules = output.split()
+    assert float(figure) == expected
+    assert "numba" in modules
+    assert "scipy.linalg" not in modules

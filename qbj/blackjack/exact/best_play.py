@@ -40,9 +40,12 @@ def solve_deals(rules: Rules, gamma: float, theta: float, moves: str) -> list[Be
 
 def whole_round(solved: Sequence[BestPlay]) -> Value:
     """Returns the expectation over all deals, those that a peek ends included."""
-    total: Value = Fraction(0)
+    # Fractions are slow, and gain nothing once one value is a float.
+    number = Fraction if all(isinstance(play.value, Fraction) for play in solved) else float
+    total: Value = number(0)
     for play in solved:
-        total += play.row.peeked_share + play.row.played_weight * play.value
+        weight, peeked = number(play.row.weight), number(play.row.peeked)
+        total += weight * (peeked * play.row.peeked_value + (1 - peeked) * play.value)
     return total
 
 
@@ -53,6 +56,8 @@ def classical_expectation(rules: Rules) -> float:
 
 def _rational_value(row: DealPayoffs, action: str, gamma: float, theta: float) -> Fraction | None:
     """Evaluates equation 13 in fractions, or returns None where that cannot be done."""
+    if not isinstance(row.stand, Fraction):
+        return None
     value = ({"I": row.stand, "X": row.hit} | row.declines).get(action)
     if action in ("Y", "Z"):
         entangled, across = _sine_squared(gamma), _sine_squared(theta)

@@ -15,6 +15,8 @@ _CARDS |= CARD_WORDS
 
 
 def parse_card(card: str | int) -> int:
+    if type(card) is int and 1 <= card <= 10:
+        return card
     is_short = not isinstance(card, int) or abs(card) < 100
     value = _CARDS.get(str(card).strip().lower().removesuffix(".0")) if is_short else None
     if value is None:

@@ -58,15 +58,17 @@ def is_natural(rules: Rules, hand: Hand) -> bool:
 
 def natural_hole(rules: Rules, up: int) -> int | None:
     """Returns the hole card that would give the dealer a natural, if there is one."""
-    hole = len(rules.deck) if up == 1 else 1
-    return hole if is_natural(rules, (up, hole)) else None
+    hole = {1: len(rules.deck), len(rules.deck): 1}.get(up)
+    return hole if hole and is_natural(rules, (up, hole)) else None
 
 
 def natural_chance(rules: Rules, seen: Hand, up: int) -> Fraction:
     """The chance that the hole card makes a natural, given the player's cards."""
-    left = without(rules.shoe, (*seen, up))
     hole = natural_hole(rules, up)
-    return Fraction(left[hole - 1], sum(left)) if hole and left[hole - 1] else Fraction(0)
+    if hole is None:
+        return Fraction(0)
+    left = without(rules.shoe, (*seen, up))
+    return Fraction(left[hole - 1], sum(left) or 1)
 
 
 def dealer_draws_on(rules: Rules, points: Any, soft: Any) -> Any:

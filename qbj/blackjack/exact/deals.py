@@ -1,9 +1,12 @@
 """A deal: the player's two cards and the dealer's up card."""
 
 import dataclasses
+import functools
 import itertools
 import math
 import re
+import types
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import TypeAlias
 
@@ -33,9 +36,11 @@ class Deal:
     up: int
 
     def __post_init__(self) -> None:
-        cards = listed("A deal's player", self.player, "(2, 3)", any_order=True)
-        if isinstance(self.player, str):
-            cards = re.findall(r"10|[^\s,;]", self.player)
+        cards: Sequence[int | str] = self.player
+        if isinstance(cards, str):
+            cards = re.findall(r"10|[^\s,;]", cards)
+        elif not isinstance(cards, tuple):
+            cards = listed("A deal's player", cards, "(2, 3)", any_order=True)
         if len(cards) != 2:
             raise InputError(f"A deal gives the player two cards, not {shown(self.player)}.")
         object.__setattr__(self, "player", tuple(sorted(map(parse_card, cards))))
@@ -78,7 +83,8 @@ def unseen(rules: Rules, deal: Deal) -> Shoe:
     return without(rules.shoe, (*deal.player, deal.up))
 
 
-def deal_cases(rules: Rules) -> dict[Deal, int]:
+@functools.lru_cache(maxsize=4)
+def deal_cases(rules: Rules) -> Mapping[Deal, int]:
     """Counts the ways to deal each possible deal: pairs first, as in the paper's Table 2."""
     shoe = rules.shoe
     ranks = range(1, len(shoe) + 1)
@@ -88,7 +94,7 @@ def deal_cases(rules: Rules) -> dict[Deal, int]:
         for up, left in enumerate(without(shoe, hand), 1):
             if ways and left:
                 cases[Deal(hand, up)] = ways * left
-    return cases
+    return types.MappingProxyType(cases)
 
 
 def deal_weights(rules: Rules) -> dict[Deal, Fraction]:

@@ -50,7 +50,13 @@ class HandGraph:
 
 
 def hard_totals(counts: np.ndarray) -> np.ndarray:
-    return counts @ np.arange(1, counts.shape[-1] + 1)
+    # NumPy multiplies matrices of floats several times faster than those of integers.
+    return (counts @ np.arange(1, counts.shape[-1] + 1, dtype=np.float32)).astype(int)
+
+
+def sizes(counts: np.ndarray) -> np.ndarray:
+    """How many cards each hand holds. `sum` is several times slower along so short an axis."""
+    return np.einsum("hr->h", counts)
 
 
 def totals(rules: Rules, counts: np.ndarray) -> np.ndarray:
@@ -63,19 +69,19 @@ def totals(rules: Rules, counts: np.ndarray) -> np.ndarray:
 
 def naturals(rules: Rules, counts: np.ndarray) -> np.ndarray:
     """`cards.is_natural` for many hands."""
-    ace_and_top = (counts.sum(axis=1) == 2) & (counts[:, 0] == 1) & (counts[:, -1] == 1)
+    ace_and_top = (sizes(counts) == 2) & (counts[:, 0] == 1) & (counts[:, -1] == 1)
     return ace_and_top & is_natural(rules, (1, len(rules.deck)))
 
 
 def hits_left(rules: Rules, counts: np.ndarray) -> np.ndarray:
     """`cards.may_hit` for many hands."""
-    within_limit = counts.sum(axis=1) - 2 < (rules.max_hits or MAX_TARGET)
+    within_limit = sizes(counts) - 2 < (rules.max_hits or MAX_TARGET)
     return within_limit & (hard_totals(counts) < rules.target)
 
 
 def dealer_needs_card(rules: Rules, counts: np.ndarray, bit: int = 1) -> np.ndarray:
     """Which of the dealer's hands lack the hole card or, if her bit is 1, must draw."""
-    no_hole = counts.sum(axis=1) == 1
+    no_hole = sizes(counts) == 1
     if not bit:
         return no_hole
     points = totals(rules, counts)
@@ -90,7 +96,7 @@ def player_hands(rules: Rules) -> HandGraph:
 
     def takes(counts: np.ndarray) -> np.ndarray:
         fits = hard_totals(counts)[:, None] + cards <= rules.target
-        return (fits & hits_left(rules, counts)[:, None]) | (counts.sum(axis=1) < 2)[:, None]
+        return (fits & hits_left(rules, counts)[:, None]) | (sizes(counts) < 2)[:, None]
 
     return grow_hands(rules, (), takes)
 
@@ -106,17 +112,10 @@ def dealer_hands(rules: Rules, bit: int) -> dict[int, HandGraph]:
     def takes(counts: np.ndarray) -> np.ndarray:
         return dealer_needs_card(rules, counts, bit)[:, None]
 
-    graphs, room = {}, MAX_PAIRINGS // len(player_hands(rules))
-    for up, _ in available(rules.shoe):
-        graphs[up] = grow_hands(rules, (up,), takes)
-        room -= len(graphs[up])
-        if room < 0:
-            raise InputError(
-                f"target={rules.target} with dealer_stands={rules.dealer_stands} is too large to "
-                f"solve: the player's and the dealer's hands make over {MAX_PAIRINGS:,} pairs. "
-                "Lower target, dealer_stands or max_hits, or use fewer ranks."
-            )
-    return graphs
+    ups = [up for up, _ in available(rules.shoe)]
+    most = MAX_PAIRINGS // len(player_hands(rules))
+    graphs = _grow_side_by_side(rules, [(up,) for up in ups], takes, most)
+    return dict(zip(ups, graphs, strict=True))
 
 
 def pairings(rules: Rules) -> int:
@@ -126,25 +125,56 @@ def pairings(rules: Rules) -> int:
 
 def grow_hands(rules: Rules, first: Hand, takes: Callable[[np.ndarray], np.ndarray]) -> HandGraph:
     """Adds cards to `first`, one size at a time, wherever `takes(counts)` admits a rank."""
+    return _grow_side_by_side(rules, [first], takes)[0]
+
+
+def _grow_side_by_side(
+    rules: Rules,
+    firsts: list[Hand],
+    takes: Callable[[np.ndarray], np.ndarray],
+    most: float = np.inf,
+) -> list[HandGraph]:
+    """Grows a graph from each of `firsts`, which are of one size, up to `most` hands in all."""
     shoe = np.array(rules.shoe)
     one_card = np.eye(len(shoe), dtype=np.int8)
-    place_values = (MAX_TARGET + 2) ** np.arange(len(shoe), dtype=np.int64)
-    counts = one_card[[card - 1 for card in first]].sum(axis=0, keepdims=True, dtype=np.int8)
-    parents, last_ranks = np.zeros((2, 1), dtype=int)
-    orders: np.ndarray = np.ones(1)
+    # A hand's key has a digit for each rank, and the highest says which graph it is in.
+    *digits, graph_digit = np.cumprod([1, *(MAX_TARGET // np.arange(1, len(shoe) + 1) + 3)])
+    place_values = np.array(digits)
+    counts = one_card[np.array(firsts, dtype=int) - 1].sum(axis=1, dtype=np.int8)
+    keys = counts @ place_values + np.arange(len(firsts)) * graph_digit
+    parents, last_ranks = np.arange(len(firsts)), np.zeros(len(firsts), dtype=int)
+    orders: np.ndarray = np.ones(len(firsts))
     levels = []
     start = 0
     while len(counts):
+        if start + len(counts) > most:
+            raise InputError(
+                f"target={rules.target} with dealer_stands={rules.dealer_stands} is too large to "
+                f"solve: the player's and the dealer's hands make over {MAX_PAIRINGS:,} pairs. "
+                "Lower target, dealer_stands or max_hits, or use fewer ranks."
+            )
         sources, ranks = np.nonzero(takes(counts) & (counts < shoe))
-        keys = (counts @ place_values)[sources] + place_values[ranks]
-        _, chosen, targets = np.unique(keys, return_index=True, return_inverse=True)
+        grown, chosen, targets = np.unique(
+            keys[sources] + place_values[ranks], return_index=True, return_inverse=True
+        )
         children = np.full(counts.shape, NO_HAND, dtype=np.int32)
         children[sources, ranks] = start + len(counts) + targets
-        levels.append((counts, children, parents, last_ranks, orders))
+        levels.append((keys // graph_digit, counts, children, parents, last_ranks, orders))
 
-        parents = start + sources[chosen]
-        last_ranks = ranks[chosen]
+        keys, parents, last_ranks = grown, start + sources[chosen], ranks[chosen]
         start += len(counts)
-        counts = counts[sources[chosen]] + one_card[last_ranks]
+        counts = counts.take(sources[chosen], axis=0) + one_card.take(last_ranks, axis=0)
         orders = np.bincount(targets, orders[sources])
-    return HandGraph(*map(np.concatenate, zip(*levels, strict=True)))
+    return _separate(*map(np.concatenate, zip(*levels, strict=True)))
+
+
+def _separate(owners: np.ndarray, *fields: np.ndarray) -> list[HandGraph]:
+    """Takes the hands of each owner out of the fields of one graph, and numbers them afresh."""
+    graphs = []
+    numbers = np.full(len(owners) + 1, NO_HAND, dtype=np.int32)  # The last is that of `NO_HAND`.
+    for owner in range(owners.max() + 1):
+        hands = np.flatnonzero(owners == owner)
+        numbers[hands] = np.arange(len(hands))
+        counts, children, parents, *rest = (field.take(hands, axis=0) for field in fields)
+        graphs.append(HandGraph(counts, numbers.take(children), numbers.take(parents), *rest))
+    return graphs

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from qbj.blackjack.exact import kernels
-from qbj.blackjack.exact.cards import BUST, NATURAL, natural_hole, settle_scores, without
+from qbj.blackjack.exact.cards import BUST, NATURAL, natural_hole, settle_scores, with_card
 from qbj.blackjack.exact.hand_graphs import (
     NO_HAND,
     HandGraph,
@@ -15,6 +15,7 @@ from qbj.blackjack.exact.hand_graphs import (
     hits_left,
     naturals,
     player_hands,
+    sizes,
     totals,
 )
 from qbj.blackjack.exact.rules import Rules
@@ -22,6 +23,8 @@ from qbj.blackjack.exact.splits import most_hands, split_hand_actions, split_ter
 
 SplitPlay = Callable[[int, int, Sequence[str]], str]
 """Picks one of the actions allowed, given the up card and the index of a two-card split hand."""
+
+_SPLIT_ACTIONS = {"stand": kernels.STAND, "hit": kernels.HIT, "double": kernels.DOUBLE}
 
 
 class HandValues:
@@ -42,9 +45,10 @@ class HandValues:
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
         self.hands = hands = player_hands(rules)
-        self.dealt = np.flatnonzero(hands.counts.sum(axis=1) == 2)
+        self.dealt = np.flatnonzero(sizes(hands.counts) == 2)
         self.may_hit = hits_left(rules, hands.counts)
-        self._scores = np.minimum(totals(rules, hands.counts), rules.target + 1)
+        self._scores = _scores(rules, hands.counts)
+        self._shoes = np.array(rules.shoe) - np.eye(len(rules.deck), dtype=int)
         self._returns = _returns_by_score(rules)
         self._dealers = [
             {
@@ -101,47 +105,33 @@ class HandValues:
 
     def _single_hands(self, card: int, depth: int, hits: np.ndarray, play: SplitPlay) -> np.ndarray:
         """The payoffs that `split_terms` multiplies, shape (up cards, depth, 2)."""
-        bets, stakes = self._split_stakes(card, hits, play)
-        gone = np.zeros((depth, 1, len(self.rules.deck)), dtype=np.int8)
-        gone[:, 0, card - 1] = np.arange(1, depth + 1)
+        rows = self._split_stakes(card, hits, play)
+        (ups, held), bets, stakes = rows[:, :2].T.astype(int), rows[:, 2:4], rows[:, 4:]
+        counts = self.hands.counts.take(held.repeat(depth), axis=0)
+        counts[:, card - 1] += np.tile(np.arange(1, depth + 1, dtype=np.int8), len(held))
+        scores = self._scores[held].repeat(depth)
         payoffs = np.zeros((len(self.rules.deck), depth, 2))
+        starts = np.searchsorted(ups, np.arange(len(payoffs) + 1)).tolist()
         for up in self._dealers[1]:
-            bet, stake = bets[:, up - 1], stakes[:, up - 1]
-            held = np.flatnonzero((bet + stake).any(axis=0))
-            counts = (self.hands.counts[held] + gone).reshape(-1, gone.shape[-1])
-            drawn, no_natural = self._chances(up, counts)
-            returned = drawn * self._mean_returns(up, 1, counts, np.tile(self._scores[held], depth))
+            own, deep = (slice(starts[up - 1] * n, starts[up] * n) for n in (1, depth))
+            drawn, no_natural = self._chances(up, counts[deep])
+            returned = drawn * self._mean_returns(up, 1, counts[deep], scores[deep])
             chance = no_natural if self.rules.peek else drawn
-            payoffs[up - 1] = returned.reshape(depth, -1) @ stake[:, held].T
-            payoffs[up - 1] -= chance.reshape(depth, -1) @ bet[:, held].T
+            payoffs[up - 1] = returned.reshape(-1, depth).T @ stakes[own]
+            payoffs[up - 1] -= chance.reshape(-1, depth).T @ bets[own]
         return payoffs
 
-    def _split_stakes(
-        self, card: int, hits: np.ndarray, play: SplitPlay
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """What a split hand bets on each two cards, and what rides on each hand that it ends with.
-
-        Both are summed over the orders of the cards, and have the shape (2, up cards, hands):
-        first for a second card that does not match `card`, then for one that does.
-        """
-        bets, stakes, hitting = np.zeros((3, 2, *hits.shape))
-        children = self.hands.children
-        for second, index in enumerate(children[self.hands.find((card,))].tolist(), 1):
-            if index == NO_HAND:
-                continue
-            allowed = split_hand_actions(self.rules, card, self.hands.hand(index))
-            for up in self._dealers[1]:
-                action = play(up, index, allowed)
-                row = (int(second == card), up - 1)
-                bets[row][index] = 2 if action == "double" else 1
-                if action == "double":
-                    stakes[row][children[index][children[index] != NO_HAND]] += 2
-                else:
-                    (hitting if action == "hit" else stakes)[row][index] = 1
-        stands = ~(hits & self.may_hit)
-        for stake, departures in zip(stakes, hitting, strict=True):
-            stake += self.arrivals(departures, hits) * stands
-        return bets, stakes
+    def _split_stakes(self, card: int, hits: np.ndarray, play: SplitPlay) -> np.ndarray:
+        """Asks `play` about each second card, and returns the rows of `kernels.split_stakes`."""
+        children, alone = self.hands.children, self.hands.find((card,))
+        actions = np.full((len(hits), len(hits)), kernels.NOT_DEALT)
+        for second, index in enumerate(children[alone].tolist()):
+            if index != NO_HAND:
+                allowed = split_hand_actions(self.rules, card, with_card((card,), second + 1))
+                for up in self._dealers[1]:
+                    actions[up - 1, second] = _SPLIT_ACTIONS[play(up, index, allowed)]
+        pair = self.hands.find((card, card))
+        return kernels.split_stakes(children, pair, alone, actions, hits & self.may_hit)
 
     def _chances(self, up: int, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The chance of one order of each hand; and of that with no natural for the dealer."""
@@ -150,7 +140,7 @@ class HandValues:
         hole = natural_hole(self.rules, up)
         if hole is None:
             return drawn, drawn
-        left = np.maximum(shoe.sum() - counts.sum(axis=1), 1)
+        left = np.maximum(shoe.sum() - sizes(counts).astype(int), 1)
         return drawn, drawn * (left - (shoe[hole - 1] - counts[:, hole - 1])) / left
 
     def _mean_returns(
@@ -160,31 +150,42 @@ class HandValues:
         return kernels.mean_returns(self._without(up), counts, scores, self._returns, *dealer)
 
     def _without(self, up: int) -> np.ndarray:
-        return np.array(without(self.rules.shoe, [up]))
+        return self._shoes[up - 1]
 
 
 hand_values = functools.lru_cache(maxsize=2)(HandValues)
 
 
+def _scores(rules: Rules, counts: np.ndarray) -> np.ndarray:
+    """Each hand's total, or `BUST`."""
+    points = totals(rules, counts)
+    return np.where(points > rules.target, BUST, points)
+
+
 def _returns_by_score(rules: Rules) -> np.ndarray:
-    """Tabulates the stake plus `settle_scores`: for each total, a bust, then her natural."""
-    ours = [*range(rules.target + 1), BUST]
+    """Tabulates the stake plus `settle_scores`: for a bust, each total, then her natural."""
+    ours = [BUST, *range(1, rules.target + 1)]
     theirs = [*ours, NATURAL]
     return 1.0 + np.array([[settle_scores(rules, p, d) for d in theirs] for p in ours], dtype=float)
 
 
 def _dealer_arrays(rules: Rules, graph: HandGraph, bit: int) -> tuple[np.ndarray, ...]:
     """Lays out the dealer's hands for `kernels.mean_returns`."""
+    scores = _scores(rules, graph.counts)
+    scores[naturals(rules, graph.counts)] = rules.target + 1
     unfinished = dealer_needs_card(rules, graph.counts, bit)
-    drawn = graph.counts - graph.counts[0]
-    scores = np.minimum(totals(rules, graph.counts), rules.target + 1)
-    scores[naturals(rules, graph.counts)] = rules.target + 2
-    rows = np.column_stack(
-        [
-            (np.cumsum(unfinished) - 1)[graph.parents],
-            graph.last_ranks,
-            drawn[graph.parents, graph.last_ranks],
-            np.where(unfinished, drawn.sum(axis=1), scores),
-        ]
-    )
-    return rows[unfinished], rows[~unfinished], graph.orders[~unfinished]
+    before, ranks = (np.cumsum(unfinished) - 1)[graph.parents], graph.last_ranks
+    copies = graph.counts[graph.parents, ranks] - graph.counts[0, ranks]
+    steps = np.column_stack([before, ranks, copies, sizes(graph.counts) - 1])[unfinished]
+
+    stands = np.flatnonzero(~unfinished & (scores != BUST))
+    last_cards = (scores * len(rules.deck) + ranks) * (rules.target + 1) + copies
+    stands = stands[np.argsort(last_cards[stands], kind="stable")]
+    keys = last_cards[stands]
+    members = (np.arange(len(keys)) - np.searchsorted(keys, keys)) % kernels.ENDINGS_AT_ONCE
+    places, firsts = (np.cumsum(members == 0) - 1, members), stands[members == 0]
+    # A group that is not full has no orders in its spare places.
+    groups, orders = np.zeros((2, len(firsts), kernels.ENDINGS_AT_ONCE))
+    groups[places], orders[places] = before[stands], graph.orders[stands]
+    endings = np.column_stack([ranks[firsts], copies[firsts], scores[firsts], groups])
+    return steps.astype(np.uint32), endings.astype(np.uint32), orders

@@ -111,13 +111,12 @@ def best_choices(
     """
     forms = blackjack_protocol(gamma, theta).forms()
     names = MOVE_SETS["pauli" if moves == ANY_MOVE else moves]
-    for row in rows:
-        table = np.array(row.by_bits, dtype=float)
-        form = np.tensordot(table, forms, 1)
-        options = dict(zip(names, np.eye(4), strict=False))
+    named = dict(zip(names, np.eye(4), strict=False))
+    tables = np.array([row.by_bits for row in rows], dtype=float).reshape(-1, 4)
+    for row, table, form in zip(rows, tables, np.tensordot(tables, forms, 1), strict=True):
+        options, values = named, dict(zip(names, form.diagonal().tolist(), strict=False))
         if moves == ANY_MOVE and np.count_nonzero(top := best_coefficients(forms, table)) > 1:
-            options = {ANY_MOVE: top}
-        values = {name: float(move @ form @ move) for name, move in options.items()}
+            options, values = {ANY_MOVE: top}, {ANY_MOVE: float(top @ form @ top)}
         best, value = _tied_best(values)
         move = options[best[0]]
         if _best_decline(row) > value + TIE:

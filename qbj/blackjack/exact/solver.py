@@ -1,5 +1,6 @@
 """The best composition-dependent play of a large shoe, in floating point."""
 
+import functools
 from collections.abc import Sequence
 
 import numpy as np
@@ -21,7 +22,7 @@ class Solver:
     def __init__(self, rules: Rules) -> None:
         values = hand_values(rules)
         self._rules = rules
-        self._hands = values.hands
+        self._find = functools.cache(values.hands.find)
         margins = TIE * values.chance
         hit = np.array([values.hit_by_margin(bit, margins) for bit in (0, 1)])
         self._hits = hit - values.stand > margins
@@ -46,28 +47,30 @@ class Solver:
         self._split_once, self._resplit = map(payoffs, values.split(self._hits[1], self._play))
 
     def stand(self, hand: Hand, up: int, dealer_bit: int) -> float:
-        return self._stand[dealer_bit][up - 1][self._hands.find(hand)]
+        return self._stand[dealer_bit][up - 1][self._find(hand)]
 
     def hit(self, hand: Hand, up: int, dealer_bit: int) -> float:
-        return self._hit[dealer_bit][up - 1][self._hands.find(hand)]
+        return self._hit[dealer_bit][up - 1][self._find(hand)]
 
     def double(self, hand: Hand, up: int) -> float:
-        return self._after_split["double"][up - 1][self._hands.find(hand)]
+        return self._after_split["double"][up - 1][self._find(hand)]
 
     def surrender(self, hand: Hand, up: int) -> float:
-        return self._surrender[up - 1][self._hands.find(hand)]
+        return self._surrender[up - 1][self._find(hand)]
 
     def split(self, hand: Hand, up: int) -> float:
-        pair = self._hands.find(hand)
+        pair = self._find(hand)
         otherwise = self._play(up, pair, split_hand_actions(self._rules, hand[0], hand))
         resplits = self._resplit[up - 1][pair] > self._after_split[otherwise][up - 1][pair] + TIE
         return (self._resplit if resplits else self._split_once)[up - 1][pair]
 
     def hits_again(self, hand: Hand, up: int, dealer_bit: int) -> bool:
         allowed = may_hit(self._rules, hand)
-        return allowed and bool(self._hits[dealer_bit, up - 1, self._hands.find(hand)])
+        return allowed and bool(self._hits[dealer_bit, up - 1, self._find(hand)])
 
     def _play(self, up: int, index: int, allowed: Sequence[str]) -> str:
-        payoffs = {action: self._after_split[action][up - 1][index] for action in allowed}
-        best = max(payoffs.values())
-        return next(action for action, payoff in payoffs.items() if payoff >= best - TIE)
+        best, most = "", -np.inf
+        for action in allowed:
+            if (payoff := self._after_split[action][up - 1][index]) > most + TIE:
+                best, most = action, payoff
+        return best

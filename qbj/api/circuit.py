@@ -2,14 +2,16 @@
 
 import math
 
-from qbj.blackjack.comparison.single_deal import SingleDeal, chosen_move
+import cirq
+
+from qbj.blackjack.comparison.single_deal import read_deal
 from qbj.blackjack.comparison.strategies import StrategyLike
-from qbj.blackjack.encodings.registry import EncodingLike, load_encoding
+from qbj.blackjack.encodings.registry import EncodingLike
 from qbj.blackjack.encodings.round import Round
-from qbj.blackjack.exact.deals import DealLike, parse_deal
-from qbj.blackjack.exact.rule_files import RulesLike, load_rules
-from qbj.support.angles import Angle, parse_angle
-from qbj.support.errors import truth
+from qbj.blackjack.exact.deals import DealLike
+from qbj.blackjack.exact.rule_files import RulesLike
+from qbj.blackjack.gates.entangler import EntanglerLike
+from qbj.support.angles import Angle
 
 
 def circuit(
@@ -20,6 +22,8 @@ def circuit(
     encoding: EncodingLike = "rank",
     gamma: Angle = math.pi / 2,
     theta: Angle = math.pi / 2,
+    entangler: EntanglerLike = "paper",
+    params: cirq.Sweepable = None,
     ewl: bool = True,
 ) -> Round:
     """Builds a deal's circuit, in the symbols `gamma` and `theta`, and its readout.
@@ -34,6 +38,9 @@ def circuit(
             `Encoding`.
         gamma: Where `best` is judged. The circuit stays symbolic.
         theta: Where `best` is judged.
+        entangler: J: `paper`, `iswap`, a two-qubit gate, or a circuit on two qubits with the
+            player's first. It may hold any symbols.
+        params: The values of J's other symbols where `best` is judged, such as `{"t": 0.5}`.
         ewl: False leaves out J and J†, as in the paper's Figure 2; `best` is then judged at γ = 0.
 
     Returns:
@@ -46,22 +53,4 @@ def circuit(
         >>> sorted(cirq.parameter_names(qbj.circuit("3,3 v 2", strategy="Y").circuit))
         ['gamma', 'theta']
     """
-    return read_deal(deal, rules, strategy, encoding, gamma, theta, ewl).round()
-
-
-def read_deal(
-    deal: DealLike,
-    rules: RulesLike,
-    strategy: StrategyLike,
-    encoding: EncodingLike,
-    gamma: Angle,
-    theta: Angle,
-    ewl: bool = True,
-) -> SingleDeal:
-    """Reads the arguments that `circuit`, `sample` and `compile` share."""
-    rules = load_rules(rules)
-    encoding, deal = load_encoding(encoding, rules), parse_deal(rules, deal)
-    gamma, theta = parse_angle(gamma, "gamma"), parse_angle(theta, "theta")
-    ewl = truth("ewl", ewl)
-    move = chosen_move(rules, deal, strategy, gamma if ewl else 0.0, theta)
-    return SingleDeal(rules, deal, encoding, move, ewl)
+    return read_deal(deal, rules, strategy, encoding, entangler, gamma, theta, params, ewl).round()

@@ -11,6 +11,7 @@ from qbj.blackjack.comparison.result import Comparison, comparison
 from qbj.blackjack.comparison.strategies import StrategyLike
 from qbj.blackjack.encodings.registry import EncodingLike
 from qbj.blackjack.exact.rule_files import RulesLike, load_rules
+from qbj.blackjack.gates.entangler import EntanglerLike
 from qbj.mitigation.methods import read_mitigation
 from qbj.pipeline.options import EVERY_OPTION, RunOptions, takes_options
 from qbj.pipeline.wiring import run_on_device
@@ -30,6 +31,7 @@ def compare(
     strategy: StrategyLike = "best",
     dealer_move: MoveLike | None = None,
     encoding: EncodingLike = "rank",
+    entangler: EntanglerLike = "paper",
     correct_readout: bool = True,
     discard_illegal: bool = True,
     extrapolate: bool = False,
@@ -47,13 +49,15 @@ def compare(
         gamma: `"START:STOP:POINTS"`, one angle, a sequence of angles or a sweep of one key. By
             default, `0:pi/2:9`.
         theta: The same for θ; by default, π/2.
-        params: Any `cirq.Sweepable` over `gamma`, `theta` and the move's symbols. The points come
+        params: Any `cirq.Sweepable` over `gamma`, `theta` and any other symbols. The points come
             in its order. An angle that it leaves out comes from `gamma` or `theta`, or is π/2.
         strategy: `best` or `su2` at each deal and point; one move, which may be a gate with
             symbols; or a mapping or a function from deal to any of these. `adapted` plays
             whichever of I, X, Y and Z has the best `noisy` on the model.
         dealer_move: A move that the dealer makes between J and J†. `best` then replies to it.
         encoding: `rank`, `shoe`, `strategy` or an `Encoding`.
+        entangler: J: `paper`, `iswap`, a two-qubit gate, or a circuit on two qubits with the
+            player's first. It may hold any symbols. A gate that the device has is used as it is.
         correct_readout: Whether `mitigated` undoes each qubit's calibrated readout error.
         discard_illegal: Whether `mitigated` leaves out shots whose cards are impossible.
         extrapolate: Whether to run each circuit with its two-qubit gates tripled as well, and
@@ -76,7 +80,17 @@ def compare(
         [0.0, 0.011, 0.114]
     """
     request = read_comparison(
-        rules, gamma, theta, params, strategy, encoding, dealer_move, witness, by_deal, budget
+        rules,
+        gamma,
+        theta,
+        params,
+        strategy,
+        encoding,
+        dealer_move,
+        witness,
+        by_deal,
+        budget,
+        entangler,
     )
     flags = correct_readout, discard_illegal, extrapolate
     options["mitigation"] = read_mitigation(options.get("mitigation"), *flags)
@@ -96,11 +110,14 @@ def read_comparison(
     witness: bool = False,
     by_deal: bool = False,
     budget: bool = False,
+    entangler: EntanglerLike = "paper",
 ) -> ComparisonRequest:
     """Reads the arguments that say what is played, and what is asked about it."""
     flags = {"by_deal": by_deal, "budget": budget, "witness": witness}
     flags = {name: truth(name, value) for name, value in flags.items()}
-    game = load_blackjack(load_rules(rules), encoding, strategy, dealer_move, on_device=True)
+    game = load_blackjack(
+        load_rules(rules), encoding, strategy, dealer_move, on_device=True, entangler=entangler
+    )
     return ComparisonRequest(
         game, game_points(gamma, theta, params, game.symbols, _USUAL_ANGLES), **flags
     )

@@ -5,17 +5,17 @@ import math
 
 import cirq
 
-from qbj.api.circuit import read_deal
-from qbj.blackjack.comparison.single_deal import compile_round, share_on_chip
+from qbj.blackjack.comparison.single_deal import DealtRound, compile_round, read_deal
 from qbj.blackjack.comparison.strategies import StrategyLike
 from qbj.blackjack.encodings.registry import EncodingLike
 from qbj.blackjack.encodings.round import CompiledRound, Round
 from qbj.blackjack.encodings.shoe.readout import ShoeReadout
 from qbj.blackjack.exact.deals import DealLike
 from qbj.blackjack.exact.rule_files import RulesLike
+from qbj.blackjack.gates.entangler import EntanglerLike
 from qbj.compilers.transforming import Transformer, check_transformer, transformed
 from qbj.devices.processors import DeviceLike, load_processor
-from qbj.support.angles import Angle, parse_angle
+from qbj.support.angles import Angle
 from qbj.support.errors import InputError
 
 
@@ -28,6 +28,8 @@ def compile(
     encoding: EncodingLike = "rank",
     gamma: Angle = math.pi / 2,
     theta: Angle = math.pi / 2,
+    entangler: EntanglerLike = "paper",
+    params: cirq.Sweepable = None,
     noise: cirq.NoiseModel | None = None,
     transformer: Transformer | None = None,
 ) -> CompiledRound:
@@ -44,6 +46,9 @@ def compile(
         encoding: `rank`, `shoe`, `strategy` or an `Encoding`. For `paper`, see `compile_hit`.
         gamma: Where `best` is judged.
         theta: Where `best` is judged.
+        entangler: J: `paper`, `iswap`, a two-qubit gate, or a circuit on two qubits with the
+            player's first. It may hold any symbols. A gate that the device has is used as it is.
+        params: The values of J's other symbols where `best` is judged.
         noise: A Google noise model whose calibration guides the placement, in place of the
             device's own.
         transformer: A Cirq transformer, applied to the compiled circuit.
@@ -64,16 +69,20 @@ def compile(
     processor = load_processor(device, noise)
     check_transformer(transformer)
     if isinstance(deal, Round):
-        defaults = {"snackjack": rules, "best": strategy, "rank": encoding}
-        if not all(isinstance(given, str) and given == name for name, given in defaults.items()):
-            raise InputError("A round has its own rules, strategy and encoding. Leave those out.")
+        defaults = {"snackjack": rules, "best": strategy, "rank": encoding, "paper": entangler}
+        if params is not None or not all(
+            isinstance(v, str) and v == n for n, v in defaults.items()
+        ):
+            raise InputError(
+                "A round has its own rules, strategy and encoding, and its own J. Leave those out."
+            )
         compiled = compile_round(deal, processor)
+        single = deal._single_deal if isinstance(deal, DealtRound) else None
     else:
-        compiled = read_deal(deal, rules, strategy, encoding, gamma, theta).compiled(processor)
-    if isinstance(compiled.readout, ShoeReadout):
-        angles = parse_angle(gamma, "gamma"), parse_angle(theta, "theta")
-        named = strategy if isinstance(strategy, str) else "best"
-        on_chip = share_on_chip(compiled.readout.rules, named, *angles)
+        single = read_deal(deal, rules, strategy, encoding, entangler, gamma, theta, params)
+        compiled = single.compiled(processor)
+    if single is not None and isinstance(compiled.readout, ShoeReadout):
+        on_chip = single.share_on_chip(strategy if isinstance(strategy, str) else "best")
         compiled = dataclasses.replace(compiled, on_chip=on_chip)
     if transformer is None:
         return compiled

@@ -30,7 +30,7 @@ from qbj.pipeline.points import circuit_points
 from qbj.pipeline.wiring import open_pipeline
 from qbj.records.folder import Folder
 from qbj.reports.results import Tabular
-from qbj.support.documents import OMITTED
+from qbj.support.documents import OMITTED, OPTIONAL
 from qbj.support.errors import InputError, choice, truth, unknown
 from qbj.support.files import FilePath, prepare_folder, write_file
 from qbj.support.seeds import check_shots
@@ -41,8 +41,21 @@ if TYPE_CHECKING:
     from qbj.blackjack.comparison.strategies import StrategyLike
     from qbj.blackjack.encodings.registry import EncodingLike
     from qbj.blackjack.exact.rule_files import RulesLike
+    from qbj.blackjack.gates.entangler import EntanglerLike
 
-_BLACKJACK = ("rules", "gamma", "theta", "params", "strategy", "dealer_move", "witness", "encoding")
+Planner = Callable[[Pipeline], PlannedRun]
+
+_BLACKJACK = (
+    "rules",
+    "gamma",
+    "theta",
+    "params",
+    "strategy",
+    "dealer_move",
+    "witness",
+    "encoding",
+    "entangler",
+)
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -56,6 +69,7 @@ class Bundle(Tabular):
         total_shots: The sum of the circuits' shots.
         qubits: The device's qubit for each number in use.
         export: The file in the folder from which an import learns what the circuits are.
+        keeps_classical_game: For blackjack, whether I still stands and X still hits at every point.
     """
 
     _table = "circuits"
@@ -67,6 +81,7 @@ class Bundle(Tabular):
     total_shots: int
     qubits: Mapping[int, str] = dataclasses.field(hash=False)
     export: str
+    keeps_classical_game: bool | None = dataclasses.field(default=None, metadata=OPTIONAL)
     circuits: tuple[ExportedCircuit, ...]
 
 
@@ -86,6 +101,7 @@ def export_circuits(
     dealer_move: MoveLike | None = None,
     witness: bool | None = None,
     encoding: "EncodingLike | None" = None,
+    entangler: "EntanglerLike | None" = None,
     moves: ewl_games.MovesLike | None = None,
     questions: int | None = None,
     extrapolate: bool = False,
@@ -111,6 +127,7 @@ def export_circuits(
         dealer_move: The same.
         witness: The same.
         encoding: The same.
+        entangler: The same.
         moves: As in `ewl`.
         questions: As in `nonlocal_game`.
         extrapolate: Whether to write each circuit with its two-qubit gates tripled as well.
@@ -139,11 +156,20 @@ def export_circuits(
         "dealer_move": dealer_move,
         "witness": witness or None,
         "encoding": encoding,
+        "entangler": entangler,
         "moves": moves,
         "questions": questions,
     }
-    given = {key: value for key, value in arguments.items() if value is not None}
-    plan = _planner(game, given, options.get("seed"))
+    given: dict[str, Any] = {key: value for key, value in arguments.items() if value is not None}
+    if game is None:
+        from qbj.api.compare import read_comparison  # No other game loads blackjack.
+
+        _check_only(given, *_BLACKJACK)
+        request = read_comparison(**given)
+        plan: Planner = request.plan
+        keeps = request.game.entangler.keeps_classical_game(request.asked.columns)
+    else:
+        plan, keeps = _planner(game, given, options.get("seed")), None
     methods = options.get("mitigation")
     options["mitigation"] = read_mitigation(methods, methods is not None, extrapolate=extrapolate)
     settings = RunOptions(**options, shots=check_shots(shots), measure_readout=True, dry_run=True)
@@ -162,35 +188,29 @@ def export_circuits(
         total_shots=sum(circuit.shots for circuit in circuits),
         qubits={number: str(qubit) for qubit, number in exporter.numbers.items()},
         export=export,
+        keeps_classical_game=keeps,
         circuits=tuple(circuits),
     )
     write_file(folder.path / MANIFEST, json.dumps(bundle.to_dict(), indent=1) + "\n")
     return bundle
 
 
-def _planner(
-    game: Any, given: Mapping[str, Any], seed: int | None
-) -> Callable[[Pipeline], PlannedRun]:
-    """Returns what plans the run of `compare`, `play`, `nonlocal_game` or `ewl`."""
+def _check_only(given: Mapping[str, Any], *accepted: str) -> None:
+    if ignored := [name for name in given if name not in accepted]:
+        raise InputError(f"This game would ignore {' and '.join(ignored)}. Leave that out.")
 
-    def check_only(*accepted: str) -> None:
-        if ignored := [name for name in given if name not in accepted]:
-            raise InputError(f"This game would ignore {' and '.join(ignored)}. Leave that out.")
 
-    if game is None:
-        from qbj.api.compare import read_comparison  # No other game loads blackjack.
-
-        check_only(*_BLACKJACK)
-        return read_comparison(**given).plan
+def _planner(game: Any, given: Mapping[str, Any], seed: int | None) -> Planner:
+    """Returns what plans the run of `play`, `nonlocal_game` or `ewl`."""
     if isinstance(game, Game):
-        check_only("params")
+        _check_only(given, "params")
         listed = ListedGame(game)
         points = circuit_points(given.get("params"), listed.symbols)
         return lambda pipeline: pipeline.plan(listed, points)
     if not _is_ewl(game):
-        check_only("questions")
+        _check_only(given, "questions")
         return nonlocal_games.read_match(game, given.get("questions"), seed).plan
-    check_only("gamma", "moves")
+    _check_only(given, "gamma", "moves")
     playable = ewl_games.read_ewl(game, given.get("moves"))
     solved = playable.solve(given.get("gamma"))
     return lambda pipeline: playable.plan(pipeline, solved)

@@ -4,17 +4,19 @@ import dataclasses
 import math
 from typing import Any
 
+import cirq
 import numpy as np
 
-from qbj.api.circuit import read_deal
+from qbj.blackjack.comparison.single_deal import read_deal
 from qbj.blackjack.comparison.strategies import StrategyLike
 from qbj.blackjack.encodings.payoffs import Payoffs
 from qbj.blackjack.encodings.registry import EncodingLike
 from qbj.blackjack.exact.deals import Deal, DealLike, payoff_range
 from qbj.blackjack.exact.rule_files import RulesLike
+from qbj.blackjack.gates.entangler import EntanglerLike
 from qbj.readouts.base import Outcome
 from qbj.reports.results import Tabular
-from qbj.support.angles import Angle, parse_angle
+from qbj.support.angles import Angle
 from qbj.support.documents import OMITTED, as_rows
 from qbj.support.seeds import check_shots, resolve_seed
 
@@ -29,6 +31,7 @@ class Sample(Tabular):
         stderr: Its standard error, or None with too few rounds to tell.
         outcomes: How often each outcome came up.
         seed: The seed that repeats this sample.
+        keeps_classical_game: Whether I still stands and X still hits under this J.
     """
 
     deal: Deal = dataclasses.field(metadata=OMITTED)
@@ -37,6 +40,7 @@ class Sample(Tabular):
     stderr: float | None
     outcomes: dict[Outcome, int]
     seed: int
+    keeps_classical_game: bool = True
 
     def _document(self) -> dict[str, Any]:
         return super()._document() | {"outcomes": self._rows()}
@@ -55,6 +59,8 @@ def sample(
     encoding: EncodingLike = "rank",
     gamma: Angle = math.pi / 2,
     theta: Angle = math.pi / 2,
+    entangler: EntanglerLike = "paper",
+    params: cirq.Sweepable = None,
     ewl: bool = True,
     seed: int | None = None,
 ) -> Sample:
@@ -64,12 +70,15 @@ def sample(
         deal: The three cards that the player sees, such as `"2,3 v A"`.
         shots: The number of rounds.
         rules: A preset's name, a TOML file or a `Rules`.
-        strategy: The move, as in `circuit`; its only symbols may be `gamma` and `theta`.
+        strategy: The move, as in `circuit`.
         encoding: With `strategy`, the cards are dealt classically once the bits are measured.
             `shoe` tries a shot again if it uses a card that is gone. `paper` runs on the sparse
             simulator, and takes at most 10⁸ shots.
         gamma: The entangling intensity.
         theta: The game parameter.
+        entangler: J: `paper`, `iswap`, a two-qubit gate, or a circuit on two qubits with the
+            player's first. It may hold any symbols.
+        params: The value of every other symbol, such as `{"t": 0.5}`.
         ewl: False leaves out J and J†, as in the paper's Figure 2; `best` is then judged at γ = 0.
         seed: Makes the run repeat exactly.
 
@@ -85,10 +94,13 @@ def sample(
         True
     """
     shots, seed = check_shots(shots), resolve_seed(seed)
-    single = read_deal(deal, rules, strategy, encoding, gamma, theta, ewl)
-    counts = single.sample(parse_angle(gamma), parse_angle(theta), shots, seed)
+    single = read_deal(
+        deal, rules, strategy, encoding, entangler, gamma, theta, params, ewl, is_played=True
+    )
+    counts = single.sample(shots, seed)
     values, shares = [outcome.payoff for outcome in counts], [n / shots for n in counts.values()]
     payoffs = Payoffs(np.array(values), np.array([shares]))
     mean = payoffs.mean(shots, payoff_range(single.rules, single.deal))
     stderr = None if math.isnan(error := mean.stderr.item()) else error
-    return Sample(single.deal, single.round().qubits, mean.value.item(), stderr, counts, seed)
+    qubits, keeps = single.round().qubits, single.keeps_classical_game
+    return Sample(single.deal, qubits, mean.value.item(), stderr, counts, seed, keeps)

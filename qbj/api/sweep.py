@@ -13,6 +13,7 @@ from qbj.blackjack.comparison.strategies import StrategyLike
 from qbj.blackjack.encodings.registry import EncodingLike
 from qbj.blackjack.exact.rule_files import RulesLike, load_rules
 from qbj.blackjack.exact.rules import Rules, rules_name
+from qbj.blackjack.gates.entangler import EntanglerLike
 from qbj.reports.grids import column, parameter_columns
 from qbj.reports.results import Tabular
 from qbj.support.documents import from_columns
@@ -33,7 +34,7 @@ class SweepPoint:
 
     Attributes:
         stderr: The standard error of `simulated`; 0 without shots, and None with too few to tell.
-        params: The value of `gamma`, of `theta` and of each symbol in the move.
+        params: The value of `gamma`, of `theta` and of every other symbol.
     """
 
     gamma: float
@@ -50,6 +51,8 @@ class Sweep(Tabular):
 
     Attributes:
         seed: The seed that repeats the shots, or None without shots.
+        entangler: The name of J.
+        keeps_classical_game: Whether I still stands and X still hits at every point.
     """
 
     rules: Rules
@@ -57,6 +60,8 @@ class Sweep(Tabular):
     shots: int | None
     seed: int | None
     points: tuple[SweepPoint, ...]
+    entangler: str = "paper"
+    keeps_classical_game: bool = True
 
     def plot(self, path: FilePath | None = None, *, ax: "AxesLike" = None) -> "Figure":
         """Draws the paper's Figure 8, or curves along a path, into `ax` and to `path` if given."""
@@ -66,7 +71,8 @@ class Sweep(Tabular):
         figure = points_figure(
             parameter_columns(self.points),
             {name: column(self.points, name) for name in ("exact", "simulated")},
-            f"Quantum {rules_name(self.rules)}, {self.encoding} encoding, no noise",
+            f"Quantum {rules_name(self.rules)}, {self.encoding} encoding, no noise"
+            + f"; J: {self.entangler}" * (self.entangler != "paper"),
             errors={"simulated": column(self.points, "stderr")},
             ax=ax,
         )
@@ -81,6 +87,7 @@ def sweep(
     params: cirq.Sweepable = None,
     strategy: StrategyLike = "best",
     encoding: EncodingLike = "rank",
+    entangler: EntanglerLike = "paper",
     shots: int | None = None,
     seed: int | None = None,
 ) -> Sweep:
@@ -91,11 +98,13 @@ def sweep(
         gamma: `"START:STOP:POINTS"`, one angle, a sequence of angles or a sweep of one key. By
             default, `0:pi/2:17`.
         theta: The same for θ.
-        params: Any `cirq.Sweepable` over `gamma`, `theta` and the move's symbols. The points come
+        params: Any `cirq.Sweepable` over `gamma`, `theta` and any other symbols. The points come
             in its order. An angle that it leaves out comes from `gamma` or `theta`, or is π/2.
         strategy: `best` or `su2` at each deal and point; one move, which may be a gate with
             symbols; or a mapping or a function from deal to any of these.
         encoding: The circuits to simulate: a name or an `Encoding`.
+        entangler: J: `paper`, `iswap`, a two-qubit gate, or a circuit on two qubits with the
+            player's first. It may hold any symbols.
         shots: Shots for each deal and point; None reads the amplitudes. `paper` needs shots.
         seed: Makes a run with shots repeat exactly.
 
@@ -110,8 +119,11 @@ def sweep(
         >>> [round(point.simulated, 4) for point in result.points]
         [-0.0167, 0.0179, 0.1024]
     """
-    game, seed = load_blackjack(load_rules(rules), encoding, strategy), resolve_seed(seed)
-    points = game_points(gamma, theta, params, game.strategy.symbols, _USUAL_ANGLES)
+    game = load_blackjack(load_rules(rules), encoding, strategy, entangler=entangler)
+    points, seed = (
+        game_points(gamma, theta, params, game.symbols, _USUAL_ANGLES),
+        resolve_seed(seed),
+    )
     shots = None if shots is None else check_shots(shots)
     rows = from_columns(
         SweepPoint,
@@ -120,4 +132,5 @@ def sweep(
         params=points.values(),
         **simulate_landscape(game, points, shots, seed),
     )
-    return Sweep(game.rules, game.encoding.name, shots, seed if shots else None, rows)
+    played = game.entangler.name, game.entangler.keeps_classical_game(points.columns)
+    return Sweep(game.rules, game.encoding.name, shots, seed if shots else None, rows, *played)

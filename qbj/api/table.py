@@ -1,4 +1,4 @@
-"""`qbj table`: exact payoffs and best moves. Only `TableRow.gate` imports Cirq."""
+"""`qbj table`: exact payoffs and best moves. With the paper's J, it imports no Cirq."""
 
 import dataclasses
 import math
@@ -9,14 +9,18 @@ from typing import TYPE_CHECKING, Any
 from qbj.blackjack.exact.best_play import BestPlay, solve_deals, whole_round
 from qbj.blackjack.exact.deals import Deal, DealLike, deal_cases, parse_deal
 from qbj.blackjack.exact.payoffs import Value
+from qbj.blackjack.exact.protocol import START
 from qbj.blackjack.exact.rule_files import RulesLike, load_rules
 from qbj.blackjack.exact.rules import Hand, Rules
 from qbj.reports.results import Tabular
 from qbj.support.angles import Angle, parse_angle
+from qbj.theory.ewl import Protocol
 from qbj.theory.moves import as_unitary, check_move_set
 
 if TYPE_CHECKING:
     import cirq
+
+    from qbj.blackjack.gates.entangler import EntanglerLike
 
 
 @dataclasses.dataclass(frozen=True)
@@ -68,7 +72,9 @@ class Table(Tabular):
 
     Attributes:
         expectation: The whole round's expectation, over all deals even if one was asked for.
-        exact: The same as a fraction, where it is one.
+        exact: The same as a fraction, where it is known to be one.
+        entangler: The name of J.
+        keeps_classical_game: Whether I still stands and X still hits under this J.
     """
 
     rules: Rules
@@ -78,6 +84,8 @@ class Table(Tabular):
     expectation: float
     exact: Fraction | None
     deals: tuple[TableRow, ...]
+    entangler: str = "paper"
+    keeps_classical_game: bool = True
 
     _table = "deals"
 
@@ -92,6 +100,8 @@ def table(
     theta: Angle = math.pi / 2,
     moves: str = "pauli",
     deal: DealLike | None = None,
+    entangler: "EntanglerLike" = "paper",
+    params: "cirq.Sweepable" = None,
 ) -> Table:
     """Computes every deal's exact payoffs and best moves: the paper's Tables 2 and 3.
 
@@ -102,6 +112,9 @@ def table(
         moves: The player's moves: `classical` (I and X), `pauli` (I, X, Y and Z) or `su2` (every
             one-qubit move).
         deal: List only this deal, such as `"2,3 v A"`.
+        entangler: J: `paper`, `iswap`, a two-qubit gate, or a circuit on two qubits with the
+            player's first. It may hold any symbols.
+        params: The values of its other symbols, such as `{"t": 0.5}`.
 
     Returns:
         A row for each deal, and the whole round's expectation.
@@ -118,11 +131,21 @@ def table(
     rules, moves = load_rules(rules), check_move_set(moves)
     gamma, theta = parse_angle(gamma, "gamma"), parse_angle(theta, "theta")
     wanted = None if deal is None else parse_deal(rules, deal)
-    solved, cases = solve_deals(rules, gamma, theta, moves), deal_cases(rules)
+    name, keeps, protocol = "paper", True, None
+    if params is not None or not (isinstance(entangler, str) and entangler == name):
+        from qbj.blackjack.comparison.points import one_point
+        from qbj.blackjack.gates.entangler import PAPER, read_entangler
+
+        own = read_entangler(entangler)
+        point = one_point(gamma, theta, params, own.symbols)
+        gamma, theta = point["gamma"].item(), point["theta"].item()
+        name, keeps = own.name, own.keeps_classical_game(point)
+        protocol = None if own is PAPER else Protocol(own.unitaries(point)[0], START)
+    solved, cases = solve_deals(rules, gamma, theta, moves, protocol), deal_cases(rules)
     total = whole_round(solved)
     exact = total if isinstance(total, Fraction) else None
     rows = (_row(play, cases) for play in solved if wanted in (None, play.row.deal))
-    return Table(rules, gamma, theta, moves, float(total), exact, tuple(rows))
+    return Table(rules, gamma, theta, moves, float(total), exact, tuple(rows), name, keeps)
 
 
 def _row(play: BestPlay, cases: Mapping[Deal, int]) -> TableRow:

@@ -17,6 +17,7 @@ def run(
     ewl: options.Ewl = True,
     svg: options.Svg = None,
     qasm: options.Qasm = None,
+    entangler: options.Entangler = "paper",
     rules: options.RulesName = "snackjack",
     settings: options.Settings = None,
     seed: options.Seed = None,
@@ -26,7 +27,14 @@ def run(
     prepare_outputs(svg, qasm)
     game = options.rules_from(rules, settings, encoding)
     result = qbj.circuit(
-        deal, rules=game, strategy=strategy, encoding=encoding, gamma=gamma, theta=theta, ewl=ewl
+        deal,
+        rules=game,
+        strategy=strategy,
+        encoding=encoding,
+        gamma=gamma,
+        theta=theta,
+        ewl=ewl,
+        entangler=entangler,
     )
     output.save_circuit(result, svg, qasm, gamma, theta)
     if as_json:
@@ -34,3 +42,4 @@ def run(
         return
     width = shutil.get_terminal_size().columns if sys.stdout.isatty() else None
     print(f"{result.to_text(width)}\n\n{result.qubits} qubits")
+    output.tell_of_entangler(result)

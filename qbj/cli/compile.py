@@ -30,6 +30,7 @@ def run(
     theta: options.Theta = "pi/2",
     svg: options.Svg = None,
     qasm: options.Qasm = None,
+    entangler: options.Entangler = "paper",
     rules: options.RulesName = "snackjack",
     settings: options.Settings = None,
     seed: options.Seed = None,
@@ -40,7 +41,7 @@ def run(
     game = options.rules_from(rules, settings, None if hit else encoding or "rank")
     result: qbj.CompiledRound | qbj.CompiledHit
     if hit:
-        _check_hit_flags(deal, strategy, encoding, gamma, theta)
+        _check_hit_flags(deal, strategy, encoding, gamma, theta, entangler)
         result = qbj.compile_hit(device=device, rules=game)
     elif deal is None:
         raise InputError(
@@ -55,6 +56,7 @@ def run(
             encoding="rank" if encoding is None else encoding,
             gamma=gamma,
             theta=theta,
+            entangler=entangler,
         )
     output.save_circuit(result, svg, qasm, *(() if hit else (gamma, theta)))
     if as_json:
@@ -63,10 +65,11 @@ def run(
         _print_hit(result)
     else:
         _print_round(f"{deal} on {result.device}", result)
+        output.tell_of_entangler(result)
 
 
 def _check_hit_flags(
-    deal: str | None, strategy: str, encoding: str | None, gamma: str, theta: str
+    deal: str | None, strategy: str, encoding: str | None, gamma: str, theta: str, entangler: str
 ) -> None:
     if encoding is not None and encoding.strip().lower() != "paper":
         raise InputError(
@@ -76,6 +79,7 @@ def _check_hit_flags(
     given = {
         "--deal": deal is not None,
         "--strategy": strategy != "best",
+        "--entangler": entangler != "paper",
         "--gamma": parse_angle(gamma, "gamma") != parse_angle("pi/2"),
         "--theta": parse_angle(theta, "theta") != parse_angle("pi/2"),
     }

@@ -37,6 +37,7 @@ def run(
     ] = None,
     witness: Annotated[bool, Option("--witness", help="Add the test of entanglement.")] = False,
     encoding: Annotated[str | None, Option(metavar="NAME", help="As in `qbj compare`.")] = None,
+    entangler: Annotated[str | None, Option(metavar="NAME", help="As in `qbj compare`.")] = None,
     moves: Annotated[str | None, Option(metavar="LIST", help="As in `qbj ewl`.")] = None,
     questions: Annotated[int | None, whole("--questions", help="As in `qbj nonlocal`.")] = None,
     extrapolate: Annotated[
@@ -67,6 +68,7 @@ def run(
         dealer_move=dealer_move,
         witness=witness,
         encoding=encoding,
+        entangler=entangler,
         moves=moves,
         questions=questions,
         extrapolate=extrapolate,
@@ -84,3 +86,4 @@ def run(
             f"{out / 'manifest.json'} lists them. With their counts:\n"
             f"  qbj import {out} COUNTS --name MACHINE"
         )
+        output.tell_of_entangler(bundle)

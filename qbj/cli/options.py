@@ -34,6 +34,9 @@ Strategy = Annotated[
 Encoding = Annotated[
     str, Option("--encoding", metavar="NAME", help="strategy, rank, shoe or paper.")
 ]
+Entangler = Annotated[
+    str, Option("--entangler", metavar="NAME", help="J: paper, or iswap for iSWAP^(γ/π).")
+]
 Ewl = Annotated[
     bool, Option("--ewl/--no-ewl", help="--no-ewl leaves out J and J†: the paper's Figure 2.")
 ]

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from rich.cells import cell_len
 
+from qbj.blackjack.exact.protocol import ANOTHER_GAME
 from qbj.cli.streams import encodable
 from qbj.reports.text import TextTable, blocks
 from qbj.support.files import prepare_outputs, write_file
@@ -53,6 +54,11 @@ def _print_blocks(title: str, table: TextTable, keys: int) -> None:
     for header, *rows in blocks(table, keys, _COLUMNS):
         print_table(title, header, rows)
         title = ""
+
+
+def tell_of_entangler(result: Any) -> None:
+    if result.keeps_classical_game is False:
+        print(ANOTHER_GAME)
 
 
 def _wrapped(text: str) -> str:

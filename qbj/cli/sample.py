@@ -16,6 +16,7 @@ def run(
     gamma: options.Gamma = "pi/2",
     theta: options.Theta = "pi/2",
     ewl: options.Ewl = True,
+    entangler: options.Entangler = "paper",
     rules: options.RulesName = "snackjack",
     settings: options.Settings = None,
     csv: options.Csv = None,
@@ -30,6 +31,7 @@ def run(
         rules=options.rules_from(rules, settings, encoding),
         strategy=strategy,
         encoding=encoding,
+        entangler=entangler,
         gamma=gamma,
         theta=theta,
         ewl=ewl,
@@ -55,3 +57,4 @@ def run(
     )
     error = ", too few rounds for an error" if result.stderr is None else f" ± {result.stderr:.6f}"
     print(f"Mean payoff: {result.mean:+.6f}{error} (seed {result.seed})")
+    output.tell_of_entangler(result)

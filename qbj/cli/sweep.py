@@ -1,5 +1,9 @@
 """`qbj sweep`."""
 
+from typing import Annotated
+
+from typer import Option
+
 import qbj
 from qbj.cli import options, output
 from qbj.support.angles import format_angle
@@ -7,10 +11,14 @@ from qbj.support.angles import format_angle
 
 def run(
     gamma: options.GammaRange = "0:pi/2:17",
-    theta: options.ThetaRange = "0:pi/2:17",
+    theta: Annotated[
+        str | None,
+        Option(metavar="RANGE", help="θ as START:STOP:POINTS.  [default: 0:pi/2:17, if J has θ]"),
+    ] = None,
     strategy: options.Strategy = "best",
     encoding: options.Encoding = "rank",
     shots: options.Shots = None,
+    entangler: options.Entangler = "paper",
     rules: options.RulesName = "snackjack",
     settings: options.Settings = None,
     plot: options.Plot = None,
@@ -22,7 +30,14 @@ def run(
     game = options.rules_from(rules, settings, encoding)
     output.prepare_files(plot, csv)
     result = qbj.sweep(
-        game, gamma=gamma, theta=theta, strategy=strategy, encoding=encoding, shots=shots, seed=seed
+        game,
+        gamma=gamma,
+        theta=theta,
+        strategy=strategy,
+        encoding=encoding,
+        entangler=entangler,
+        shots=shots,
+        seed=seed,
     )
     output.save_files(result, plot, csv)
     if as_json:
@@ -42,3 +57,4 @@ def run(
             for point in result.points
         ),
     )
+    output.tell_of_entangler(result)

@@ -14,6 +14,7 @@ def run(
     theta: options.Theta = "pi/2",
     moves: options.Moves = "pauli",
     deal: Annotated[str | None, Option("--deal", metavar="DEAL", help="List one deal.")] = None,
+    entangler: options.Entangler = "paper",
     rules: options.RulesName = "snackjack",
     settings: options.Settings = None,
     csv: options.Csv = None,
@@ -23,7 +24,7 @@ def run(
     """Exact payoffs and best moves."""
     output.prepare_files(None, csv)
     game = options.rules_from(rules, settings)
-    result = qbj.table(game, gamma=gamma, theta=theta, moves=moves, deal=deal)
+    result = qbj.table(game, gamma=gamma, theta=theta, moves=moves, deal=deal, entangler=entangler)
     output.save_files(result, None, csv)
     if as_json:
         output.print_json(result.to_dict())
@@ -48,3 +49,4 @@ def run(
     )
     exact = "" if result.exact is None else f" = {result.exact}"
     print(f"Expectation over all deals: {result.expectation:+.9f}{exact}")
+    output.tell_of_entangler(result)

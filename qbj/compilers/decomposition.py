@@ -1,5 +1,6 @@
 """Breaks any unitary operation into one-qubit gates and whole CZs, keeping its symbols."""
 
+import math
 from collections.abc import Iterator
 
 import cirq
@@ -63,6 +64,14 @@ def _parts(op: cirq.Operation, context: cirq.DecompositionContext) -> cirq.OP_TR
     if isinstance(gate, cirq.CZPowGate):
         half = gate.exponent / 2
         return [(cirq.ZZ**-half).on(*op.qubits), (cirq.Z**half).on_each(op.qubits)]
+    if isinstance(gate, cirq.FSimGate):
+        swap, phase = cirq.ISWAP ** (-2 * gate.theta / math.pi), cirq.CZ ** (-gate.phi / math.pi)
+        return [swap.on(*op.qubits), phase.on(*op.qubits)]
+    if isinstance(gate, cirq.ISwapPowGate):
+        # The change of basis takes XX and YY to one qubit each, so two CZs do for Cirq's four.
+        a, b = op.qubits
+        change = [*(cirq.X**0.5).on_each(a, b), cirq.H(b), cirq.CZ(a, b)]
+        return [change, (cirq.X ** (-gate.exponent / 2)).on_each(a, b), cirq.inverse(change)]
     for kind, to_z in _TO_Z.items():
         if isinstance(gate, kind):
             a, b = op.qubits

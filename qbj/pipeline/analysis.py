@@ -90,7 +90,7 @@ class Analysis:
     ) -> CaseFigures:
         setup, term = sheet.setups[case], sheet.terms[case]
         tally = setup.readout._tally_(measured[PLAIN])
-        ideal = setup.readout.ideal(term.bit_chances)
+        ideal = term.ideal_shares(setup.readout)
         # Illegal shots count as one more outcome.
         ideally_illegal = np.maximum(1 - ideal.sum(axis=1), 0.0)
         distance = abs(tally.shares - ideal).sum(axis=1) + abs(tally.illegal - ideally_illegal)

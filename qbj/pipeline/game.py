@@ -29,6 +29,7 @@ class Term:
         settled: What the case adds without a circuit.
         ideal: The circuit's value, worked out without the compiled circuit.
         bit_chances: The ideal chances of the readout's strategy bits, shape (points, patterns).
+        shares: The ideal share of each legal outcome, if `bit_chances` does not settle that.
     """
 
     parameters: Parameters
@@ -36,6 +37,10 @@ class Term:
     settled: np.ndarray
     ideal: np.ndarray
     bit_chances: np.ndarray
+    shares: np.ndarray | None = None
+
+    def ideal_shares(self, readout: ScoringReadout) -> np.ndarray:
+        return readout.ideal(self.bit_chances) if self.shares is None else self.shares
 
 
 class Playable(abc.ABC):

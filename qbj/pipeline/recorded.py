@@ -116,7 +116,7 @@ class RecordedRun(Run):
             if with_parameters:
                 values = [self.game.task_values(heading(entry["tasks"][0])) for entry in entries]
                 parameters = _columns(values)
-            names = "weight", "settled", "ideal", "bit_chances"
+            names = ["weight", "settled", "ideal", "bit_chances", *entries[0].keys() & {"shares"}]
             terms.append(Term(parameters, *(np.array([e[n] for e in entries]) for n in names)))
             # Format 1 has a case's `routed` in its batches alone.
             own = (heading(e["tasks"][0]) if e["routed"] is None else e for e in entries)

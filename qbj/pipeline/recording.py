@@ -131,6 +131,7 @@ def _case_at(sheet: Sheet, case: int, point: int) -> Record:
         "ideal": float(term.ideal[point]),
         "routed": float(sheet.routed[case][point]),
         "bit_chances": term.bit_chances[point].tolist(),
+        **({} if term.shares is None else {"shares": term.shares[point].tolist()}),
     }
 
 

@@ -203,6 +203,6 @@ def _play(setups: Sequence[Setup], terms: Sequence[Term]) -> bool:
         if not cirq.parameter_names(model.circuit) <= term.parameters.keys():
             return False
         shares = setup.readout._tally_(model.routed(term.parameters)).shares
-        if not np.allclose(shares, setup.readout.ideal(term.bit_chances), atol=_TOLERANCE):
+        if not np.allclose(shares, term.ideal_shares(setup.readout), atol=_TOLERANCE):
             return False
     return True

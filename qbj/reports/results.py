@@ -10,6 +10,9 @@ from qbj.support.files import FilePath, write_csv
 if TYPE_CHECKING:
     import pandas as pd
 
+# Fields that would make every result's repr a long line.
+_FINE_PRINT = ("versions", "entangler", "keeps_classical_game")
+
 
 class Tabular:
     """A result that is a table. Each subclass is a dataclass, whose fields are its document."""
@@ -42,7 +45,8 @@ class Tabular:
         write_csv(path, list(rows[0]) if rows else [], cells)
 
     def __repr__(self) -> str:
-        return short_repr(type(self).__name__, field_values(self))
+        fields = field_values(self).items()
+        return short_repr(type(self).__name__, {n: v for n, v in fields if n not in _FINE_PRINT})
 
     def _repr_html_(self) -> str:
         return html_table(repr(self)[1:-1], self._rows())

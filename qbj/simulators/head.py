@@ -50,8 +50,13 @@ def split_head(operations: Sequence[cirq.Operation]) -> Split | None:
     qubits = symbolic_qubits(symbolic)
     if len(qubits) > MAX_HEAD_QUBITS or not all(exponents_of(op.gate) for op in symbolic):
         return None
-    split = split_at_contact(operations, qubits)
-    return split if sum(map(cirq.is_parameterized, split.head)) == len(symbolic) else None
+    # A lone symbolic qubit may have met another before its last symbol, as under a fixed J.
+    met = (op.qubits for op in operations if len(op.qubits) == 2 and {*qubits} < {*op.qubits})
+    for own in dict.fromkeys([qubits, tuple(sorted(next(met, qubits)))]):
+        split = split_at_contact(operations, own)
+        if sum(map(cirq.is_parameterized, split.head)) == len(symbolic):
+            return split
+    return None
 
 
 def between_symbols(

@@ -1,12 +1,13 @@
 """The points that a comparison runs: those asked for, their controls and their witnesses."""
 
 import dataclasses
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from qbj.blackjack.comparison.strategies import ADAPTED, BEST
+from qbj.pipeline.run import Run
 from qbj.support.points import Points
 from qbj.theory.moves import ANY_MOVE, MOVE_SETS
 
@@ -36,36 +37,42 @@ class ComparedPoints:
     witnesses: np.ndarray
 
     @classmethod
-    def of(cls, asked: Points, control_label: str, witness: bool = False) -> "ComparedPoints":
-        parts = [
-            asked,
-            controls_of(asked, control_label),
-            *(witnesses_of(asked) if witness else ()),
-        ]
+    def of(cls, asked: Points, controls: "Controls", witness: bool = False) -> "ComparedPoints":
+        parts = [asked, controls.of(asked), *(controls.witnesses_of(asked) if witness else ())]
         points, places = Points.joined(parts).distinct()
-        own, controls, *witnesses = places.reshape(len(parts), -1)
-        return cls(asked, points, own, controls, np.reshape(witnesses, (-1, len(asked))))
+        own, classical, *witnesses = places.reshape(len(parts), -1)
+        return cls(asked, points, own, classical, np.reshape(witnesses, (-1, len(asked))))
+
+
+class Controls(NamedTuple):
+    """How a run finds each point's classical control.
+
+    Attributes:
+        label: "" if the game itself is the best classical play there, and else `CONTROL`.
+        keeps: The symbols that keep their values, since noise can still feel them. Others are 0.
+    """
+
+    label: str
+    keeps: Sequence[str] = ("theta",)
+
+    @classmethod
+    def recorded(cls, run: Run) -> "Controls":
+        label = control_label(run.summary["strategy"], "dealer_move" in run.summary)
+        return cls(*run.about.get("controls", [label]))
+
+    def of(self, points: Points) -> Points:
+        return _keeping(points, self.keeps, self.label)
+
+    def witnesses_of(self, points: Points) -> list[Points]:
+        return [_keeping(points, ["gamma", *self.keeps], label) for label in WITNESS]
 
 
 def control_label(strategy: str, dealer_moves: bool) -> str:
-    """Returns "" if the game itself is the best classical play at γ = 0, and else `CONTROL`."""
+    """Returns `Controls.label` for a J that is off at the control."""
     return "" if strategy in (BEST, ANY_MOVE, ADAPTED) and not dealer_moves else CONTROL
 
 
-def control_label_of(summary: Mapping[str, Any]) -> str:
-    return control_label(summary["strategy"], "dealer_move" in summary)
-
-
-def controls_of(points: Points, label: str) -> Points:
-    """Returns each point's classical control: γ = 0 at the same θ, which noise can still feel."""
-    return _keeping(points, ["theta"], label)
-
-
-def witnesses_of(points: Points) -> list[Points]:
-    return [_keeping(points, ["gamma", "theta"], label) for label in WITNESS]
-
-
-def _keeping(points: Points, names: list[str], label: str) -> Points:
+def _keeping(points: Points, names: Sequence[str], label: str) -> Points:
     """Sets every other symbol to 0, so that points which differ only in those become one."""
     columns = points.columns
     return Points.of(

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import cirq
 import numpy as np
 
-from qbj.blackjack.comparison.controls import CONTROL, WITNESS, control_label_of, controls_of
+from qbj.blackjack.comparison.controls import CONTROL, WITNESS, Controls, control_label
 from qbj.blackjack.comparison.result import Comparison, comparison
 from qbj.blackjack.comparison.strategies import (
     ADAPTED,
@@ -21,15 +21,28 @@ from qbj.blackjack.comparison.strategies import (
     read_strategy,
 )
 from qbj.blackjack.encodings.base import Encoding
-from qbj.blackjack.encodings.registry import EncodingLike, is_built_in, load_encoding
+from qbj.blackjack.encodings.payoffs import IdealRun
+from qbj.blackjack.encodings.registry import (
+    EncodingLike,
+    compile_deals,
+    encoding_symbols,
+    is_built_in,
+    load_encoding,
+)
 from qbj.blackjack.encodings.shoe.readout import ShoeReadout
 from qbj.blackjack.exact.best_play import classical_expectation
 from qbj.blackjack.exact.deals import Deal
 from qbj.blackjack.exact.payoffs import DealPayoffs, payoffs
 from qbj.blackjack.exact.policy import Play, best_plays, move_set, play_with
-from qbj.blackjack.exact.protocol import blackjack_protocol
+from qbj.blackjack.exact.protocol import START
 from qbj.blackjack.exact.rules import Rules
 from qbj.blackjack.gates.dealer_move import with_dealer_move
+from qbj.blackjack.gates.entangler import (
+    PAPER,
+    Entangler,
+    EntanglerLike,
+    read_entangler,
+)
 from qbj.blackjack.gates.ewl import move_parameters, round_parameters
 from qbj.devices.processors import Processor
 from qbj.mitigation.base import Mitigation
@@ -39,6 +52,7 @@ from qbj.readouts.scoring import ScoringReadout
 from qbj.readouts.tables import TableReadout
 from qbj.support.hashing import content_id
 from qbj.support.points import Parameters, Points
+from qbj.theory.ewl import Protocol
 from qbj.theory.moves import NAMED_MOVES, MoveLike
 
 Judge: TypeAlias = Callable[[Parameters], np.ndarray]
@@ -70,6 +84,7 @@ class Blackjack(Playable):
     strategy: Strategy
     dealer: Choice | None = None
     judge: Judge | None = None
+    entangler: Entangler = PAPER
 
     @property
     def deals(self) -> list[Deal]:
@@ -77,8 +92,21 @@ class Blackjack(Playable):
 
     @property
     def symbols(self) -> frozenset[str]:
-        """The symbols in both sides' moves."""
-        return self.strategy.symbols | (self.dealer.symbols if self.dealer else frozenset())
+        """The symbols in J, the encoding's gates and both sides' moves."""
+        moves = self.strategy.symbols | (self.dealer.symbols if self.dealer else frozenset())
+        return self._circuit_symbols | moves
+
+    @functools.cached_property
+    def controls(self) -> Controls:
+        switch = self.entangler.switch
+        keeps = {"theta", *self._circuit_symbols} - {"gamma", *(switch or ())}
+        label = control_label(self.strategy.name, self.dealer is not None) if switch else CONTROL
+        return Controls(label, tuple(sorted(keeps)))
+
+    @functools.cached_property
+    def opened(self) -> Encoding:
+        """The encoding, with this game's J in its logical circuits."""
+        return self.encoding._with_opening_(self.entangler.open_opening())
 
     @property
     def shares_shots(self) -> bool:
@@ -87,12 +115,16 @@ class Blackjack(Playable):
     @property
     def key(self) -> object | None:
         is_known = is_built_in(self.encoding)
-        return (self.rules, self.encoding, self.dealer is None) if is_known else None
+        return (
+            (self.rules, self.encoding, self.dealer is None, self.entangler.json)
+            if is_known
+            else None
+        )
 
     @functools.cached_property
     def own_circuits(self) -> list[cirq.Circuit]:
         deals = [] if is_built_in(self.encoding) else self.deals
-        return [self.encoding._round_(self.rules, deal).circuit for deal in deals]
+        return [self.opened._round_(self.rules, deal).circuit for deal in deals]
 
     def recorded_readouts(self, setups: Sequence[Mapping[str, Any]]) -> list[ScoringReadout]:
         if not is_built_in(self.encoding):
@@ -101,10 +133,13 @@ class Blackjack(Playable):
         return [kind.from_dict(setup) for setup in setups]
 
     def compile(self, processor: Processor) -> list[tuple[cirq.Circuit, ScoringReadout]]:
-        rounds = self.encoding._compile_(self.rules, self.deals, processor)
+        moves_early = self.dealer is not None and self._is_custom
+        rounds = compile_deals(
+            self.rules, self.deals, self.encoding, self.entangler, processor, moves_early
+        )
         # Deals that share a circuit go on sharing it.
         circuits = {id(each.circuit): each.circuit for each in rounds}
-        if self.dealer is not None:
+        if self.dealer is not None and not self._is_custom:
             circuits = {key: with_dealer_move(circuit) for key, circuit in circuits.items()}
         return [(circuits[id(each.circuit)], each.readout) for each in rounds]
 
@@ -114,12 +149,15 @@ class Blackjack(Playable):
         moves = move_parameters(np.array([play.moves for play in plays]))
         shared = self._parameters(points, np.broadcast_to(_STILL, (len(points), 2, 2)), dealer)
         for index, play in enumerate(plays):
+            own = {name: values[index] for name, values in moves.items()}
+            parameters = self._classically(points, shared | own)
             yield Term(
-                parameters=shared | {name: values[index] for name, values in moves.items()},
+                parameters=parameters,
                 weight=play.round_weight,
                 settled=play.settled_share,
                 ideal=play.round_value,
                 bit_chances=play.bits,
+                shares=self._own_shares(index, parameters),
             )
 
     def identities(self, readouts: Sequence[ScoringReadout]) -> list[dict[str, Any]]:
@@ -141,6 +179,9 @@ class Blackjack(Playable):
             "classical": classical_expectation(self.rules),
             **self.encoding._summary_(self.rules),
         }
+        if self.entangler is not PAPER:
+            summary["entangler"] = self.entangler.name
+            summary["entangler_id"] = content_id(self.entangler.json)
         # A name rounds a move's numbers, and two runs must not be taken for one.
         if moves := self.strategy.id:
             summary["moves"] = moves
@@ -149,9 +190,13 @@ class Blackjack(Playable):
             summary["moves"] = content_id([moves, self.dealer.fingerprint])
         return summary
 
+    def about(self) -> dict[str, Any]:
+        own = {} if self.entangler is PAPER else {"entangler": self.entangler.json}
+        return own | {"controls": self.controls} if self._is_custom else {}
+
     @staticmethod
     def task_fields(values: Mapping[str, float]) -> dict[str, Any]:
-        if values.keys() != {"gamma", "theta", *_MOVE}:  # The dealer moves too.
+        if values.keys() != {"gamma", "theta", *_MOVE}:
             return {"params": values}
         move = [values[name] for name in _MOVE]
         return {"gamma": values["gamma"], "theta": values["theta"], "move": move}
@@ -174,10 +219,10 @@ class Blackjack(Playable):
     @classmethod
     def reportable(cls, run: Run) -> np.ndarray:
         """A point is finished only along with its classical control."""
-        has_control = run.has(controls_of(run.asked, control_label_of(run.summary)))
+        has_control = run.has(Controls.recorded(run).of(run.asked))
         # Format 1 has a fixed move at γ = 0, not the best classical play. It gets no control.
         if run.summary.get("format_version") == 1:
-            has_control |= run.has(controls_of(run.asked, ""))
+            has_control |= run.has(Controls("").of(run.asked))
         return has_control
 
     def _plays(self, points: Points, dealer: np.ndarray) -> Iterator[Play]:
@@ -190,7 +235,7 @@ class Blackjack(Playable):
         for label in labels:
             at = np.flatnonzero(points.labels == label)
             moves[:, at] = self._moves(points[at], dealer[at], label)
-        protocol = blackjack_protocol(points.columns["gamma"], points.columns["theta"])
+        protocol = self._protocol(points)
         yield from map(play_with, rows, moves, protocol.probabilities(moves, dealer))
 
     def _moves(self, points: Points, dealer: np.ndarray, label: str) -> np.ndarray:
@@ -200,12 +245,13 @@ class Blackjack(Playable):
             return np.array([play.moves for play in self._chosen(points, dealer, label)])
         candidates = np.array(move_set("pauli"))
         everywhere = (np.broadcast_to(move, dealer.shape) for move in candidates)
-        values = np.array([self.judge(self._parameters(points, m, dealer)) for m in everywhere])
+        tried = (self._classically(points, self._parameters(points, m, dealer)) for m in everywhere)
+        values = np.array(list(map(self.judge, tried)))
         return candidates[np.argmax(values >= values.max(axis=0) - _NOISY_TIE, axis=0)]
 
     def _chosen(self, points: Points, dealer: np.ndarray, label: str) -> list[Play]:
         """Plays each deal with the best of its candidates in the ideal game."""
-        protocol = blackjack_protocol(points.columns["gamma"], points.columns["theta"])
+        protocol = self._protocol(points)
         alike: dict[Choice, list[DealPayoffs]] = defaultdict(list)
         for row, choice in zip(payoffs(self.rules), self.strategy.choices.values(), strict=True):
             alike[_CLASSICAL if label == CONTROL else choice].append(row)
@@ -224,7 +270,48 @@ class Blackjack(Playable):
         self, points: Points, moves: np.ndarray, dealer: np.ndarray
     ) -> dict[str, np.ndarray]:
         parameters = round_parameters(points.columns["gamma"], points.columns["theta"], moves)
+        parameters |= {name: points.columns[name] for name in sorted(self._circuit_symbols)}
         return parameters if self.dealer is None else parameters | dealer_parameters(dealer)
+
+    def _classically(self, points: Points, parameters: Parameters) -> Parameters:
+        """If J cannot be turned off, a control hits before J and makes no move, so J† undoes it."""
+        if self.entangler.switch:
+            return parameters
+        is_control = points.labels == CONTROL
+        start = self.entangler.start_parameters(is_control & (parameters["move_x"] > 0.5))
+        return {**parameters, **start} | {
+            n: np.where(is_control, 0.0, parameters[n]) for n in _MOVE
+        }
+
+    def _protocol(self, points: Points) -> Protocol:
+        entanglers = self.entangler.unitaries(points.columns)
+        if not self.entangler.switch:
+            entanglers = np.where((points.labels == CONTROL)[:, None, None], np.eye(4), entanglers)
+        return Protocol(entanglers, START)
+
+    def _own_shares(self, deal: int, parameters: Parameters) -> np.ndarray | None:
+        """Symbols in an encoding's own gates may change what its card qubits ideally show."""
+        if not self._encoding_symbols:
+            return None
+        return self._ideal_runs[deal](parameters, None, np.random.default_rng(0)).shares
+
+    @functools.cached_property
+    def _ideal_runs(self) -> list[IdealRun]:
+        opening = self.entangler.open_opening(self.dealer is not None)
+        return self.encoding._with_opening_(opening)._ideal_runs_(self.rules, self.deals, None)
+
+    @functools.cached_property
+    def _encoding_symbols(self) -> frozenset[str]:
+        return encoding_symbols(self.encoding, self.rules, self.deals)
+
+    @property
+    def _circuit_symbols(self) -> frozenset[str]:
+        return self.entangler.symbols | self._encoding_symbols
+
+    @property
+    def _is_custom(self) -> bool:
+        """Whether its circuits have other symbolic gates than the paper's J and the moves."""
+        return self.entangler is not PAPER or bool(self._encoding_symbols)
 
 
 def dealer_parameters(moves: np.ndarray) -> dict[str, np.ndarray]:
@@ -238,6 +325,7 @@ def load_blackjack(
     strategy: StrategyLike,
     dealer_move: MoveLike | None = None,
     on_device: bool = False,
+    entangler: EntanglerLike = "paper",
 ) -> Blackjack:
     """Reads the arguments that say which game is played. `adapted` needs to be `on_device`."""
     encoding = load_encoding(encoding, rules)
@@ -247,4 +335,4 @@ def load_blackjack(
     else:
         chosen = read_strategy(strategy, rules, deals)
     dealer = None if dealer_move is None else read_dealer_move(dealer_move)
-    return Blackjack(rules, encoding, chosen, dealer)
+    return Blackjack(rules, encoding, chosen, dealer, entangler=read_entangler(entangler))

@@ -16,7 +16,7 @@ def simulate_landscape(
 ) -> dict[str, np.ndarray]:
     """Returns the whole round's `exact` and `simulated` expectation, and the latter's `stderr`."""
     work = len(game.deals) * len(points)
-    runs = game.encoding._ideal_runs_(game.rules, game.deals, shots and shots * work)
+    runs = game.opened._ideal_runs_(game.rules, game.deals, shots and shots * work)
     exact, simulated, stderr = np.zeros((3, len(points)))
     with progress_bar("Sweeping", work) as advance:
         for rows in chunks(len(points)):

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from qbj.blackjack.comparison.controls import ComparedPoints, control_label
+from qbj.blackjack.comparison.controls import ComparedPoints
 from qbj.blackjack.comparison.game import Blackjack
 from qbj.blackjack.comparison.strategies import ADAPTED
+from qbj.blackjack.gates.entangler import PAPER
 from qbj.pipeline.pipeline import Pipeline, PlannedRun
 from qbj.pipeline.setups import PLAIN, Setup
 from qbj.support.errors import InputError
@@ -37,8 +38,11 @@ class ComparisonRequest:
 
     def plan(self, pipeline: Pipeline) -> PlannedRun:
         """Compiles the game, once sure that the pipeline can answer what is asked."""
-        label = control_label(self.game.strategy.name, self.game.dealer is not None)
-        points = ComparedPoints.of(self.asked, label, self.witness).points
+        if self.witness and self.game.entangler is not PAPER:
+            raise InputError(
+                "The witness is made for the paper's J. Leave out witness or entangler."
+            )
+        points = ComparedPoints.of(self.asked, self.game.controls, self.witness).points
         rows = len(points) * len(self.game.deals)
         if (self.by_deal or self.witness) and rows > MAX_DEAL_ROWS:
             raise InputError(

@@ -9,15 +9,12 @@ import numpy as np
 
 from qbj.blackjack.comparison import text
 from qbj.blackjack.comparison.by_deal import deal_detail
-from qbj.blackjack.comparison.controls import (
-    ComparedPoints,
-    control_label_of,
-    controls_of,
-    witnesses_of,
-)
+from qbj.blackjack.comparison.controls import ComparedPoints, Controls
 from qbj.blackjack.comparison.gains import compare_points
 from qbj.blackjack.comparison.rows import ComparePoint
+from qbj.blackjack.exact.protocol import ANOTHER_GAME
 from qbj.blackjack.exact.rules import Rules, rules_name
+from qbj.blackjack.gates.entangler import PAPER, Entangler
 from qbj.mitigation.extrapolation import Extrapolation
 from qbj.pipeline.run import Run
 from qbj.pipeline.setups import PLAIN
@@ -32,7 +29,16 @@ if TYPE_CHECKING:
 
     from qbj.reports.figures import AxesLike
 
-_RUN_COLUMNS = ("device", "noise", "sampler", "encoding", "strategy", "dealer_move", "shots")
+_RUN_COLUMNS = (
+    "device",
+    "noise",
+    "sampler",
+    "encoding",
+    "strategy",
+    "dealer_move",
+    "entangler",
+    "shots",
+)
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -44,6 +50,8 @@ class Comparison(RunResult):
         sampler: The sampler that ran the circuits, or None if the noise model did.
         strategy: The name of the player's move, or of the way it is chosen.
         dealer_move: The name of the dealer's move, if she has one.
+        entangler: The name of J.
+        keeps_classical_game: Whether I still stands and X still hits, at every point.
         extrapolated: Whether `mitigated` is extrapolated to zero noise.
         mitigation: The names of the methods behind `mitigated`.
         measured_readout: Whether readout errors were measured, and not taken from the model.
@@ -66,6 +74,8 @@ class Comparison(RunResult):
     encoding: str
     strategy: str
     dealer_move: str | None = None
+    entangler: str = "paper"
+    keeps_classical_game: bool = True
     extrapolated: bool
     mitigation: tuple[str, ...] = ()
     measured_readout: bool = False
@@ -89,6 +99,7 @@ class Comparison(RunResult):
         """Says what was played, on what, under which noise and with how many shots."""
         details = [
             f"{'corrected for' if self.sampler else 'noise'}: {self.noise}",
+            *([f"J: {self.entangler}"] if self.entangler != PAPER.name else []),
             f"move: {self.strategy}",
             *([f"dealer's move: {self.dealer_move}"] if self.dealer_move else []),
             *([f"after {self.transformer}"] if self.transformer else []),
@@ -136,8 +147,15 @@ class Comparison(RunResult):
 
     def _verdict(self) -> list[str]:
         return [
+            *([] if self.keeps_classical_game else [ANOTHER_GAME]),
             *text.headline(_focus_of(self.points)),
-            *text.verdict(self.points, self.best_point, self.run_out, self._shots_unit),
+            *text.verdict(
+                self.points,
+                self.best_point,
+                self.run_out,
+                self._shots_unit,
+                self.entangler == PAPER.name,
+            ),
         ]
 
     def _further_tables(self, on_page: bool = False) -> dict[str, TextTable]:
@@ -160,6 +178,9 @@ def comparison(run: Run, by_deal: bool, with_focus: bool = False) -> Comparison:
         "extrapolated": any(isinstance(method, Extrapolation) for method in run.mitigation),
         "_shares_shots": run.setups[0].programs[PLAIN].is_shared,
     }
+    if json_text := run.about.get("entangler"):
+        entangler = Entangler.from_json(fields["entangler"], json_text)
+        fields["keeps_classical_game"] = entangler.keeps_classical_game(run.asked.columns)
     if with_focus:
         row = points.index(_focus_of(points))
         (fields["_focus"],), _ = _points(run, run.asked[row : row + 1], by_deal=True)
@@ -168,10 +189,10 @@ def comparison(run: Run, by_deal: bool, with_focus: bool = False) -> Comparison:
 
 def _points(run: Run, asked: Points, by_deal: bool) -> tuple[tuple[ComparePoint, ...], np.ndarray]:
     """Returns some points' rows, and the fewest shots that any deal has at each."""
-    label = control_label_of(run.summary)
-    has_control = bool(run.has(controls_of(asked, label)).all())
-    has_witness = all(run.has(points).all() for points in witnesses_of(asked))
-    compared = ComparedPoints.of(asked, label if has_control else "", has_witness)
+    controls = Controls.recorded(run)
+    has_control = bool(run.has(controls.of(asked)).all())
+    has_witness = all(run.has(points).all() for points in controls.witnesses_of(asked))
+    compared = ComparedPoints.of(asked, controls if has_control else Controls(""), has_witness)
     figures = run.figures(compared.points, deal_detail if by_deal or has_witness else None)
     rows = compare_points(
         Rules(**run.summary["rules"]),

@@ -66,8 +66,8 @@ class ComparePoint:
         tvd: The total variation distance between the noisy and the ideal bit strings.
         discarded: The share of illegal shots.
         deal_error: The mean of abs(mitigated − ideal), taken deal by deal.
-        control: `mitigated` for the best classical play, at γ = 0 under the same noise. It is None
-            only for old records that do not hold that play.
+        control: `mitigated` for the best classical play, on the same circuits and under the same
+            noise. It is None only for old records that do not hold that play.
         gain: `mitigated` less `control`.
         shots_for_5_sigma: The shots for each circuit, here and at the control, that show the gain
             at five standard errors; None unless the errors show that there is a gain.
@@ -87,7 +87,7 @@ class ComparePoint:
         witness_stderr: Its standard error.
         deals: Each deal's figures.
         budget: What each source of error costs.
-        params: The value of `gamma`, of `theta` and of each symbol in the moves.
+        params: The value of `gamma`, of `theta` and of every other symbol.
     """
 
     gamma: float

@@ -6,31 +6,34 @@ import cirq
 import numpy as np
 
 from qbj.blackjack.comparison.game import load_blackjack
+from qbj.blackjack.comparison.points import one_point
 from qbj.blackjack.comparison.strategies import StrategyLike, read_strategy
 from qbj.blackjack.encodings.base import Encoding
+from qbj.blackjack.encodings.registry import (
+    EncodingLike,
+    compile_deals,
+    encoding_symbols,
+    load_encoding,
+)
 from qbj.blackjack.encodings.round import CompiledRound, Round
-from qbj.blackjack.exact.deals import Deal
+from qbj.blackjack.exact.deals import Deal, DealLike, parse_deal
 from qbj.blackjack.exact.payoffs import deal_payoffs
 from qbj.blackjack.exact.policy import best_plays
-from qbj.blackjack.exact.protocol import blackjack_protocol
+from qbj.blackjack.exact.rule_files import RulesLike, load_rules
 from qbj.blackjack.exact.rules import Rules
-from qbj.blackjack.gates.ewl import (
-    DEALER,
-    PLAYER,
-    SYMBOLIC_MOVE,
-    ewl_circuit,
-    move_parameters,
-    round_parameters,
-)
+from qbj.blackjack.gates.entangler import PAPER, Entangler, EntanglerLike, read_entangler
+from qbj.blackjack.gates.ewl import DEALER, PLAYER, SYMBOLIC_MOVE, move_parameters
 from qbj.circuits.measurements import with_one_measurement
+from qbj.circuits.symbolic import gate_unitaries
 from qbj.compilers.general import compile_circuits
 from qbj.compilers.one_qubit import as_phased_xz
 from qbj.devices.processors import Processor
 from qbj.games.listed import scoring_readout
-from qbj.games.moves import move_gate, move_matrix
+from qbj.games.moves import move_gate
 from qbj.readouts.base import Outcome
-from qbj.support.errors import InputError
-from qbj.support.points import Points
+from qbj.support.angles import Angle
+from qbj.support.errors import InputError, truth
+from qbj.support.points import Parameters, Points
 from qbj.support.seeds import generator
 
 
@@ -40,6 +43,7 @@ class SingleDeal:
 
     Attributes:
         move: A unitary, or a gate with symbols.
+        point: The values that were given for the symbols, each in an array of one.
         ewl: Whether J and J† stand around the move.
     """
 
@@ -47,39 +51,65 @@ class SingleDeal:
     deal: Deal
     encoding: Encoding
     move: np.ndarray | cirq.Gate
+    entangler: Entangler
+    point: Parameters
     ewl: bool = True
+
+    @property
+    def keeps_classical_game(self) -> bool:
+        return self.entangler.keeps_classical_game(self.point)
 
     def round(self) -> "DealtRound":
         """Returns the logical circuit."""
         gate = self.move if isinstance(self.move, cirq.Gate) else move_gate(self.move)
         if self.ewl:
-            opening = ewl_circuit(gate, PLAYER, DEALER)
+            opening = self.entangler.opening(gate)
         else:
             opening = cirq.Circuit.from_moments(cirq.X(DEALER), gate.on(PLAYER))
         built = self.encoding._round_(self.rules, self.deal, opening)
-        return DealtRound(built.circuit.copy(), built.readout, self, built)
+        keeps = self.keeps_classical_game
+        return DealtRound(
+            built.circuit.copy(), built.readout, self, built, keeps_classical_game=keeps
+        )
 
     def compiled(self, processor: Processor) -> CompiledRound:
         """Compiles the round. The move stays one `PhasedXZ`, even if it is the identity."""
-        (compiled,) = self.encoding._compile_(self.rules, [self.deal], processor)
+        (compiled,) = compile_deals(
+            self.rules, [self.deal], self.encoding, self.entangler, processor
+        )
+        circuit, values = compiled.circuit, self.entangler.start_parameters(np.zeros(()))
         if isinstance(self.move, cirq.Gate):
-            circuit = _with_symbolic_move(compiled.circuit, self.move)
+            circuit = _with_symbolic_move(circuit, self.move)
         else:
-            values = {name: float(value) for name, value in move_parameters(self.move).items()}
-            circuit = cirq.resolve_parameters(compiled.circuit, values)
+            values |= move_parameters(self.move)
         if not self.ewl:  # At γ = 0, J does nothing.
-            circuit = cirq.resolve_parameters(circuit, {"gamma": 0.0, "theta": 0.0})
-        return dataclasses.replace(compiled, circuit=circuit)
+            values |= dict.fromkeys(("gamma", "theta"), np.zeros(()))
+        circuit = cirq.resolve_parameters(circuit, {n: float(each) for n, each in values.items()})
+        keeps = self.keeps_classical_game
+        return dataclasses.replace(compiled, circuit=circuit, keeps_classical_game=keeps)
 
-    def sample(self, gamma: float, theta: float, shots: int, seed: int) -> dict[Outcome, int]:
+    def sample(self, shots: int, seed: int) -> dict[Outcome, int]:
         """Counts how some rounds end on the logical circuit."""
         move = self.move
-        if isinstance(move, cirq.Gate):
-            move = move_matrix(cirq.resolve_parameters(move, {"gamma": gamma, "theta": theta}))
-        angles = np.array([gamma if self.ewl else 0.0]), np.array([theta])
-        parameters, rng = round_parameters(*angles, move[None]), generator(seed, self.deal)
-        counts = self.encoding._sample_(self.rules, self.deal, parameters, shots, rng)
-        return dict(sorted(counts.items()))
+        moves = gate_unitaries(move, self.point) if isinstance(move, cirq.Gate) else move[None]
+        start = self.entangler.start_parameters(np.zeros(1))
+        parameters, rng = (
+            {**self.point, **start, **move_parameters(moves)},
+            generator(seed, self.deal),
+        )
+        opening = self.entangler.open_opening()
+        if not self.ewl:  # At γ = 0, J does nothing.
+            opening = cirq.resolve_parameters(opening, {"gamma": 0.0})
+        opened = self.encoding._with_opening_(opening)
+        return dict(sorted(opened._sample_(self.rules, self.deal, parameters, shots, rng).items()))
+
+    def share_on_chip(self, strategy: str) -> float | None:
+        """Returns the chance that a round neither ends at the peek nor is declined, if known."""
+        if not self.entangler.symbols <= self.point.keys():
+            return None
+        game = load_blackjack(self.rules, "strategy", strategy)
+        terms = dataclasses.replace(game, entangler=self.entangler).terms(Points.of(self.point))
+        return float(sum(term.weight[0] for term in terms))
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
@@ -90,24 +120,40 @@ class DealtRound(Round):
     _as_built: Round
 
 
-def chosen_move(
-    rules: Rules, deal: Deal, strategy: StrategyLike, gamma: float, theta: float
-) -> np.ndarray | cirq.Gate:
-    """Returns the move that `strategy` plays on a deal, judged on the ideal game at (γ, θ)."""
-    moves = read_strategy(strategy, rules, [deal]).choices[deal].moves
+def read_deal(
+    deal: DealLike,
+    rules: RulesLike,
+    strategy: StrategyLike,
+    encoding: EncodingLike,
+    j: EntanglerLike,
+    gamma: Angle,
+    theta: Angle,
+    params: cirq.Sweepable,
+    ewl: bool = True,
+    is_played: bool = False,
+) -> SingleDeal:
+    """Reads the arguments that `circuit`, `sample` and `compile` share.
+
+    Unless the round `is_played`, a symbol needs a value only if the best move depends on it.
+    """
+    rules, entangler, ewl = load_rules(rules), read_entangler(j), truth("ewl", ewl)
+    encoding, deal = load_encoding(encoding, rules), parse_deal(rules, deal)
+    if not ewl and entangler is not PAPER:
+        raise InputError("Without EWL there is no J. Leave out the entangler.")
+    choice = read_strategy(strategy, rules, [deal]).choices[deal]
+    symbols = entangler.symbols | choice.symbols | encoding_symbols(encoding, rules, [deal])
+    moves = choice.moves
+    is_chosen = not isinstance(moves, cirq.Gate) and (isinstance(moves, str) or len(moves) > 1)
+    needed = symbols if is_played else entangler.symbols if is_chosen else ()
+    point = one_point(gamma, theta, params, needed, symbols)
     if isinstance(moves, cirq.Gate):
-        return moves
-    if not isinstance(moves, str) and len(moves) == 1:
-        return moves[0]
-    (play,) = best_plays([deal_payoffs(rules, deal)], blackjack_protocol([gamma], [theta]), moves)
-    return play.moves[0]
-
-
-def share_on_chip(rules: Rules, strategy: str, gamma: float, theta: float) -> float:
-    """Returns the chance that a round neither ends at the peek nor is declined."""
-    point = Points.of({"gamma": np.array([gamma]), "theta": np.array([theta])})
-    terms = load_blackjack(rules, "strategy", strategy).terms(point)
-    return float(sum(term.weight[0] for term in terms))
+        move: np.ndarray | cirq.Gate = moves
+    elif is_chosen:
+        protocol = entangler.protocol(point if ewl else point | {"gamma": np.zeros(1)})
+        move = next(best_plays([deal_payoffs(rules, deal)], protocol, moves)).moves[0]
+    else:
+        move = np.asarray(moves[0])
+    return SingleDeal(rules, deal, encoding, move, entangler, point, ewl)
 
 
 def compile_round(round_: Round, processor: Processor) -> CompiledRound:

@@ -63,14 +63,18 @@ def headline(point: ComparePoint) -> list[str]:
 
 
 def verdict(
-    points: Sequence[ComparePoint], best: ComparePoint | None, run_out: float | None, unit: str
+    points: Sequence[ComparePoint],
+    best: ComparePoint | None,
+    run_out: float | None,
+    unit: str,
+    is_papers: bool,
 ) -> list[str]:
     """Says what the run shows, and claims no more than its errors support."""
     point = best or points[-1]
     if point.control is None:
         return ["These records hold no classical control. Run the command again to add one."]
     lines = [
-        "Control, the best classical play (γ = 0) under the same noise: "
+        f"Control, the best classical play{' (γ = 0)' * is_papers} under the same noise: "
         + with_error(point.control, point.control_stderr)
     ]
     if best is not None:

@@ -1,6 +1,7 @@
 """The interface of an encoding: from rules and a deal to a circuit and its readout."""
 
 import abc
+import copy
 import dataclasses
 import functools
 from collections import Counter
@@ -26,6 +27,8 @@ from qbj.support.errors import InputError, shown
 from qbj.support.points import Parameters
 from qbj.support.progress import track
 
+_RANDOM_BITS = cirq.Circuit(cirq.H.on_each(PLAYER, DEALER))
+
 
 class Encoding(abc.ABC):
     """A way to write a round of blackjack as a circuit.
@@ -36,6 +39,8 @@ class Encoding(abc.ABC):
 
     # Whether all deals run one circuit, and so can be scored on the same shots.
     _shares_shots_ = False
+    # What a round starts with, unless it is given a move.
+    _opening_ = ewl_circuit(None, PLAYER, DEALER).freeze()
 
     @property
     def name(self) -> str:
@@ -60,8 +65,22 @@ class Encoding(abc.ABC):
 
         Returns:
             The circuit and its readout. The circuit ends with its measurements, under any keys,
-            and they include both strategy qubits.
+            and they include both strategy qubits. Its own gates may hold any symbols, whose values
+            come from `gamma`, `theta` and `params`.
         """
+
+    def _with_opening_(self, opening: cirq.Circuit) -> "Encoding":
+        """Returns the same encoding for another J."""
+        if opening == self._opening_:
+            return self
+        other = copy.copy(self)
+        object.__setattr__(other, "_opening_", opening.freeze())  # It may be a frozen dataclass.
+        return other
+
+    def _symbols_(self, rules: Rules, deals: Sequence[Deal]) -> frozenset[str]:
+        """Returns the symbols in its own gates."""
+        circuits = (self._round_(rules, deal, _RANDOM_BITS).circuit for deal in deals)
+        return frozenset().union(*map(cirq.parameter_names, circuits))
 
     def _summary_(self, rules: Rules) -> dict[str, float]:
         """Returns more fields for a comparison, such as `run_out`."""
@@ -69,7 +88,7 @@ class Encoding(abc.ABC):
 
     def _round_(self, rules: Rules, deal: Deal, opening: cirq.Circuit | None = None) -> Round:
         """Calls `build` and checks what it returns. By default the move stays symbolic."""
-        opening = ewl_circuit(None, PLAYER, DEALER) if opening is None else opening.copy()
+        opening = (self._opening_ if opening is None else opening).unfreeze()
         built = self.build(rules, deal, opening, PLAYER, DEALER)
         if not isinstance(built, Round):
             raise InputError(f"{self.name}.build must return a qbj.Round, not {shown(built)}.")
@@ -78,7 +97,7 @@ class Encoding(abc.ABC):
     def _readout_(self, rules: Rules, deal: Deal) -> ScoringReadout:
         """Returns the logical circuit's readout as a table, with the chances that `tvd` needs."""
         # With both strategy bits random, each string has a quarter of its chance given its bits.
-        round_ = self._round_(rules, deal, cirq.Circuit(cirq.H.on_each(PLAYER, DEALER)))
+        round_ = self._round_(rules, deal, _RANDOM_BITS)
         measured = Measurements.of(round_.circuit).qubits
         if not {PLAYER, DEALER} <= set(measured):
             raise InputError(f"The circuit of {self.name} must measure both strategy qubits.")
@@ -87,7 +106,9 @@ class Encoding(abc.ABC):
             legal = dict(round_.readout.legal)
         else:
             legal = tabulate(round_.readout, len(measured))
-        (fields,) = ideal_response(round_.circuit).distribution({}).to_records()
+        # With symbols of its own, the chances are those at 0, and a run has each point's instead.
+        zeros = {name: np.zeros(1) for name in cirq.parameter_names(round_.circuit)}
+        (fields,) = ideal_response(round_.circuit).distribution(zeros).to_records()
         places = measured.index(PLAYER), measured.index(DEALER)
         for bits, outcome in legal.items():
             strategy_bits = "".join(bits[place] for place in places)

@@ -24,10 +24,12 @@ class Round:
     Attributes:
         circuit: An ordinary Cirq circuit whose last operation measures the key `round`.
         readout: Turns that measurement into hands and payoffs.
+        keeps_classical_game: Whether I stands and X hits under its J; None if that is not known.
     """
 
     circuit: cirq.Circuit
     readout: Readout
+    keeps_classical_game: bool | None = dataclasses.field(default=None, kw_only=True)
 
     @property
     def qubits(self) -> int:
@@ -37,7 +39,11 @@ class Round:
     def to_dict(self) -> dict[str, Any]:
         """Returns the document that `qbj circuit --json` prints, which Cirq alone can read."""
         portable = json.loads(cirq.to_json(with_stock_gates(self.circuit)))
-        return {"circuit": portable, "qubits": self.qubits}
+        return {
+            "circuit": portable,
+            "qubits": self.qubits,
+            "keeps_classical_game": self.keeps_classical_game,
+        }
 
     def to_qasm(
         self, gamma: Angle = math.pi / 2, theta: Angle = math.pi / 2, **symbols: float
@@ -47,7 +53,7 @@ class Round:
         Args:
             gamma: The entangling intensity.
             theta: The game parameter.
-            **symbols: The values of any symbols in the move.
+            **symbols: The values of any other symbols.
 
         Returns:
             The program, with its qubits in Cirq's sorted order.

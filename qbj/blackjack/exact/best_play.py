@@ -8,8 +8,10 @@ from fractions import Fraction
 
 from qbj.blackjack.exact.payoffs import DealPayoffs, Value, payoffs
 from qbj.blackjack.exact.policy import best_choices
+from qbj.blackjack.exact.protocol import blackjack_protocol
 from qbj.blackjack.exact.rules import Rules
 from qbj.support.angles import pi_fraction
+from qbj.theory.ewl import Protocol
 
 
 @dataclasses.dataclass(frozen=True)
@@ -28,11 +30,15 @@ class BestPlay:
     move: tuple[float, ...]
 
 
-def solve_deals(rules: Rules, gamma: float, theta: float, moves: str) -> list[BestPlay]:
+def solve_deals(
+    rules: Rules, gamma: float, theta: float, moves: str, other: Protocol | None = None
+) -> list[BestPlay]:
+    """Solves the paper's game at (γ, θ), or the one with some `other` J."""
     rows, solved = payoffs(rules), []
-    choices = best_choices(rows, gamma, theta, moves)
+    choices = best_choices(rows, other or blackjack_protocol(gamma, theta), moves)
     for row, (best, value, move) in zip(rows, choices, strict=True):
-        fraction = _rational_value(row, best[0], gamma, theta)
+        is_known = other is None or best[0] in ("I", *row.declines)
+        fraction = _rational_value(row, best[0], gamma, theta) if is_known else None
         worth = value if fraction is None else fraction
         solved.append(BestPlay(row, best, worth, tuple(move.tolist())))
     return solved

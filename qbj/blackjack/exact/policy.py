@@ -103,13 +103,13 @@ def expectation(
 
 
 def best_choices(
-    rows: Sequence[DealPayoffs], gamma: float, theta: float, moves: str
+    rows: Sequence[DealPayoffs], protocol: Protocol, moves: str
 ) -> Iterator[tuple[tuple[str, ...], float, np.ndarray]]:
     """Yields each deal's tied best actions, their value, and (a, b, c, d) of its round's best move.
 
     The action `su2` stands for a move that beats all of I, X, Y and Z.
     """
-    forms = blackjack_protocol(gamma, theta).forms()
+    forms = protocol.forms()
     names = MOVE_SETS["pauli" if moves == ANY_MOVE else moves]
     named = dict(zip(names, np.eye(4), strict=False))
     tables = np.array([row.by_bits for row in rows], dtype=float).reshape(-1, 4)

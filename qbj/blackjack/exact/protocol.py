@@ -9,6 +9,8 @@ from qbj.theory.moves import NAMED_MOVES
 START = np.array([0, 1, 0, 0], dtype=complex)
 """|01⟩: the player stands and the dealer draws."""
 
+ANOTHER_GAME = "This J does not keep the classical game: X is not always a plain hit."
+
 
 def entangler(gamma: ArrayLike, theta: ArrayLike) -> np.ndarray:
     """Returns J = exp(−iγ/2 · X ⊗ (sin θ · X + cos θ · Z)), the paper's equation 4."""

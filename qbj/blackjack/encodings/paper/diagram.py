@@ -56,7 +56,8 @@ def paper_panels(circuit: cirq.Circuit, rules: Rules) -> list[Panel]:
         *cirq.Circuit(_with_j_boxes(head)).transform_qubits(wire_of.__getitem__),
         *(column for moment in play for column in _columns(moment, wire_of)),
     )
-    figure = "Figure 5, with EWL" if cirq.is_parameterized(circuit) else "Figure 2, without EWL"
+    is_entangled = any(len(op.qubits) == 2 for op in head)
+    figure = "Figure 5, with EWL" if is_entangled else "Figure 2, without EWL"
 
     loop = next(op for op in circuit.all_operations() if isinstance(op, cirq.CircuitOperation))
     hit = next(op for op in loop.circuit.all_operations() if isinstance(op.gate, Hit))

@@ -16,7 +16,7 @@ from qbj.blackjack.exact.deals import Deal
 from qbj.blackjack.exact.endings import require_paper_round
 from qbj.blackjack.exact.payoffs import STRATEGY_BITS
 from qbj.blackjack.exact.rules import Rules
-from qbj.blackjack.gates.ewl import DEALER, PLAYER, ewl_circuit
+from qbj.blackjack.gates.ewl import DEALER, PLAYER
 from qbj.devices.processors import Processor
 from qbj.readouts.base import Outcome
 from qbj.simulators.responses import Response, ideal_response
@@ -46,7 +46,7 @@ class PaperEncoding(Encoding):
         return Round(paper_circuit(rules, deal, opening), PaperReadout(rules, deal))
 
     def _round_(self, rules: Rules, deal: Deal, opening: cirq.Circuit | None = None) -> Round:
-        opening = ewl_circuit(None, PLAYER, DEALER) if opening is None else opening
+        opening = self._opening_.unfreeze() if opening is None else opening
         return self.build(rules, deal, opening, PLAYER, DEALER)
 
     def _compile_(
@@ -67,7 +67,8 @@ class PaperEncoding(Encoding):
                 "Give --shots, such as 1000, or use --encoding rank."
             )
         _check_rounds(shots)
-        opening = ideal_response(StrategyEncoding()._round_(rules, deals[0]).circuit)
+        bits = StrategyEncoding()._round_(rules, deals[0], self._opening_.unfreeze())
+        opening = ideal_response(bits.circuit)
         return [functools.partial(self._run, rules, deal, opening) for deal in deals]
 
     def _sample_(

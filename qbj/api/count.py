@@ -12,11 +12,15 @@ from qbj.blackjack.casino.counting.derivation import (
     Counter,
     insured_counts,
 )
+from qbj.blackjack.casino.counting.index_files import read_index_list, write_index_file
 from qbj.blackjack.casino.counting.indices import Index
 from qbj.blackjack.casino.counting.ramp import RampStep, score
+from qbj.blackjack.casino.counting.review import IndexReview, review
 from qbj.blackjack.casino.counting.spreads import optimal_limits, read_limits
-from qbj.blackjack.casino.counting.tags import Count, TagsLike, tags_text
+from qbj.blackjack.casino.counting.tags import Count, Habits, TagsLike, tags_text
+from qbj.blackjack.casino.counting.thresholds import Threshold
 from qbj.blackjack.casino.house import cut_position, read_penetration
+from qbj.blackjack.casino.index_plays import IndexPlaysLike, by_count, plays_of
 from qbj.blackjack.casino.money import Amount
 from qbj.blackjack.casino.seating import check_table
 from qbj.blackjack.charts.basic_strategy import total_strategy
@@ -50,6 +54,8 @@ class CountingSystem(Tabular):
         betting_correlation: The correlation of the two, over the cards of the shoe.
         initial_running_count: Where an unbalanced count starts. Indices and bets then go by the
             running count. It is None for a balanced count, which goes by the true count.
+        deck_estimate: How the decks left are judged.
+        rounding: How the true count is made whole.
         insurance: The count from which to insure, or None for never.
         insurance_direction: `above` or `below`.
         indices: The index plays, in the order in which they apply.
@@ -65,6 +71,10 @@ class CountingSystem(Tabular):
         kelly_bankroll: The bankroll for which these bets are Kelly's; None if they lose.
         bankroll: The bankroll whose risk of ruin in endless play is `risk`; None if they lose.
         player: The spec that plays this system in the casino.
+        index_plays: What the plays given as `index_plays` are worth, or None. It has their own
+            `flat_edge`, `win_per_100`, `score` and `score_stderr`; the `cost_per_100` against the
+            derived plays, and the chart's as `chart_cost_per_100`; and `costs`, the dearest first,
+            each with a `hand`, `up`, `given`, `derived` and `cost_per_100`.
     """
 
     rules: Rules
@@ -76,6 +86,8 @@ class CountingSystem(Tabular):
     effects: tuple[float, ...]
     betting_correlation: float
     initial_running_count: int | None
+    deck_estimate: str
+    rounding: str
     insurance: int | None
     insurance_direction: str | None
     indices: tuple[Index, ...]
@@ -92,8 +104,16 @@ class CountingSystem(Tabular):
     risk: float
     bankroll: float | None
     player: str
+    index_plays: IndexReview | None
 
     _table = "by_true_count"
+
+    def save_indices(self, path: FilePath) -> None:
+        """Saves the index plays and the insurance as a CSV file, which `index_plays` reads."""
+        insurance = None
+        if self.insurance is not None and self.insurance_direction:
+            insurance = Threshold(self.insurance, self.insurance_direction)
+        write_index_file(path, [index.play for index in self.indices], insurance)
 
     def plot(self, path: FilePath | None = None, *, ax: "AxesLike" = None) -> "Figure":
         """Draws the edge and the bet against the count, and saves the plot if given a path."""
@@ -114,6 +134,9 @@ def count(
     spread: str | Sequence[Amount] = "1-12",
     risk: float = 0.05,
     rounds: int = SURVEY_ROUNDS,
+    deck_estimate: str | float = "exact",
+    rounding: str = "floor",
+    index_plays: IndexPlaysLike | None = None,
 ) -> CountingSystem:
     """Derives the tags, the index plays and the bet ramp for a table. The result is cached.
 
@@ -121,13 +144,17 @@ def count(
         rules: A preset's name, a TOML file or a `Rules`.
         gamma: The table's entanglement; 0 is ordinary blackjack.
         theta: The game parameter θ.
-        tags: `auto`, or `auto:2` for tags up to ±2; `Hi-Lo`, `KO`, `Hi-Opt II`, `Omega II` or
-            `Zen`; a tag for each card, ace first; or a mapping from card to tag.
+        tags: `auto`, or `auto:2` for tags up to ±2; a count's name, such as `Hi-Lo`, `KO` or
+            `Halves`; a tag for each card, ace first; or a mapping from card to tag.
         penetration: The share of the shoe that is dealt before it is shuffled.
         spread: The lowest and the highest bet in table minimums, as `"1-12"` or a pair. With a
             lowest bet of 0 the player sits out where he has no edge.
         risk: The risk of ruin for which `bankroll` is given.
         rounds: How many rounds are dealt to find the counts' frequencies.
+        deck_estimate: `exact`, or the nearest `quarter`, `half` or `whole` deck, as for a `Player`.
+        rounding: `floor`, `truncate` or `round`, as for a `Player`.
+        index_plays: A file of index plays, or any others that a `Player` takes, to value against
+            the derived ones. If they say nothing of insurance, the derived index is used.
 
     Returns:
         The system, and what it wins.
@@ -150,13 +177,23 @@ def count(
     rounds = whole_number("rounds", rounds, MIN_ROUNDS, MAX_ROUNDS)
     check_table(rules, 1, ())
     table = CountedTable(rules, gamma, theta, cut_position(sum(rules.shoe), share), rounds)
-    system = Count.as_usual(rules, table.tags(tags))
+    habits = Habits.read(deck_estimate, rounding)
+    basic = total_strategy(solvable(rules), gamma, theta)
+    given = None if index_plays is None else read_index_list(index_plays, rules, basic)
+    if given:
+        by_count(rules, basic, plays_of(given.items))  # Refuses a misfit before the long work.
+    system = Count.as_usual(rules, table.tags(tags)).judged(habits)
 
-    counter = Counter(table, system, total_strategy(solvable(rules), gamma, theta))
+    counter = Counter(table, system, basic)
     indices, insurance = counter.departures
     ramp = counter.ramp(limits, counter.strategies(indices), insured_counts(insurance))
     kelly = ramp.variance / ramp.mean if ramp.mean > 0 else None
     low, high = map(float, limits)
+    reviewed = None
+    if given:
+        plays = plays_of(given.items, [index.play for index in indices])
+        reviewed = review(counter, ramp, limits, plays, given.insurance or insurance)
+    keys = (f",{key}={how}" for key, how in habits._asdict().items() if how not in Habits())
     return CountingSystem(
         rules=rules,
         gamma=gamma,
@@ -167,13 +204,15 @@ def count(
         effects=tuple(table.effects),
         betting_correlation=betting_correlation(rules.shoe, table.effects, system.tags),
         initial_running_count=system.start,
+        deck_estimate=system.deck_estimate,
+        rounding=system.rounding,
         insurance=insurance.index if insurance else None,
         insurance_direction=insurance.direction if insurance else None,
         indices=indices,
         by_true_count=ramp.steps,
         method=ramp.method,
         mean_bet=sum(step.frequency * step.bet for step in ramp.steps),
-        flat_edge=sum(step.frequency * step.edge for step in ramp.steps),
+        flat_edge=ramp.flat_edge,
         win_per_100=100 * ramp.mean,
         sd_per_100=math.sqrt(100 * ramp.variance),
         score=score(ramp.mean, ramp.variance),
@@ -183,7 +222,8 @@ def count(
         risk=risk,
         bankroll=kelly and kelly * math.log(1 / risk) / 2,
         player=f"{'quantum' if gamma else 'basic'},tags={tags_text(system.tags)},"
-        f"index_plays=auto,spread=optimal:{low:g}-{high:g}",
+        f"index_plays=auto,spread=optimal:{low:g}-{high:g}{''.join(keys)}",
+        index_plays=reviewed,
     )
 
 

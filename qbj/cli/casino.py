@@ -21,9 +21,9 @@ from qbj.support.progress import notice
 
 _PLAYER = (
     "A seat; repeatable. basic, quantum, casino, random or chart=FILE, then any of spread=1-6, "
-    "accuracy=0.95, name=, bankroll=, verbose=, tags=, index_plays=all, insurance=3 and "
-    "sit_out_below=, joined by commas. tags=auto, index_plays=auto and spread=optimal:1-12 are "
-    "derived for the table. By default, nine players."
+    "accuracy=0.95, name=, bankroll=, verbose=, tags=, index_plays=all or FILE, insurance=3, "
+    "sit_out_below=, deck_estimate=half and rounding=truncate, joined by commas. tags=auto, "
+    "index_plays=auto and spread=optimal:1-12 are derived for the table. By default, nine players."
 )
 _DEALER = (
     "The stand value, DAS, RSA, late surrender and doubling on soft totals. In blackjack, "

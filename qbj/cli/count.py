@@ -1,6 +1,7 @@
 """`qbj count`."""
 
 from collections import defaultdict
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -11,8 +12,14 @@ from qbj.blackjack.exact.rule_files import load_rules, parse_settings
 from qbj.cli import options, output
 from qbj.cli.casino import Penetration, print_rules
 from qbj.cli.parsing import real, whole
+from qbj.support.files import prepare_outputs
+from qbj.support.progress import notice
 
-_TAGS = "auto, auto:LEVEL, Hi-Lo, KO, Hi-Opt II, Omega II, Zen, or a tag for each card, ace first."
+_TAGS = (
+    "auto, auto:LEVEL, Hi-Lo, KO, Hi-Opt I, Hi-Opt II, Omega II, Zen, Halves, Red 7, or a tag for "
+    "each card, ace first."
+)
+_DEAREST = 10
 _SIGNS = {"above": "≥", "below": "≤"}
 _TABLES = {
     "play": "Index plays: the action is taken at these counts, and not at others",
@@ -33,6 +40,18 @@ def run(
     rounds: Annotated[
         int, whole("--rounds", help="Rounds dealt to find how often each count arises.")
     ] = 32_000_000,
+    deck_estimate: Annotated[
+        str, Option(metavar="HOW", help="The decks left: exact, or to a quarter, half or whole.")
+    ] = "exact",
+    rounding: Annotated[
+        str, Option(metavar="HOW", help="The true count: floor, truncate or round.")
+    ] = "floor",
+    index_plays: Annotated[
+        str | None, Option(metavar="FILE", help="Value these plays against the derived ones.")
+    ] = None,
+    save_indices: Annotated[
+        Path | None, Option(metavar="FILE", help="Save the derived index plays as CSV.")
+    ] = None,
     gamma: options.Gamma = "0",
     theta: options.Theta = "pi/2",
     rules: options.RulesName = "blackjack",
@@ -44,6 +63,7 @@ def run(
 ) -> None:
     """Derive a counting system: tags, indices and the best bet ramp."""
     output.prepare_files(plot, csv)
+    prepare_outputs(save_indices)
     system = qbj.count(
         load_rules(rules, **parse_settings(settings or [])),
         gamma=gamma,
@@ -53,8 +73,14 @@ def run(
         spread=spread,
         risk=risk,
         rounds=rounds,
+        deck_estimate=deck_estimate,
+        rounding=rounding,
+        index_plays=index_plays,
     )
     output.save_files(system, plot, csv)
+    if save_indices is not None:
+        system.save_indices(save_indices)
+        notice(f"Saved the index plays to {save_indices}")
     if as_json:
         output.print_json(system.to_dict())
         return
@@ -63,6 +89,7 @@ def run(
         _print_indices(system, table, heading)
     _print_ramp(system)
     _print_worth(system)
+    _print_review(system)
 
 
 def _print_tags(system: "qbj.CountingSystem") -> None:
@@ -143,3 +170,31 @@ def _print_worth(system: "qbj.CountingSystem") -> None:
         print(f"  Kelly bankroll: {system.kelly_bankroll:,.0f}")
         print(f"  Bankroll for a {100 * system.risk:g}% risk of ruin: {system.bankroll:,.0f}")
     print(f"In the casino, at the same table: --player {system.player}")
+
+
+def _print_review(system: "qbj.CountingSystem") -> None:
+    if (review := system.index_plays) is None:
+        return
+    print("\nThe index plays given, with their own best ramp:")
+    print(f"  Win per 100 rounds: {review.win_per_100:+,.2f}")
+    print(f"  SCORE: {review.score:+,.1f} ± {review.score_stderr:,.1f}")
+    print(
+        f"  At the derived bets they cost {review.cost_per_100:z,.4f} per 100 rounds; "
+        f"the chart with insurance alone costs {review.chart_cost_per_100:z,.4f}."
+    )
+    for is_given, heading in ((True, "The entries"), (False, "The missing plays")):
+        costs = [c for c in review.costs if bool(c.given) == is_given and c.cost_per_100 > 0]
+        if costs:
+            output.print_table(
+                f"\n{heading} that cost the most",
+                ["hand", "up", *["given"] * is_given, "derived", "cost per 100"],
+                (
+                    [
+                        cost.hand,
+                        card_name(cost.up),
+                        *filter(None, [cost.given, cost.derived or "no index"]),
+                        f"{cost.cost_per_100:.4f}",
+                    ]
+                    for cost in costs[:_DEAREST]
+                ),
+            )

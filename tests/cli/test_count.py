@@ -54,3 +54,15 @@ def test_a_game_that_cannot_be_beaten(cli):
 )
 def test_bad_input(cli, flags, part):
     assert part in cli.error("count", *flags)
+
+
+def test_a_saved_table_is_edited_and_valued(cli, tmp_path):
+    path = tmp_path / "indices.csv"
+    cli.text(*GAME, "--save-indices", path)
+    table = pd.read_csv(path)
+    table.loc[0, "index"] += 5
+    table[:-1].to_csv(path, index=False)
+    costs = cli.json(*GAME, "--index-plays", path)["index_plays"]["costs"]
+    assert sorted(cost["given"] is None for cost in costs) == [False, True]
+    text = cli.text(*GAME, "--index-plays", path)
+    assert "The entries that cost the most" in text and "The missing plays that cost" in text

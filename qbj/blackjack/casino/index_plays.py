@@ -2,8 +2,10 @@
 
 import dataclasses
 import functools
+import os
 import re
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from qbj.blackjack.casino.counting.thresholds import (
@@ -19,6 +21,7 @@ from qbj.blackjack.charts.rows import read_rows, read_up_card, row_name, total_r
 from qbj.blackjack.exact.cards import card_name
 from qbj.blackjack.exact.rules import Rules
 from qbj.support.errors import InputError, choice, listed, shown
+from qbj.support.files import FilePath
 
 _PRECEDENCE = ("surrender", "split", "double")
 _ACTIONS = {
@@ -30,6 +33,7 @@ _PLAY = re.compile(
     r"(?:(?P<table>opening|stopped) )?(?P<action>[a-z]+?) ?(?P<hand>(?:hard|soft|pair)? ?\S+?) ?"
     r"vs?\.? ?(?P<up>\w+?) ?(?:at|@) ?(?P<when>\S+(?: (?:or|and) \w+)?)"
 )
+_FILE = re.compile(r".*\.(?:[ct]sv|txt|md|xls[xm]?)(?:#.*)?", re.IGNORECASE)
 AUTO = "auto"
 
 
@@ -84,6 +88,16 @@ class IndexPlay:
         for field, value in fields.items():
             object.__setattr__(self, field, value)
 
+    @property
+    def decision(self) -> tuple[str, str] | None:
+        """What a later play on the same cell shares with this one, if it replaces it.
+
+        Opening plays have none: they change only the counts that they cover, so they add up.
+        """
+        name = self.action.value
+        kind = name if name in _PRECEDENCE else "stand"
+        return None if self.table == "opening" else (self.table, kind)
+
     def __str__(self) -> str:
         action = self.action.value
         table = "" if self.table == "play" or action in MOVES else f"{self.table} "
@@ -117,7 +131,7 @@ class CellPlay(NamedTuple):
         )
 
 
-IndexPlaysLike: TypeAlias = bool | str | IndexPlay | Iterable[str | IndexPlay]
+IndexPlaysLike: TypeAlias = bool | FilePath | IndexPlay | Iterable[FilePath | IndexPlay]
 
 
 def _plays(action: Action, *plays: tuple[int | str, int, int]) -> list[IndexPlay]:
@@ -140,44 +154,54 @@ _LISTS: Mapping[str, list[IndexPlay]] = {
 }
 
 
-def index_play_items(plays: IndexPlaysLike | None) -> list[str | IndexPlay]:
-    """Cuts text and lists into single plays and names of lists, such as `all` and `auto`."""
-    items: list[str | IndexPlay] = []
+def index_play_items(plays: IndexPlaysLike | None) -> list[str | IndexPlay | Path]:
+    """Cuts text and lists into single plays, files, and names of lists such as `all` and `auto`."""
+    items: list[str | IndexPlay | Path] = []
     for item in listed("index_plays", plays, '["i18", "stand 16 v 10 at +1"]'):
         if isinstance(item, IndexPlay):
             items.append(item)
+        elif isinstance(item, os.PathLike):
+            items.append(Path(item))
         elif isinstance(item, list | tuple):
             items += index_play_items(item)
         else:
-            texts = re.split(r";|\+(?=\s*[a-z])", str(item).lower())
-            names = [re.sub(r"[\s_-]", "", text) for text in texts]
-            items += [
-                name if name in (*_LISTS, AUTO) else _read_play(text)
-                for name, text in zip(names, texts, strict=True)
-            ]
+            for part in str(item).split(";"):
+                texts = [part] if _is_file(part) else re.split(r"(?i)\+(?=\s*[a-z])", part)
+                items += map(_read_item, texts)
     return items
+
+
+def _is_file(text: str) -> bool:
+    return os.path.isfile(os.path.expanduser(text.strip()))
+
+
+def _read_item(text: str) -> str | IndexPlay | Path:
+    name = re.sub(r"[\s_-]", "", text.lower())
+    if name in (*_LISTS, AUTO):
+        return name
+    if _is_file(text) or _FILE.fullmatch(text.strip()):
+        return Path(text.strip())
+    return _read_play(text.lower())
 
 
 def uses_fixed_lists(items: Iterable[str | IndexPlay]) -> bool:
     return any(isinstance(item, str) and _LISTS.get(item) for item in items)
 
 
-def read_index_plays(plays: IndexPlaysLike, derived: Iterable[IndexPlay] = ()) -> list[IndexPlay]:
-    """Reads plays such as `all; stand 16 v 10 at +1`. `auto` stands for those `derived`."""
+def plays_of(
+    items: Iterable[str | IndexPlay], derived: Iterable[IndexPlay] = ()
+) -> list[IndexPlay]:
+    """Puts each list's plays in the place of its name. `auto` stands for those `derived`."""
     lists = {**_LISTS, AUTO: list(derived)}
-    return [
-        play
-        for item in index_play_items(plays)
-        for play in ([item] if isinstance(item, IndexPlay) else lists[item])
-    ]
+    return [p for item in items for p in ([item] if isinstance(item, IndexPlay) else lists[item])]
 
 
 def _read_play(text: str) -> IndexPlay:
     match = _PLAY.fullmatch(" ".join(text.split())[:80])
     if not match:
         raise InputError(
-            f"{shown(text)} is not an index play. Accepted: auto, all, i18, fab4, none, or a play "
-            "such as 'stand 16 v 10 at +1' or 'hit 13 v 2 at -2 or below'."
+            f"{shown(text)} is not an index play. Accepted: auto, all, i18, fab4, none, a file, or "
+            "a play such as 'stand 16 v 10 at +1' or 'hit 13 v 2 at -2 or below'."
         )
     when = read_threshold("The index of a play", match["when"])
     action, table = match["action"], match["table"] or "play"
@@ -190,11 +214,8 @@ def by_count(
     """Returns the strategy at each count. A later play replaces an earlier one like it."""
     latest: dict[tuple[Cell, str, object], IndexPlay] = {}
     for number, play in enumerate(plays):
-        name = play.action.value
-        # Opening plays change only the counts that they cover, so they add up.
-        kind = number if play.table == "opening" else name if name in _PRECEDENCE else "stand"
-        for cell in _cells(rules, play):
-            latest[cell, play.table, kind] = play
+        for cell in play_cells(rules, play):
+            latest[cell, play.table, play.decision or number] = play
     thresholds = [Threshold(play.index, play.direction) for play in latest.values()]
     strategies: dict[int, TotalStrategy] = {}
     before = None
@@ -228,7 +249,7 @@ def _with_cells(strategy: TotalStrategy, changed: Mapping[Cell, CellPlay]) -> To
     )
 
 
-def _cells(rules: Rules, play: IndexPlay) -> list[Cell]:
+def play_cells(rules: Rules, play: IndexPlay) -> list[Cell]:
     try:
         rows = read_rows(rules, str(play.hand), None)
         up = int(play.up)

@@ -15,6 +15,9 @@ MAX_COUNT = 30
 
 COUNTS = range(-MAX_COUNT, MAX_COUNT + 1)
 
+ROUNDINGS = ("floor", "truncate", "round")
+FLOOR, TRUNCATE, ROUND = range(3)
+
 # The four moves come first, so that the lowest bit of a move says whether it hits classically.
 STAND, HIT, MOVE_Z, MOVE_Y, DOUBLE, SPLIT, SURRENDER = range(7)
 MOVES = ("I", "X", "Z", "Y")
@@ -97,8 +100,11 @@ SEAT = np.dtype(
         ("tag_scale", "f8"),  # what made its tags whole numbers; 0 if it plays the running count
         ("running_scale", "f8"),  # the same if it does, and otherwise 0
         ("origin", "f8"),  # the place in COUNTS of its count after a shuffle
+        ("deck_step", "f8"),  # it judges the unseen cards to the nearest multiple; 0 if exactly
         ("mistakes", "f8"),
         ("most", "i8"),  # the ticks that it could stake in one round
+        ("rounding", "u1"),  # a place in ROUNDINGS
+        ("judges", "?"),  # whether it has a `deck_step`, or does not floor its count
         ("deviates", "?"),  # whether its plan depends on the count
         ("plain", "?"),  # whether every decision is a look-up in its one plan
         # The round in play.

@@ -73,7 +73,7 @@ class Narrator:
             case layout.BET:
                 bet = f"bets {self._money(first * self._seating.money.chip)}"
                 count = f"{COUNTS[second]:+d}" if COUNTS[second] else "0"
-                kind = "true" if self._seats[seat].start is None else "running"
+                kind = "true" if self._seats[seat].count.start is None else "running"
                 return f"  {name} {bet if first else 'sits out'} at a {kind} count of {count}"
             case layout.DEALT:
                 hands[second].append(first)

@@ -29,11 +29,16 @@ class Player:
         chart: A chart file to play, in place of `strategy`.
         tags: `auto`, a count's name, its tag for each card from the ace on, or a mapping from
             card to tag. By default, Hi-Lo.
-        index_plays: `auto`, `all`, `i18`, `fab4`, `IndexPlay`s or their text, or a list of these.
+        index_plays: `auto`, `all`, `i18`, `fab4`, `IndexPlay`s or their text, a file that holds a
+            table of them, or a list of these.
         insurance: The count from which to insure, such as 3 or `"-4 or below"`; `auto`, `always`
-            or `never`. By default a `PlayingStrategy` decides, a counter with anything derived
-            has `auto`, any other counter insures from +3, and others never do.
+            or `never`. By default a file of index plays or a `PlayingStrategy` decides, a counter
+            with anything derived has `auto`, any other counter insures from +3, and others never
+            do.
         sit_out_below: The true count below which the player makes no bet.
+        deck_estimate: How he judges the decks left: `exact`, or to the nearest `quarter`, `half`
+            or `whole` deck.
+        rounding: How he makes the true count whole: `floor`, `truncate` or `round`.
         verbose: Whether to print this player's rounds; by default, as the table does.
 
     Example:
@@ -56,6 +61,8 @@ class Player:
     index_plays: IndexPlaysLike = ()
     insurance: int | str | None = None
     sit_out_below: int | None = None
+    deck_estimate: str | float = "exact"
+    rounding: str = "floor"
     verbose: bool | None = None
 
 

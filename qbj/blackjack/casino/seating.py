@@ -8,7 +8,7 @@ from fractions import Fraction
 import numpy as np
 
 from qbj.blackjack.casino import layout
-from qbj.blackjack.casino.counting.tags import cards_per_deck
+from qbj.blackjack.casino.counting.tags import DECK_ESTIMATES, cards_per_deck
 from qbj.blackjack.casino.hands import hand_tables, payoff_table
 from qbj.blackjack.casino.heads_up import round_automaton
 from qbj.blackjack.casino.money import Denominations
@@ -158,18 +158,21 @@ class Seating:
 
     def _add_counts(self) -> np.ndarray:
         """Gives each seat its counting system, and returns the systems' tags as whole numbers."""
-        systems = list(dict.fromkeys(seat.tags for seat in self.game.seats))
+        systems = list(dict.fromkeys(seat.count.tags for seat in self.game.seats))
         scales = [math.lcm(*(tag.denominator for tag in system)) for system in systems]
         tags = np.zeros((len(systems), MAX_RANKS + 1), dtype=np.int32)
         for row, system, scale in zip(tags, systems, scales, strict=True):
             row[1 : len(system) + 1] = [int(tag * scale) for tag in system]
         for record, seat in zip(self.seats, self.game.seats, strict=True):
-            number = systems.index(seat.tags)
+            number = systems.index(seat.count.tags)
             record["system"] = number * self.room
-            record["origin"] = layout.MAX_COUNT + (seat.start or 0)
-            if seat.start is None:
+            record["origin"] = layout.MAX_COUNT + (seat.count.start or 0)
+            if seat.count.start is None:
                 record["tag_scale"] = scales[number]
                 record["per_deck"] = cards_per_deck(self.game.rules)
+                record["deck_step"] = record["per_deck"] * DECK_ESTIMATES[seat.count.deck_estimate]
+                record["rounding"] = layout.ROUNDINGS.index(seat.count.rounding)
+                record["judges"] = bool(record["deck_step"] or record["rounding"])
             else:
                 record["running_scale"] = scales[number]
                 record["per_deck"] = 1

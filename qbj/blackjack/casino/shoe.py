@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy import uint64
 
-from qbj.blackjack.casino.layout import MAX_COUNT, STRETCH
+from qbj.blackjack.casino.layout import FLOOR, MAX_COUNT, ROUND, STRETCH
 from qbj.support.kernels import inline_helper, kernel
 
 Record: TypeAlias = Any
@@ -101,16 +101,35 @@ def more_cards(table: Record, cards: np.ndarray, tags: np.ndarray, running: np.n
 
 
 @inlined
+def judged_unseen(seat: Record, unseen: int) -> float:
+    """Returns how many cards a seat takes to be unseen. That is never less than one step."""
+    if not seat.deck_step:
+        return float(unseen)
+    return max(np.floor(unseen / seat.deck_step + 0.5), 1.0) * seat.deck_step
+
+
+@inlined
 def _count_index(seat: Record, count: int, unseen: int) -> uint64:
-    # The quotient of two exact doubles is a whole number only where it should be.
-    divisor = unseen * seat.tag_scale + seat.running_scale
-    index = (count * seat.per_deck + seat.origin * divisor) / divisor
+    # The quotient of two exact doubles is a whole number, or a half, only where it should be.
+    if seat.judges:
+        index = _judged_count(seat, count, unseen) + seat.origin
+    else:
+        divisor = unseen * seat.tag_scale + seat.running_scale
+        index = (count * seat.per_deck + seat.origin * divisor) / divisor
     return uint64(np.int32(min(max(index, 0.0), 2.0 * MAX_COUNT)))
 
 
 @inlined
+def _judged_count(seat: Record, count: int, unseen: int) -> float:
+    true_count = count * seat.per_deck / (judged_unseen(seat, unseen) * seat.tag_scale)
+    if seat.rounding == FLOOR:
+        return np.floor(true_count)
+    return np.trunc(true_count + np.copysign(0.5 * (seat.rounding == ROUND), true_count))
+
+
+@inlined
 def count_at_bet(table: Record, seat: Record, running: np.ndarray, position: int) -> uint64:
-    """Returns the floored count between rounds, as an index into `layout.COUNTS`."""
+    """Returns the count played between rounds, as an index into `layout.COUNTS`."""
     count = running[uint64(seat.system + position)]
     return _count_index(seat, count, table.size - position)
 

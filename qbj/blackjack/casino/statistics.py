@@ -152,7 +152,7 @@ def player_result(seating: Seating, ledger: Ledger, number: int) -> PlayerResult
         n0_dealt=overall.n0,
         score_dealt=overall.score,
         score_dealt_stderr=overall.score_stderr,
-        initial_running_count=seat.start,
+        initial_running_count=seat.count.start,
         pooled_counts=tuple(
             _count_result(pool.count, pool.tail, tallies[pool.places].sum(axis=0), money, dealt)
             for pool in pools(tallies[:, 0])

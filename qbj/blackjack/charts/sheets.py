@@ -39,14 +39,14 @@ class SheetLine:
 Sheet: TypeAlias = list[SheetLine]
 
 
-def read_sheets(path: FilePath) -> list[Sheet]:
+def read_sheets(path: FilePath, kind: str = "chart") -> list[Sheet]:
     """Returns each visible sheet of a workbook, under its name; or a text file as one sheet.
 
     A path such as `charts.xlsx#H17` gives that sheet alone.
     """
     named = None if os.path.exists(path) else _NAMED_SHEET.fullmatch(os.fspath(path))
-    data = read_bytes(named[1] if named else path, "chart")
-    name = f"The chart {os.fspath(path)!r}"
+    data = read_bytes(named[1] if named else path, kind)
+    name = f"The {kind} {os.fspath(path)!r}"
     if data.startswith((_ZIP, _OLD_EXCEL)):
         sheets = {sheet.title: sheet for sheet in _worksheets(data, name)}
         titles = [choice("sheet", named[2], sheets)] if named else sheets

@@ -58,10 +58,16 @@ class PlainTable:
         return card
 
     def _true_count(self, seat):
-        running = sum(seat.tags[card - 1] for card in self.seen)
+        running = sum(seat.count.tags[card - 1] for card in self.seen)
         deck = 52 if len(self.rules.deck) == 10 else sum(self.rules.deck)
         decks = Fraction(len(self.shoe) + (self.hole is not None), deck)
-        return max(-30, min(30, math.floor(running / decks)))
+        if parts := {"quarter": 4, "half": 2, "whole": 1}.get(seat.count.deck_estimate):
+            decks = Fraction(max(math.floor(decks * parts + Fraction(1, 2)), 1), parts)
+        count = running / decks
+        if seat.count.rounding == "round":
+            count += Fraction(1 if count > 0 else -1, 2)
+        whole = math.floor(count) if seat.count.rounding == "floor" else math.trunc(count)
+        return max(-30, min(30, whole))
 
     def _round(self):
         rules, seats, minimum = self.rules, self.game.seats, self.game.table_min

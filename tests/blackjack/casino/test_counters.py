@@ -8,7 +8,7 @@ import pytest
 import qbj
 from qbj.blackjack.casino.counting.spreads import bet_table
 from qbj.blackjack.casino.counting.tags import read_tags
-from qbj.blackjack.casino.index_plays import read_index_plays
+from qbj.blackjack.casino.index_plays import index_play_items
 from tests.blackjack.casino.test_players import BLACKJACK, seat
 
 HI_LO = dict(enumerate([-1, 1, 1, 1, 1, 1, 0, 0, 0, -1], 1))
@@ -17,10 +17,14 @@ HI_LO = dict(enumerate([-1, 1, 1, 1, 1, 1, 0, 0, 0, -1], 1))
 @pytest.mark.parametrize(
     "names, tags",
     [
-        # As 21sharp.online/articles/counting-systems tabulates them, ace first.
+        # The first three as 21sharp.online/articles/counting-systems tabulates them, ace first.
         (["KO", "knock-out"], (-1, 1, 1, 1, 1, 1, 1, 0, 0, -1)),
         (["Omega II", "omega2"], (0, 1, 1, 2, 2, 2, 1, 0, -1, -2)),
         (["zen", "Zen Count"], (-1, 1, 1, 2, 2, 2, 1, 0, 0, -2)),
+        (["Hi-Opt I", "hiopt1", "hi-opt-i"], (0, 0, 1, 1, 1, 1, 0, 0, 0, -1)),
+        (["Hi-Opt II", "hi_opt_2"], (0, 1, 1, 2, 2, 1, 1, 0, 0, -2)),
+        (["Halves", "Wong Halves"], (-1, 0.5, 1, 1, 1.5, 1, 0.5, 0, -0.5, -1)),
+        (["Red 7", "red seven"], (-1, 1, 1, 1, 1, 1, 0.5, 0, 0, -1)),
         (["hi_lo", HI_LO, dict(reversed(HI_LO.items())), HI_LO | {"K": -1}], (*HI_LO.values(),)),
     ],
 )
@@ -31,13 +35,34 @@ def test_counts_by_name_and_by_mapping(names, tags):
 def test_ko_is_played_by_running_count_from_its_usual_start(capsys):
     # It starts at −4 × (decks − 1): 21sharp.online/articles/ko-system.
     spec = "tags=ko,spread=1-8,insurance=3"
-    assert [seat(spec, BLACKJACK.replace(decks=n)).start for n in (2, 6, 8)] == [-4, -20, -28]
+    assert [seat(spec, BLACKJACK.replace(decks=n)).count.start for n in (2, 6, 8)] == [-4, -20, -28]
     rules = BLACKJACK.replace(decks=2)
     cards = "7,5,6,7,6," + "10,10,10,10"
     qbj.play_casino(rules, players=spec, cards=cards, verbose="yes", seed=1)
     story = capsys.readouterr().out
     assert "bets 10 at a running count of -4" in story
     assert "bets 20 at a running count of +1" in story
+
+
+def test_red_7_starts_at_minus_two_for_each_deck():
+    spec = "tags=red7,spread=1-8,insurance=2"
+    assert [seat(spec, BLACKJACK.replace(decks=n)).count.start for n in (1, 6)] == [-2, -12]
+
+
+@pytest.mark.parametrize(
+    "keys, count",
+    [
+        ("", -3),  # −4 with 100 cards left is −2.08.
+        ("rounding=truncate", -2),
+        ("rounding=round", -2),
+        ("deck_estimate=whole", -2),
+        ("deck_estimate=0.5", -2),
+    ],
+)
+def test_the_true_count_as_people_judge_it(keys, count, capsys):
+    spec = f"spread=1-8,{keys or 'rounding=floor'}"
+    qbj.play_casino(BLACKJACK.replace(decks=2), players=spec, cards=[10] * 8, verbose=True)
+    assert f"at a true count of {count}" in capsys.readouterr().out
 
 
 def test_a_mapping_gives_the_bet_from_each_count_on():
@@ -55,7 +80,7 @@ def test_a_play_or_below_mirrors_one_at_or_above():
 def test_plays_of_the_quantum_tables():
     plays = "Y 15 v 10 at -1 or below;opening surrender 15 v 10 at -7 or below;"
     plays += "stopped stand 15 v A at +4"
-    assert ";".join(map(str, read_index_plays(plays))) == plays
+    assert ";".join(map(str, index_play_items(plays))) == plays
     found = seat(f"basic,index={plays}").strategies
     assert [found[count].opening(("hard", 15, 10))[0] for count in (-7, -6, -1)] == [
         "surrender",
@@ -138,6 +163,9 @@ def test_flags_given_as_text():
         ({"players": qbj.Player(tags={-1, 0, 1})}, "the set"),
         ({"players": qbj.Player(index_plays={"all": False})}, "the mapping"),
         ({"players": "tags=hilow"}, "Did you mean 'Hi-Lo'"),
+        ({"players": "deck_estimate=third"}, "quarter, half, whole"),
+        ({"players": "tags=ko,rounding=round"}, "no true count"),
+        ({"players": "index_plays=mine.csv"}, "no such file"),
         ({"players": "tags=auto:9"}, "from 1 to 3"),
         ({"players": "spread=optimal"}, "LOW-HIGH"),
         ({"players": "spread=optimal:1-2-4"}, "LOW-HIGH"),

@@ -110,6 +110,7 @@ def test_published_betting_correlations():
     # From legalonlineblackjack.com/strategy/card-counting/other-counting-systems, which does not
     # give its rules. Surrender and resplit aces would lower KO's by 0.02.
     published = {"Hi-Lo": 0.97, "KO": 0.98, "Hi-Opt II": 0.91, "Omega II": 0.92, "Zen": 0.96}
+    published["Hi-Opt I"] = 0.88
     plain = BLACKJACK.replace(decks=1, surrender=False, rsa=False, das=False, split_hands=2)
     effects = CountedTable(plain, 0.0, RIGHT_ANGLE, 26).effects
     for name, correlation in published.items():
@@ -141,6 +142,23 @@ def test_the_casino_confirms_other_games(rules, options, method):
         else f"{system.insurance} or {side}"
         if side
         else "never",
+    )
+    assert_confirmed(system, long_run(system, 3_000_000, player))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("deck_estimate, rounding", [("whole", "truncate"), ("half", "round")])
+def test_the_casino_confirms_a_count_that_is_judged(deck_estimate, rounding):
+    habits = {"deck_estimate": deck_estimate, "rounding": rounding}
+    system = qbj.count(SMALL, spread="1-6", penetration=0.6, rounds=2_000_000, **habits)
+    assert system.method == "solved"
+    assert system.player.endswith(f"deck_estimate={deck_estimate},rounding={rounding}")
+    player = qbj.Player(
+        tags=system.tags,
+        spread={step.true_count: step.bet for step in system.by_true_count},
+        index_plays=[index.play for index in system.indices],
+        insurance=f"{system.insurance} or {system.insurance_direction}",
+        **habits,
     )
     assert_confirmed(system, long_run(system, 3_000_000, player))
 

@@ -10,6 +10,7 @@ from scipy.stats import chisquare
 
 from qbj.blackjack.casino import layout
 from qbj.blackjack.casino.blocks import Block
+from qbj.blackjack.casino.counting.tags import DECK_ESTIMATES, Count
 from qbj.blackjack.casino.layout import COUNTS, MOVES
 from qbj.blackjack.casino.seating import CasinoGame, Seating
 from qbj.blackjack.casino.seats import Seat
@@ -72,7 +73,11 @@ def random_seat(rules, rng, quantum, simple):
         bankroll=Fraction(rng.choice([rng.randint(0, 30_000), 10**7]), 100),
         mistakes=0.0,
         verbose=False,
-        tags=tuple(Fraction(rng.randint(-3, 3), 2) for _ in rules.deck),
+        count=Count(
+            tuple(Fraction(rng.randint(-3, 3), 2) for _ in rules.deck),
+            deck_estimate=rng.choice(["exact", *DECK_ESTIMATES]),
+            rounding=rng.choice(["floor", *layout.ROUNDINGS]),
+        ),
         bets={count: Fraction(rng.choice([2 * simple, 2, 2, 3, 9]), 2) for count in COUNTS},
         insures={count: not simple and rng.random() < 0.5 for count in COUNTS},
         strategies={count: high if count >= index else low for count in COUNTS},

@@ -44,7 +44,7 @@ def test_a_spec_sets_every_field():
     )
     assert (found.name, found.bankroll, found.verbose) == ("a, b", Fraction(101, 2), True)
     assert found.mistakes == pytest.approx(0.05)
-    assert found.tags[:5] == (-1, 0.5, 1, 1, 1.5)
+    assert found.count.tags[:5] == (-1, 0.5, 1, 1, 1.5)
     assert [found.bets[count] for count in range(-2, 4)] == [0, 1, 1, 2, 4, 4]
     assert [found.insures[count] for count in (1, 2)] == [False, True]
 

@@ -15,7 +15,7 @@ from qbj.blackjack.casino.counting.ramp import Outlook, Ramp, best_ramp
 from qbj.blackjack.casino.counting.rounds import Rounds
 from qbj.blackjack.casino.counting.shoes import Shoes
 from qbj.blackjack.casino.counting.spreads import Limits
-from qbj.blackjack.casino.counting.survey import Survey, survey
+from qbj.blackjack.casino.counting.survey import Start, Survey, survey
 from qbj.blackjack.casino.counting.tags import (
     Count,
     Tags,
@@ -118,7 +118,7 @@ class Counter:
                 f"The tags {tags_text(count.tags)} are the same for every card of this shoe, so "
                 "they tell nothing about it."
             )
-        self._table, self._count, self._basic = table, count, basic
+        self.table, self._count, self.basic = table, count, basic
 
     @functools.cached_property
     def departures(self) -> Departures:
@@ -128,7 +128,7 @@ class Counter:
         )
 
     def strategies(self, indices: Sequence[Index]) -> dict[int, TotalStrategy]:
-        return by_count(self._table.rules, self._basic, [index.play for index in indices])
+        return by_count(self.table.rules, self.basic, [index.play for index in indices])
 
     def ramp(
         self,
@@ -138,7 +138,7 @@ class Counter:
         least_count: int = COUNTS[0],
     ) -> Ramp:
         """Returns the best ramp for this play, which sits out below `least_count`."""
-        key = [*self._key(), [_written(self._table, s) for s in strategies.values()], insures]
+        key = [*self._key(), [_written(self.table, s) for s in strategies.values()], insures]
         *sums, method = _kept(["outlook", *key], lambda: self._outlook(strategies, insures))
         rounds, nets, squares = map(np.array, sums)
         outlook, plays = Outlook(rounds, nets, squares, method), np.array(COUNTS) >= least_count
@@ -148,7 +148,7 @@ class Counter:
             return ramp
 
         def deal_again() -> np.ndarray:
-            return self._survey(strategies, insures, self._table.rounds, bets).rounds
+            return self._survey(strategies, insures, self.table.rounds, bets).rounds
 
         # A round that is sat out takes fewer cards, so those counts last for more rounds.
         rounds = np.array(_kept(["sitting out", *key, bets], deal_again))
@@ -156,24 +156,29 @@ class Counter:
 
     @functools.cached_property
     def _shoes(self) -> Shoes:
-        return Shoes(self._table.solved_rules, self._count.tags, self._basic)
+        return Shoes(self.table.solved_rules, self._count.tags, self.basic)
 
     @functools.cached_property
-    def _rounds(self) -> Rounds:
-        table = self._table
+    def rounds(self) -> Rounds:
+        table = self.table
         bits = move_bits(table.gamma, table.theta)
-        return Rounds(table.rules, self._shoes, self._count, self._basic, bits)
+        return Rounds(table.rules, self._shoes, self._count, self.basic, bits)
+
+    @functools.cached_property
+    def starts(self) -> list[Start]:
+        """The shoes from which rounds start, as far as indices need them."""
+        rounds = self.table.rounds // _INDEX_SHARE
+        dealt = self._survey(self.strategies([]), insured_counts(None), rounds)
+        return [start for start in dealt.starts if start.frequency >= _RAREST_START]
 
     def _derive_departures(self) -> Departures:
-        table, basic = self._table, self.strategies([])
+        table, basic = self.table, self.strategies([])
         uninsured = insured_counts(None)
-        dealt = self._survey(basic, uninsured, table.rounds // _INDEX_SHARE)
-        starts = [start for start in dealt.starts if start.frequency >= _RAREST_START]
         strategies = basic
         for _ in range(_PASSES):
-            options = self._rounds.options(starts, strategies)
-            allowed = self._rounds.allowed
-            indices = best_indices(table.rules, self._basic, options, allowed, table.gamma != 0)
+            options = self.rounds.options(self.starts, strategies)
+            allowed = self.rounds.allowed
+            indices = best_indices(table.rules, self.basic, options, allowed, table.gamma != 0)
             strategies = self.strategies(indices)
         if table.is_short:  # The solved shoes are a rough guide, so the plays must prove good.
             nets = [
@@ -187,8 +192,8 @@ class Counter:
     def _outlook(
         self, strategies: Mapping[int, TotalStrategy], insures: Mapping[int, bool]
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray, str]:
-        dealt = self._survey(strategies, insures, self._table.rounds)
-        if not self._table.is_short:
+        dealt = self._survey(strategies, insures, self.table.rounds)
+        if not self.table.is_short:
             nets = dealt.rounds * self._solved_edges(dealt, strategies, insures)
             if _fits(dealt, nets):
                 return dealt.rounds, nets, dealt.squares, "solved"
@@ -198,8 +203,8 @@ class Counter:
         self, dealt: Survey, strategies: Mapping[int, TotalStrategy], insures: Mapping[int, bool]
     ) -> np.ndarray:
         starts = dealt.starts
-        edges = np.array(self._rounds.edges(starts, strategies, insures))
-        edges += np.array([*map(self._shoes.cards_removed, starts)]) @ self._table.effects
+        edges = np.array(self.rounds.edges(starts, strategies, insures))
+        edges += np.array([*map(self._shoes.cards_removed, starts)]) @ self.table.effects
         places = [start.place for start in starts]
         weights = np.array([start.frequency for start in starts])
         frequencies = np.bincount(places, weights, len(COUNTS))
@@ -213,14 +218,14 @@ class Counter:
         rounds: int,
         bets: Mapping[int, Fraction] | None = None,
     ) -> Survey:
-        table = self._table
+        table = self.table
         bets = bets or dict.fromkeys(COUNTS, Fraction(1))
-        seat = Seat(self._count.tags, bets, insures, strategies, self._count.start)
+        seat = Seat(self._count, bets, insures, strategies)
         bits = ideal_bits([seat], table.gamma, table.theta)
         return survey(CasinoGame(table.rules, (seat,), Fraction(1), table.cut, bits), rounds)
 
     def _key(self) -> list[Any]:
-        return [self._table, self._count, _written(self._table, self._basic)]
+        return [self.table, self._count, _written(self.table, self.basic)]
 
 
 def insured_counts(insurance: Threshold | None) -> dict[int, bool]:

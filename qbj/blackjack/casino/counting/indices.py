@@ -110,7 +110,7 @@ class _Search:
         self, rules: Rules, basic: TotalStrategy, options: Options, allowed: Sequence[Allowed]
     ) -> None:
         self.found: list[Index] = []
-        self._rules, self._returns, self._allowed = rules, options.returns, allowed
+        self._rules, self._options, self._allowed = rules, options, allowed
         self._numbers = {cell: number for number, cell in enumerate(cells(rules))}
         self._plays = {cell: [CellPlay.of(basic, cell)] * len(COUNTS) for cell in self._numbers}
 
@@ -124,13 +124,13 @@ class _Search:
                 play.changed(table, best.action, best.when.covers(count), each != cell)
                 for count, play in zip(COUNTS, self._plays[each], strict=True)
             ]
-        hand = _hand_text(self._rules, *cell[:2])
+        hand = hand_text(self._rules, *cell[:2])
         self.found.append(Index(best.action, hand, cell[2], *best.when, table, best.gain))
         return True
 
     def _candidates(self, cell: Cell, table: str, actions: Sequence[str]) -> Iterator[_Candidate]:
         covered = covered_cells(self._rules, cell, table)
-        if not any(self._returns[..., self._numbers[each]].any() for each in covered):
+        if not any(self._options.returns[..., self._numbers[each]].any() for each in covered):
             return
         now = sum(self._earns(each, self._plays[each]).sum() for each in covered)
         for action in actions:
@@ -154,16 +154,22 @@ class _Search:
         return any(first_allowed(play.actions, legal) == action for play in changed)
 
     def _earns(self, cell: Cell, plays: Sequence[CellPlay]) -> np.ndarray:
-        """What a cell earns at each count, if it makes one of `plays` there."""
         number = self._numbers[cell]
-        known = {play: codes(play, self._allowed[number]) for play in set(plays)}
-        taken = np.array([known[play] for play in plays])
-        places = np.arange(len(COUNTS))[:, None]
-        return self._returns[np.array(STAGES), taken, places, number].sum(axis=1)
+        return cell_returns(self._options, number, self._allowed[number], plays)
+
+
+def cell_returns(
+    options: Options, number: int, allowed: Allowed, plays: Sequence[CellPlay]
+) -> np.ndarray:
+    """What the cell with this number earns at each count, if it makes one of `plays` there."""
+    known = {play: codes(play, allowed) for play in set(plays)}
+    taken = np.array([known[play] for play in plays])
+    places = np.arange(len(COUNTS))[:, None]
+    return options.returns[np.array(STAGES), taken, places, number].sum(axis=1)
 
 
 @functools.lru_cache(maxsize=256)
-def _hand_text(rules: Rules, kind: str, number: int) -> str:
+def hand_text(rules: Rules, kind: str, number: int) -> str:
     """Names a row as charts do, where that name means this row under the rules."""
     cards = {"pair": (number, number), "soft": (1, number - rules.soft_ace)}
     text = hand_name(cards[kind]) if kind in cards else str(number)

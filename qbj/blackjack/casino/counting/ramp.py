@@ -72,6 +72,10 @@ class Ramp:
     method: str
 
     @property
+    def flat_edge(self) -> float:
+        return sum(step.frequency * step.edge for step in self.steps)
+
+    @property
     def bets(self) -> dict[int, Fraction]:
         return from_steps({s.true_count: Fraction(round(100 * s.bet), 100) for s in self.steps})
 

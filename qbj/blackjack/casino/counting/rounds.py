@@ -202,9 +202,8 @@ class Rounds:
         """Plays a start. `resplits` is 1 or 0 by pair, or −1 for whichever is better."""
         values, short = self._values, self._shoes.short_hands
         returns = self._shoes.returns(start)
-        places = self._count.places(
-            self._rules, start.running + self._tags_seen, start.unseen - self._cards_seen
-        )
+        unseen = start.judged or start.unseen - self._cards_seen
+        places = self._count.places(self._rules, start.running + self._tags_seen, unseen)
         taken = plan.reshape(len(STAGES), -1).take(places * plan.shape[2] + self._shoes.cells, 1)
 
         def hit_returns(stand: np.ndarray, actions: np.ndarray) -> np.ndarray:

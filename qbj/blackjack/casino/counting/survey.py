@@ -10,22 +10,22 @@ from typing import NamedTuple
 import numpy as np
 
 from qbj.blackjack.casino.blocks import UNLIMITED, Block
-from qbj.blackjack.casino.counting.tags import cards_per_deck
+from qbj.blackjack.casino.counting.tags import Count, cards_per_deck
 from qbj.blackjack.casino.kernel import play_rounds
-from qbj.blackjack.casino.layout import COUNTS
+from qbj.blackjack.casino.layout import COUNTS, ROUND, TRUNCATE
 from qbj.blackjack.casino.seating import CasinoGame, Seating
-from qbj.blackjack.casino.shoe import compiled
+from qbj.blackjack.casino.shoe import Record, compiled, inlined, judged_unseen
 from qbj.support.progress import track
 
 BATCHES = 16
 """A survey is dealt in this many independent parts, whose scatter gives its error."""
 
-# The rounds at one count are sorted into slots, by depth and by the fraction that flooring drops.
+# The rounds at one count are sorted into slots, by depth and by the fraction that rounding drops.
 _SLOTS = 18
 _FRACTIONS = 3
 
 # The sums that a slot keeps. The share of each rank among the unseen cards follows them.
-_ROUNDS, _PER_UNSEEN, _RUNNING, _MEAN_SQUARED, _SHARES = range(5)
+_ROUNDS, _PER_UNSEEN, _PER_JUDGED, _UNROUNDED, _MEAN_SQUARED, _SHARES = range(6)
 
 _SEED = 21
 
@@ -40,6 +40,7 @@ class Start(NamedTuple):
         running: The running count, from 0.
         shares: The mean share of each rank among the cards left.
         scatter: The variance, over these rounds, of the mean tag of the cards left.
+        judged: The cards that the player takes to be left, if he only estimates them.
     """
 
     place: int
@@ -48,6 +49,7 @@ class Start(NamedTuple):
     running: float
     shares: np.ndarray
     scatter: float
+    judged: float | None = None
 
 
 @dataclasses.dataclass(frozen=True)
@@ -69,8 +71,9 @@ class Survey:
 def survey(game: CasinoGame, rounds: int) -> Survey:
     """Deals about `rounds` rounds, always the same, to a game's one seat, whose bets are 0 or 1."""
     seating, (seat,) = Seating(game), game.seats
-    tags = np.array(seat.tags, dtype=float)
-    fractions = _FRACTIONS if seat.start is None else 1
+    tags = np.array(seat.count.tags, dtype=float)
+    fractions = _FRACTIONS if seat.count.start is None or any(tags % 1) else 1
+    per_deck = cards_per_deck(game.rules)
     sums = np.zeros((BATCHES, len(COUNTS), _SLOTS, _SHARES + len(tags)))
     nets, squares = np.zeros((2, BATCHES, len(COUNTS)))
     shoe = np.array(game.rules.shoe, dtype=float)
@@ -78,25 +81,39 @@ def survey(game: CasinoGame, rounds: int) -> Survey:
         block = Block(seating, (_SEED, 0, batch), [UNLIMITED])
         # The automaton reads far ahead, which is wasted on one round at a time.
         arrays = tuple((block.arrays | {"automaton": seating.automaton[:0]}).values())
-        per_deck = cards_per_deck(game.rules)
-        _deal(arrays, rounds // BATCHES, shoe, shoe.copy(), tags, per_deck, fractions, sums[batch])
+        _deal(arrays, rounds // BATCHES, shoe, shoe.copy(), tags, fractions, sums[batch])
         nets[batch] = block.seats["tallies"][0, :, 2] / seating.least_ticks
         squares[batch] = block.seats["squares"][0] / seating.least_ticks**2
-    starts = _starts(sums.sum(axis=0), tags, is_true_count=seat.start is None)
+    starts = _starts(sums.sum(axis=0), seat.count, per_deck)
     return Survey(starts, sums[..., _ROUNDS].sum(axis=2), nets, squares)
 
 
-def _starts(sums: np.ndarray, tags: np.ndarray, is_true_count: bool) -> list[Start]:
+def _starts(sums: np.ndarray, count: Count, per_deck: int) -> list[Start]:
+    tags = np.array(count.tags, dtype=float)
     starts, everything = [], sums[..., _ROUNDS].sum()
     for place, slot in np.argwhere(sums[..., _ROUNDS]).tolist():
         rounds = sums[place, slot, _ROUNDS]
         means = sums[place, slot] / rounds
         unseen, shares = 1 / means[_PER_UNSEEN], means[_SHARES:]
         mean_tag = shares @ tags
-        running = -mean_tag * unseen if is_true_count else means[_RUNNING]
+        running, judged = means[_UNROUNDED], None
+        if count.deck_estimate != "exact":
+            judged = 1 / means[_PER_JUDGED]
+        if count.start is None:
+            running *= (judged or unseen) / per_deck
         scatter = means[_MEAN_SQUARED] - mean_tag**2
-        starts.append(Start(place, rounds / everything, unseen, running, shares, scatter))
+        starts.append(Start(place, rounds / everything, unseen, running, shares, scatter, judged))
     return starts
+
+
+@inlined
+def _as_if_floored(seat: Record, count: float) -> float:
+    """Returns a number whose fraction is a count's place among those that are played alike."""
+    if seat.rounding == ROUND:
+        return (count if count > -0.5 else -count) + 0.5
+    if seat.rounding == TRUNCATE:
+        return (count + 1) / 2 if abs(count) < 1 else abs(count)
+    return count
 
 
 @compiled
@@ -106,7 +123,6 @@ def _deal(
     shoe: np.ndarray,
     left: np.ndarray,
     tags: np.ndarray,
-    per_deck: int,
     fractions: int,
     sums: np.ndarray,
 ) -> None:
@@ -130,12 +146,15 @@ def _deal(
         counted = start
 
         per_unseen = 1 / (table.size - start)
-        fraction = int(np.floor(running * per_deck * per_unseen * fractions + 1e-9)) % fractions
+        per_judged = 1 / judged_unseen(seat, table.size - start)
+        unrounded = running * seat.per_deck * per_judged if seat.tag_scale else running
+        fraction = int(np.floor(_as_if_floored(seat, unrounded) * fractions + 1e-9)) % fractions
         slot = start * (_SLOTS // fractions) // table.cut * fractions + fraction
         row = sums[seat.count, slot]
         row[_ROUNDS] += 1
         row[_PER_UNSEEN] += per_unseen
-        row[_RUNNING] += running
+        row[_PER_JUDGED] += per_judged
+        row[_UNROUNDED] += unrounded
         row[_MEAN_SQUARED] += ((whole_shoe - running) * per_unseen) ** 2
         for rank in range(len(shoe)):
             row[_SHARES + rank] += left[rank] * per_unseen

@@ -1,13 +1,15 @@
 """Turns what a `Player` says about counting into tables, and derives what it leaves to qbj."""
 
+import dataclasses
 import functools
 from collections.abc import Callable
 
 from qbj.blackjack.casino import index_plays
 from qbj.blackjack.casino.counting import misfits
 from qbj.blackjack.casino.counting.derivation import CountedTable, Counter, insured_counts
+from qbj.blackjack.casino.counting.index_files import read_index_list
 from qbj.blackjack.casino.counting.spreads import bet_table, optimal_limits
-from qbj.blackjack.casino.counting.tags import Count, auto_levels, count_name
+from qbj.blackjack.casino.counting.tags import Count, Habits, auto_levels, count_name
 from qbj.blackjack.casino.counting.thresholds import Threshold, read_count, read_threshold
 from qbj.blackjack.casino.layout import COUNTS
 from qbj.blackjack.casino.players import Player
@@ -29,8 +31,9 @@ def counting_seat(
     His keys are all read before any long work.
     """
     rules = table.rules
-    items = index_plays.index_play_items(player.index_plays)
-    plays = index_plays.read_index_plays(items)
+    items, listed_insurance = read_index_list(player.index_plays, rules, basic)
+    plays = index_plays.plays_of(items)
+    habits = Habits.read(player.deck_estimate, player.rounding)
     strategies = index_plays.by_count(rules, basic, plays)
     limits = optimal_limits(player.spread)
     bets = bet_table(None if limits else player.spread)
@@ -46,16 +49,16 @@ def counting_seat(
     )
     options = player.spread, player.tags, player.sit_out_below
     counts = bool(plays) or any(option is not None for option in options)
+    if listed_insurance and player.insurance is None:
+        player = dataclasses.replace(player, insurance=str(listed_insurance))
     insures = _insurance(player, counts, derives)
 
     tags = table.tags(player.tags)
-    count = Count.as_usual(rules, tags) if derives else Count(tags)
+    count = (Count.as_usual(rules, tags) if derives else Count(tags)).judged(habits)
     counter: Callable[[], Counter] = functools.cache(lambda: Counter(table, count, basic))
     if index_plays.AUTO in items:
         derived = [index.play for index in counter().departures.indices]
-        strategies = index_plays.by_count(
-            rules, basic, index_plays.read_index_plays(items, derived)
-        )
+        strategies = index_plays.by_count(rules, basic, index_plays.plays_of(items, derived))
     if insures is None:
         insures = insured_counts(counter().departures.insurance if rules.insurance else None)
     if limits:
@@ -71,7 +74,7 @@ def counting_seat(
         notices += misfits.of_fixed_lists(table, count)
     if not limits and not auto_levels(player.tags):
         notices += misfits.of_direction(table, count, bets)
-    return Seat(count.tags, bets, insures, strategies, count.start), notices
+    return Seat(count, bets, insures, strategies), notices
 
 
 def _insurance(player: Player, counts: bool, derives: bool) -> dict[int, bool] | None:

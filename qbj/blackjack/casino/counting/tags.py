@@ -4,15 +4,15 @@ import dataclasses
 import re
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from qbj.blackjack.casino.layout import MAX_COUNT
+from qbj.blackjack.casino.layout import MAX_COUNT, ROUNDINGS
 from qbj.blackjack.casino.money import Amount, hundredths
 from qbj.blackjack.exact.card_names import by_card, card_name
 from qbj.blackjack.exact.rules import MAX_RANKS, Rules
-from qbj.support.errors import InputError, as_mapping, listed, shown, unknown, whole_number
+from qbj.support.errors import InputError, as_mapping, choice, listed, shown, unknown, whole_number
 
 Tags: TypeAlias = tuple[Fraction, ...]
 TagsLike: TypeAlias = str | Iterable[Amount] | Mapping[int | str, Amount]
@@ -21,10 +21,17 @@ HI_LO = (-1, 1, 1, 1, 1, 1, 0, 0, 0, -1)
 NAMED_COUNTS = {
     "Hi-Lo": HI_LO,
     "KO": (-1, 1, 1, 1, 1, 1, 1, 0, 0, -1),
+    "Hi-Opt I": (0, 0, 1, 1, 1, 1, 0, 0, 0, -1),
     "Hi-Opt II": (0, 1, 1, 2, 2, 1, 1, 0, 0, -2),
     "Omega II": (0, 1, 1, 2, 2, 2, 1, 0, -1, -2),
     "Zen": (-1, 1, 1, 2, 2, 2, 1, 0, 0, -2),
+    "Halves": (-1, 0.5, 1, 1, 1.5, 1, 0.5, 0, -0.5, -1),
+    # Cards have no colour here, so each 7 counts a half, where a red one would count 1.
+    "Red 7": (-1, 1, 1, 1, 1, 1, 0.5, 0, 0, -1),
 }
+
+DECK_ESTIMATES = {"exact": 0.0, "quarter": 0.25, "half": 0.5, "whole": 1.0}
+"""The share of a deck to which the unseen cards are judged."""
 
 MAX_TAG = 10
 MAX_LEVEL = 3
@@ -42,27 +49,65 @@ class Count:
     Attributes:
         tags: What each card adds, ace first.
         start: Where a count that is played by its running count starts; None for a true count.
+        deck_estimate: One of `DECK_ESTIMATES`.
+        rounding: One of `layout.ROUNDINGS`: how the true count becomes a whole number.
     """
 
     tags: Tags
     start: int | None = None
+    deck_estimate: str = "exact"
+    rounding: str = "floor"
 
     @classmethod
     def as_usual(cls, rules: Rules, tags: Tags) -> "Count":
-        """Plays unbalanced tags by running count, which then ends at one deck's imbalance."""
+        """Plays unbalanced tags by running count. That ends at one deck's imbalance; Red 7 at 0."""
         total = imbalance(rules, tags)
         if not total:
             return cls(tags)
-        return cls(tags, round(total * cards_per_deck(rules) / sum(rules.shoe) - total))
+        end = (
+            0 if tags == NAMED_COUNTS["Red 7"] else total * cards_per_deck(rules) / sum(rules.shoe)
+        )
+        return cls(tags, round(end - total))
 
-    def places(self, rules: Rules, running: np.ndarray, unseen: np.ndarray) -> np.ndarray:
-        """Returns the places in `layout.COUNTS` of the counts played. `running` is from 0."""
+    def judged(self, habits: "Habits") -> "Count":
+        """Returns this count as a player keeps it who has these habits."""
+        if self.start is not None and habits != Habits():
+            raise InputError(
+                f"The tags {tags_text(self.tags)} are unbalanced and go by the running count, so "
+                "there is no true count for deck_estimate or rounding to change. Leave them out."
+            )
+        return dataclasses.replace(self, **habits._asdict())
+
+    def places(self, rules: Rules, running: np.ndarray, unseen: np.ndarray | float) -> np.ndarray:
+        """Returns the places in `layout.COUNTS` of the counts played.
+
+        `running` is from 0, and `unseen` is as the player judges it.
+        """
         if self.start is None:
             counts = running * cards_per_deck(rules) / np.maximum(unseen, 1)
         else:
             counts = running + self.start
-        # The margin keeps a whole count whole after rounding errors.
-        return (np.clip(counts + 1e-7, -MAX_COUNT, MAX_COUNT) + MAX_COUNT).astype(np.intp)
+        margin = 1e-7  # It keeps a whole count whole after rounding errors.
+        if self.rounding != "floor":
+            half = 0.5 * (self.rounding == "round")
+            counts = np.copysign(np.floor(np.abs(counts) + half + margin), counts)
+        return (np.clip(counts + margin, -MAX_COUNT, MAX_COUNT) + MAX_COUNT).astype(np.intp)
+
+
+class Habits(NamedTuple):
+    """How a player gets from the running count to the true count, as in `Count`."""
+
+    deck_estimate: str = "exact"
+    rounding: str = "floor"
+
+    @classmethod
+    def read(cls, deck_estimate: object, rounding: object) -> "Habits":
+        shares = {Fraction(share): name for name, share in DECK_ESTIMATES.items()}
+        deck_estimate = shares.get(hundredths(deck_estimate), deck_estimate)  # type: ignore[arg-type]
+        return cls(
+            choice("deck_estimate", deck_estimate, DECK_ESTIMATES),
+            choice("rounding", rounding, ROUNDINGS),
+        )
 
 
 def cards_per_deck(rules: Rules) -> int:
@@ -79,7 +124,8 @@ def count_name(tags: object) -> str | None:
     """Returns the count that text such as `hi-opt-2` names."""
 
     def letters(name: str) -> str:
-        return re.sub(r"[\s_-]|count$", "", name.strip().lower()).replace("ii", "2")
+        name = re.sub(r"[\s_-]|^wong'?s?|count$", "", name.strip().lower())
+        return re.sub("i$", "1", name.replace("ii", "2")).replace("seven", "7")
 
     names = {letters(name): name for name in NAMED_COUNTS} | {"knockout": "KO"}
     return names.get(letters(tags)) if isinstance(tags, str) else None

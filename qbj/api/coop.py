@@ -38,7 +38,8 @@ def coop(
         shoe: Three cards or more, such as `"A,A,8,10"`, or how many there are of each, such as
             `{"A": 2, 8: 1, 10: 1}`.
         rules: By default `blackjack` with `hit_soft=true`. The game has no naturals, doubling,
-            splitting, surrender or peek, whatever the rules say.
+            splitting, surrender or peek, whatever the rules say. It refuses `charlie`,
+            `early_surrender` and `original_bets_only`.
 
     Returns:
         Bob's best expectation under each kind of help, and the strategies that reach it.

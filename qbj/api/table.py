@@ -27,7 +27,8 @@ if TYPE_CHECKING:
 class TableRow:
     """One deal. Payoffs are fractions for small decks, and None for an action not allowed.
 
-    With a peek, they are conditional on the dealer having no natural.
+    With a peek, they are conditional on the dealer having no natural. An early surrender loses half
+    before the peek, and is given as the payoff after it that is worth the same.
 
     Attributes:
         cases: The number of ways to deal it.

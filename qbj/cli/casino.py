@@ -128,7 +128,7 @@ def print_rules(rules: Rules) -> None:
     """Prints the rules as the nearest preset and what `--set` would change in it."""
     ours = rules.to_dict()
     changes = {
-        name: [key for key, value in preset.to_dict().items() if ours[key] != value]
+        name: [key for key in ours if getattr(rules, key) != getattr(preset, key)]
         for name, preset in PRESETS.items()
     }
     name = min(changes, key=lambda name: ("deck" in changes[name], len(changes[name])))

@@ -50,6 +50,32 @@ def offer_insurance(
 
 
 @inlined
+def offer_early_surrender(
+    table: Record,
+    seat: Record,
+    number: int,
+    hands: np.ndarray,
+    plans: np.ndarray,
+    running: np.ndarray,
+    log: np.ndarray,
+    state: uint64,
+    up: int,
+    hole: int,
+) -> None:
+    """Sets `seat.gave_up` if a surrender is its first choice, before the peek and any draw."""
+    bet_ticks = seat.bet * table.chip
+    affords_a_bet = seat.funds + seat.net - seat.insured >= 2 * bet_ticks
+    legal = _legal_now(table, hands[state], 1, affords_a_bet) | 1 << SURRENDER
+    plan = seat.plans[count_in_play(table, seat, running, hole + 1, hole)] + up
+    action = _first_legal(_choices(plans, plan, state), legal)
+    if hands[state].score != NATURAL and _errs(table, seat):
+        action = _random_action(table, legal)
+    seat.gave_up = action == SURRENDER
+    if seat.gave_up:
+        note(table, log, layout.CHOSE, number, SURRENDER, 0)
+
+
+@inlined
 def play_seat(
     table: Record,
     seat: Record,
@@ -154,8 +180,8 @@ def keep_single_hand(seat: Record, score: int) -> None:
 
 @inlined
 def _awaits_dealer(score: int) -> bool:
-    """Whether the dealer's total matters: it does not to a bust, a natural or a surrender."""
-    return (score > layout.BUST) & (score < NATURAL)
+    """Whether the dealer's total matters: it does not to a bust, Charlie, natural or surrender."""
+    return (score > layout.BUST) & (score < layout.CHARLIE)
 
 
 @inlined

@@ -15,7 +15,7 @@ from qbj.blackjack.casino.layout import ACTIONS, MOVES
 from qbj.blackjack.charts.cells import Choices, TotalStrategy, cell_of
 from qbj.blackjack.exact import cards
 from qbj.blackjack.exact.rules import MAX_RANKS, Hand, Rules
-from qbj.blackjack.exact.splits import declines, may_split, most_hands, split_hand_actions
+from qbj.blackjack.exact.splits import may_split, most_hands, split_hand_actions
 
 
 class State(NamedTuple):
@@ -47,14 +47,16 @@ class HandTables:
                 continue
             kind, row, _ = cell_of(self.rules, hand, 1)
             for up in range(1, len(self.rules.deck) + 1):
-                cell = kind, row, up
+                cell, allowed = (kind, row, up), legal
                 if role == "stopped":
                     choices: Choices = ("hit",) if cell in strategy.hits_if_stopped else ()
                 elif role == "dealt" and len(hand) == 2:
                     choices = strategy.opening(cell)
+                    if cards.surrenders_early(self.rules, up):
+                        allowed = legal | {"surrender"}
                 else:
                     choices = strategy.actions[cell]
-                plan[number, up] = _packed(choices, legal)
+                plan[number, up] = _packed(choices, allowed)
         return plan
 
 
@@ -84,20 +86,31 @@ def hand_tables(rules: Rules) -> HandTables:
                 after[card] = number(role, cards.with_card(hand, card))
         stopped = number("stopped", hand) if role == "dealt" and len(hand) == 2 else own
         mask = sum(1 << ACTIONS[action] for action in legal)
-        score = cards.score(rules, hand, split=role.startswith("split"))
+        if role == "dealer":
+            score = cards.dealer_score(rules, hand)
+        else:
+            score = cards.score(rules, hand, split=role.startswith("split"))
         rows.append((after, stopped, score, mask))
     return HandTables(rules, tuple(states), np.array(rows, dtype=layout.HAND))
 
 
 def legal_actions(rules: Rules, role: str, hand: Hand) -> set[str]:
-    """Returns what a hand may do, given enough money and room for another split hand."""
+    """Returns what a hand may do, given enough money and room for another split hand.
+
+    An early surrender is not listed. It depends on the up card, and comes before the hand's turn.
+    """
     if role == "dealer":
         return {"hit" if cards.dealer_draws(rules, hand) else "stand"}
     plain = {"stand", "hit"} if cards.may_hit(rules, hand) else {"stand"}
     if len(hand) != 2 or role == "stopped":
         return plain
     if role == "dealt":
-        return plain | set(declines(rules, hand))
+        others = {
+            "double": cards.may_double(rules, hand),
+            "split": may_split(rules, hand),
+            "surrender": rules.surrender,
+        }
+        return plain | {action for action, is_legal in others.items() if is_legal}
     card = 1 if role == "split aces" else hand[-1]
     actions = set(split_hand_actions(rules, card, hand))
     if may_split(rules, hand) and most_hands(rules, card) > 2:
@@ -108,12 +121,12 @@ def legal_actions(rules: Rules, role: str, hand: Hand) -> set[str]:
 def payoff_table(rules: Rules, chip: int) -> np.ndarray:
     """Returns the ticks that a chip wins, by the player's score and the dealer's."""
     payoffs = np.zeros(layout.TABLE["payoffs"].shape, dtype=np.int64)
-    scores = [cards.BUST, *range(1, rules.target + 1), cards.NATURAL]
+    scores = [cards.BUST, *range(1, rules.target + 1), cards.CHARLIE, cards.NATURAL]
     payoffs[np.ix_(scores, scores)] = [
         [int(chip * cards.settle_scores(rules, ours, theirs)) for theirs in scores]
         for ours in scores
     ]
-    payoffs[layout.SURRENDERED] = -chip // 2
+    payoffs[[layout.SURRENDERED, layout.SURRENDERED_EARLY]] = -chip // 2
     payoffs[layout.SURRENDERED, layout.NATURAL] = -chip
     return payoffs
 
@@ -122,7 +135,7 @@ def _likeness(rules: Rules, role: str, hand: Hand) -> Hashable:
     """What hands have in common if they play and score alike from here on."""
     if len(hand) == 2:
         return role, hand
-    hits = len(hand) if rules.max_hits and role != "dealer" else 0
+    hits = len(hand) if (rules.max_hits or rules.charlie) and role != "dealer" else 0
     return "dealt" if role.startswith("split") else role, sum(hand), cards.total(rules, hand), hits
 
 

@@ -36,6 +36,7 @@ def round_automaton(
     actions = (plan % (1 << layout.CHOICE_BITS)).tolist()
     payoffs = table["payoffs"].tolist()
     peek, insurance = table["peek"], table["insurance"]
+    early_ups, original_bets_only = int(table["early_ups"]), table["original_bets_only"]
     wins = {0: 0}  # The state that ends a round, by the ticks that a chip wins in it.
     numbers: dict[Hashable, int] = {}
     transitions: list[_Transition] = []
@@ -61,6 +62,8 @@ def round_automaton(
         return waiting(("hole", player, up), lambda card: opened(player, up, row[card]))
 
     def opened(player: int, up: int, dealer: int) -> int:
+        if early_ups >> up & 1 and actions[player][up] == SURRENDER:
+            return finished(layout.SURRENDERED_EARLY, 1, dealer)
         if peek and scores[dealer] == NATURAL:
             return finished(scores[player], 1, dealer)
         return decided(player, up, dealer)
@@ -79,10 +82,12 @@ def round_automaton(
         return finished(layout.SURRENDERED if action == SURRENDER else scores[player], 1, dealer)
 
     def finished(score: int, stake: int, dealer: int) -> int:
-        if layout.BUST < score < NATURAL and draws[dealer]:
+        if layout.BUST < score < layout.CHARLIE and draws[dealer]:
             row = after[dealer]
             key = "dealer", score, stake, tuple(row[1 : ranks + 1])
             return waiting(key, lambda card: finished(score, stake, row[card]))
+        if original_bets_only and scores[dealer] == NATURAL:
+            stake = 1
         return wins.setdefault(stake * payoffs[score][scores[dealer]], ROW * len(wins))
 
     cards = [min(card, ranks) for card in range(1, ROW + 1)]

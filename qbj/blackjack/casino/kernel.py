@@ -10,7 +10,12 @@ from numpy import uint64
 
 from qbj.blackjack.casino import layout
 from qbj.blackjack.casino.booking import book, close_shoe, mark, note
-from qbj.blackjack.casino.decisions import keep_single_hand, offer_insurance, play_seat
+from qbj.blackjack.casino.decisions import (
+    keep_single_hand,
+    offer_early_surrender,
+    offer_insurance,
+    play_seat,
+)
 from qbj.blackjack.casino.layout import DEALER, HIT, NATURAL
 from qbj.blackjack.casino.shoe import Record, compiled, count_at_bet, inlined, more_cards, new_shoe
 
@@ -180,16 +185,25 @@ def _deal(
         seat.insured = 0
         if offered and seat.bet:
             offer_insurance(table, seat, number, running, log, hole)
+    is_early = table.early_ups >> up & 1 == 1
+    if is_early:
+        for number in range(len(seats)):
+            seat = seats[number]
+            if seat.bet:
+                state = _two_cards(hands, cards, place, playing)
+                place += 1
+                offer_early_surrender(
+                    table, seat, number, hands, plans, running, log, state, up, hole
+                )
+        place = start
     for number in range(len(seats)):
         seat = seats[number]
         if seat.bet:
-            card = cards[uint64(place)]
-            state = hands[uint64(layout.FIRST_CARD + card)].after[
-                cards[uint64(place + playing + 1)]
-            ]
+            card, state = cards[uint64(place)], _two_cards(hands, cards, place, playing)
             place += 1
-            if peeked:
-                keep_single_hand(seat, hands[state].score)
+            gave_up = is_early and seat.gave_up
+            if peeked or gave_up:
+                keep_single_hand(seat, layout.SURRENDERED_EARLY if gave_up else hands[state].score)
                 seat.stopped = False
             else:
                 position, needs_dealer = play_seat(
@@ -215,6 +229,13 @@ def _deal(
 
 
 @inlined
+def _two_cards(hands: np.ndarray, cards: np.ndarray, place: int, playing: int) -> uint64:
+    """Returns the state of the seat whose first card is at `place`."""
+    first = hands[uint64(layout.FIRST_CARD + cards[uint64(place)])]
+    return first.after[cards[uint64(place + playing + 1)]]
+
+
+@inlined
 def _note_deal(
     table: Record, seats: np.ndarray, cards: np.ndarray, log: np.ndarray, place: int
 ) -> None:
@@ -233,6 +254,9 @@ def _pay(
 ) -> int:
     """Returns the ticks that a seat wins on its hands and its insurance."""
     dealer = uint64(first_two if seat.stopped else final)
+    if table.original_bets_only and first_two == NATURAL:
+        for hand in range(seat.hands):
+            seat.stakes[hand] = seat.bet if hand == 0 else 0
     won = 0
     for hand in range(seat.hands):
         payout = seat.stakes[hand] * table.payoffs[seat.scores[hand], dealer]

@@ -28,9 +28,9 @@ CHOICE_BITS = 4
 UP_CARDS = 16
 """The length of a plan's row, rounded up to a power of two."""
 
-# A score is `cards.score`, or one more for a hand that is given up.
-BUST, NATURAL = cards.BUST, cards.NATURAL
-SURRENDERED = NATURAL + 1
+# A score is `cards.score`, or one of two more for a hand that is given up.
+BUST, CHARLIE, NATURAL = cards.BUST, cards.CHARLIE, cards.NATURAL
+SURRENDERED, SURRENDERED_EARLY = NATURAL + 1, NATURAL + 2
 
 # Adding one of these to a card gives the state of a hand that holds that card alone.
 FIRST_CARD, SPLIT_CARD, UP_CARD = -1, MAX_RANKS - 1, 2 * MAX_RANKS - 1
@@ -69,7 +69,9 @@ TABLE = np.dtype(
         ("split_hands", "i8"),
         ("chip", "i8"),  # in ticks
         ("minimum", "i8"),  # in chips
+        ("early_ups", "u2"),  # a bit for each up card against which surrender is early
         ("peek", "?"),
+        ("original_bets_only", "?"),
         ("insurance", "?"),
         ("measures", "?"),  # whether the first move goes through the two qubits
         ("logs", "?"),
@@ -87,7 +89,7 @@ TABLE = np.dtype(
         ("endings", "u4", STRETCH + 1),  # such states, each plus 2¹⁶ times the cards read by then
         ("counts", "u1", STRETCH),  # the true count at the start of each of those rounds
         ("picks", "u4", STRETCH),  # how far ahead each card to be shuffled comes from
-        ("payoffs", "i4", (SURRENDERED + 1, 64)),  # ticks for a chip, by the two scores
+        ("payoffs", "i4", (SURRENDERED_EARLY + 1, 64)),  # ticks for a chip, by the two scores
     ],
     align=True,
 )
@@ -111,6 +113,7 @@ SEAT = np.dtype(
         ("count", "u8"),  # the true count at the bet, as an index
         ("bet", "i8"),
         ("stopped", "?"),  # whether its dealer's bit is 0
+        ("gave_up", "?"),  # whether it has surrendered early, where that is offered
         ("insured", "i8"),  # ticks
         ("hands", "u8"),
         ("stakes", "i8", MAX_SPLIT_HANDS),

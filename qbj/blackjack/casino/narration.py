@@ -6,7 +6,15 @@ from qbj.blackjack.casino import layout
 from qbj.blackjack.casino.layout import COUNTS, DEALER, MOVES
 from qbj.blackjack.casino.money import format_money
 from qbj.blackjack.casino.seating import Seating
-from qbj.blackjack.exact.cards import card_name, hand_name, is_bust, is_natural, is_soft, total
+from qbj.blackjack.exact.cards import (
+    card_name,
+    hand_name,
+    is_bust,
+    is_natural,
+    is_soft,
+    score,
+    total,
+)
 
 _VERBS = ("stands", "hits", "stands", "hits", "doubles", "splits", "surrenders")
 
@@ -78,6 +86,8 @@ class Narrator:
             case layout.DEALT:
                 hands[second].append(first)
                 held = f": {self._described(hands[second], len(hands) > 1)}"
+                if score(self._rules, tuple(hands[second])) == layout.CHARLIE:
+                    held += f", a {self._rules.charlie}-card Charlie"
                 return f"  {who} gets {card_name(first)}{held if len(hands[second]) > 1 else ''}"
             case layout.INSURED:
                 taken = f"takes insurance for {self._money(first)}"

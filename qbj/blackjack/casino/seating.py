@@ -14,7 +14,7 @@ from qbj.blackjack.casino.heads_up import round_automaton
 from qbj.blackjack.casino.money import Denominations
 from qbj.blackjack.casino.seats import Seat
 from qbj.blackjack.casino.strategies import is_quantum
-from qbj.blackjack.exact.cards import card_name, without
+from qbj.blackjack.exact.cards import card_name, surrenders_early, without
 from qbj.blackjack.exact.protocol import bit_probabilities
 from qbj.blackjack.exact.rules import MAX_RANKS, Rules
 from qbj.support.errors import InputError
@@ -135,7 +135,9 @@ class Seating:
             "split_hands": rules.split_hands,
             "chip": self.money.chip,
             "minimum": self.money.minimum,
+            "early_ups": sum(surrenders_early(rules, up) << up for up in range(1, MAX_RANKS + 1)),
             "peek": rules.peek,
+            "original_bets_only": rules.original_bets_only,
             "insurance": rules.insurance and (insures or logs),
             "measures": game.bits is not None,
             "logs": logs,

@@ -18,6 +18,7 @@ from qbj.theory.moves import MOVE_SETS, NAMED_MOVES
 from qbj.theory.su2 import TIE
 
 _MOVES = MOVE_SETS["pauli"]
+_DECLINES = ("double", "split", "surrender")
 
 
 class TotalGame:
@@ -32,8 +33,17 @@ class TotalGame:
         self._cells = cells(rules)
         hands = self._values.hands
         self._dealt = {index: hands.hand(index) for index in self._values.dealt.tolist()}
-
         self._numbers = cell_numbers(self._values)
+
+        # Where each action that declines the quantum round is allowed, by up card and hand.
+        self._may_decline = {a: np.zeros(self._numbers.shape, dtype=bool) for a in _DECLINES}
+        self._first_choices: dict[tuple[int, int], list[str]] = {}
+        for index, hand in self._dealt.items():
+            for up in range(1, len(rules.deck) + 1):
+                allowed = declines(rules, hand, up)
+                self._first_choices[up, index] = [*allowed, *_MOVES]
+                for action in allowed:
+                    self._may_decline[action][up - 1, index] = True
 
     def possible_cells(self) -> list[Cell]:
         """The cells that hold a hand which can be dealt or drawn to."""
@@ -103,10 +113,7 @@ class TotalGame:
     ) -> dict[Cell, Choices]:
         """Puts before each cell's fallback the actions that beat it, over the hands that may."""
         gains = {}
-        for action in ("double", "split", "surrender"):
-            allowed = np.zeros(dealt.shape[1], dtype=bool)
-            for index, hand in self._dealt.items():
-                allowed[index] = action in declines(self._rules, hand)
+        for action, allowed in self._may_decline.items():
             gains[action] = self._means(returns[action] - fallback_returns, dealt * allowed)
         ranked = {}
         for number, (cell, fallback) in enumerate(zip(self._cells, fallbacks, strict=True)):
@@ -143,10 +150,9 @@ class TotalGame:
 
     def _openings(self, strategy: TotalStrategy) -> Iterator[tuple[int, int, str]]:
         """Yields each deal's up card, the index of its hand, and what `strategy` does first."""
-        for index, hand in self._dealt.items():
-            allowed = [*declines(self._rules, hand), *_MOVES]
-            for up, number in enumerate(self._numbers[:, index], 1):
-                yield up, index, first_allowed(strategy.opening(self._cells[number]), allowed)
+        for (up, index), allowed in self._first_choices.items():
+            cell = self._cells[self._numbers[up - 1, index]]
+            yield up, index, first_allowed(strategy.opening(cell), allowed)
 
     def _hits(self, strategy: TotalStrategy, dealer_bit: int) -> np.ndarray:
         """Where a hand that has hit takes another card."""

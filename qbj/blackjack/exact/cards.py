@@ -11,7 +11,8 @@ from qbj.blackjack.exact.rules import MAX_TARGET, Hand, Rules, Shoe
 
 # A score is a hand's total, or one of these, so that the higher score is the better hand.
 BUST = 0
-NATURAL = MAX_TARGET + 1
+CHARLIE = MAX_TARGET + 1
+NATURAL = MAX_TARGET + 2
 
 
 def with_card(hand: Hand, card: int) -> Hand:
@@ -88,29 +89,49 @@ def dealer_draws(rules: Rules, hand: Hand) -> bool:
     return dealer_draws_on(rules, total(rules, hand), hits_as_soft)
 
 
+def most_hits(rules: Rules) -> int:
+    """How often a hand may hit. A Charlie has won, and takes no more cards."""
+    hits = rules.max_hits or MAX_TARGET
+    return min(hits, rules.charlie - 2) if rules.charlie else hits
+
+
 def may_hit(rules: Rules, hand: Hand) -> bool:
     """Whether a hand has a hit left that could do anything but bust it."""
-    within_limit = rules.max_hits is None or len(hand) - 2 < rules.max_hits
-    return within_limit and sum(hand) < rules.target
+    return len(hand) - 2 < most_hits(rules) and sum(hand) < rules.target
 
 
 def may_double(rules: Rules, hand: Hand) -> bool:
-    """Whether the `double` rule admits this hand. `9-11` and `10-11` mean hard totals."""
+    """Whether the `double` rule admits this hand. Its totals are hard ones."""
     if rules.double == "none" or len(hand) != 2 or is_bust(rules, hand):
         return False
     if rules.double == "any":
         return True
-    low, high = {"hard": (0, rules.target), "9-11": (9, 11), "10-11": (10, 11)}[rules.double]
-    return not is_soft(rules, hand) and low <= sum(hand) <= high
+    totals = (0, rules.target) if rules.double == "hard" else rules.double.split("-")
+    return not is_soft(rules, hand) and int(totals[0]) <= sum(hand) <= int(totals[-1])
+
+
+def surrenders_early(rules: Rules, up: int) -> bool:
+    """Whether a surrender against this up card is safe from the dealer's natural."""
+    return rules.early_surrender == "all" or (rules.early_surrender == "ten" and up != 1)
+
+
+def may_surrender(rules: Rules, up: int) -> bool:
+    return rules.surrender or surrenders_early(rules, up)
+
+
+def dealer_score(rules: Rules, hand: Hand) -> int:
+    """Returns `BUST`, `NATURAL` or the total."""
+    if is_bust(rules, hand):
+        return BUST
+    return NATURAL if is_natural(rules, hand) else total(rules, hand)
 
 
 def score(rules: Rules, hand: Hand, *, split: bool = False) -> int:
-    """Returns `BUST`, `NATURAL` or the total. A hand that was `split` is never a natural."""
-    if is_bust(rules, hand):
-        return BUST
-    if not split and is_natural(rules, hand):
-        return NATURAL
-    return total(rules, hand)
+    """The same for the player, who can have a `CHARLIE`, but no natural after a `split`."""
+    points = dealer_score(rules, hand)
+    if points != BUST and len(hand) == rules.charlie:
+        return CHARLIE
+    return rules.target if split and points == NATURAL else points
 
 
 def settle_scores(rules: Rules, player: int, dealer: int) -> Fraction | int:
@@ -128,4 +149,6 @@ def settle_scores(rules: Rules, player: int, dealer: int) -> Fraction | int:
 
 def settle(rules: Rules, player: Hand, dealer: Hand, *, split: bool = False) -> Fraction:
     """Returns what the player's hand wins against the dealer's, on a bet of 1."""
-    return Fraction(settle_scores(rules, score(rules, player, split=split), score(rules, dealer)))
+    return Fraction(
+        settle_scores(rules, score(rules, player, split=split), dealer_score(rules, dealer))
+    )

@@ -38,6 +38,7 @@ class Ending:
 def require_paper_round(rules: Rules, encoding: str) -> None:
     """Refuses rules with anything but one hit-or-stand decision."""
     needed = {"peek": False, "max_hits": 1, "double": "none", "split_hands": 1, "surrender": False}
+    needed["early_surrender"] = "none"
     fixes = [
         f"{k}={str(value).lower()}" for k, value in needed.items() if getattr(rules, k) != value
     ]

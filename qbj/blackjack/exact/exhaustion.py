@@ -12,9 +12,9 @@ from typing import TypeAlias
 
 import numpy as np
 
-from qbj.blackjack.exact.cards import available, hand_name, is_bust, with_card, without
+from qbj.blackjack.exact.cards import available, hand_name, is_bust, most_hits, with_card, without
 from qbj.blackjack.exact.hand_graphs import dealer_hands, dealer_needs_card, hard_totals
-from qbj.blackjack.exact.rules import MAX_DECKS, MAX_TARGET, Hand, Rules
+from qbj.blackjack.exact.rules import MAX_DECKS, Hand, Rules
 from qbj.blackjack.exact.splits import most_hands, split_hand_actions
 from qbj.support.errors import InputError
 from qbj.support.progress import notice
@@ -80,7 +80,7 @@ def require_enough_cards(rules: Rules) -> None:
 
 
 def _unsplit_layouts(rules: Rules) -> Iterator[_Layout]:
-    hits = rules.max_hits or MAX_TARGET
+    hits = most_hits(rules)
     yield _Layout((), 3, ())  # Any two cards may take a third.
     yield _Layout((), 1, ((rules.target - 1, hits + 1),))
     for hand in itertools.combinations_with_replacement(range(1, len(rules.deck) + 1), 2):
@@ -90,7 +90,7 @@ def _unsplit_layouts(rules: Rules) -> Iterator[_Layout]:
 
 def _split_layouts(rules: Rules, card: int, hands: int) -> Iterator[_Layout]:
     draws = "hit" in split_hand_actions(rules, card, (card,))
-    hits = (rules.max_hits or MAX_TARGET) if draws else 0
+    hits = most_hits(rules) if draws else 0
     # Two cards that make the target cannot hit, but they may double and so take a third.
     filler = rules.target - card
     doubles = 1 <= filler <= len(rules.deck) and "double" in split_hand_actions(

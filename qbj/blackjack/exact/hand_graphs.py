@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from qbj.blackjack.exact.cards import available, dealer_draws_on, is_natural
+from qbj.blackjack.exact.cards import available, dealer_draws_on, is_natural, most_hits
 from qbj.blackjack.exact.rules import MAX_TARGET, Hand, Rules
 from qbj.support.errors import InputError
 
@@ -75,7 +75,7 @@ def naturals(rules: Rules, counts: np.ndarray) -> np.ndarray:
 
 def hits_left(rules: Rules, counts: np.ndarray) -> np.ndarray:
     """`cards.may_hit` for many hands."""
-    within_limit = sizes(counts) - 2 < (rules.max_hits or MAX_TARGET)
+    within_limit = sizes(counts) - 2 < most_hits(rules)
     return within_limit & (hard_totals(counts) < rules.target)
 
 

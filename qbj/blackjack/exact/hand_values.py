@@ -6,7 +6,15 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from qbj.blackjack.exact import kernels
-from qbj.blackjack.exact.cards import BUST, NATURAL, natural_hole, settle_scores, with_card
+from qbj.blackjack.exact.cards import (
+    BUST,
+    CHARLIE,
+    NATURAL,
+    natural_hole,
+    settle_scores,
+    surrenders_early,
+    with_card,
+)
 from qbj.blackjack.exact.hand_graphs import (
     NO_HAND,
     HandGraph,
@@ -37,8 +45,10 @@ class HandValues:
 
     Attributes:
         chance: The chance of one order of the hand's cards, and of passing the peek.
+        no_natural: The same chance, and of the dealer having no natural.
         stand: For each dealer's bit, the return for standing if no hand is a natural.
         stand_dealt: The same for an unsplit hand, which can be one.
+        surrender: An early one also gets back half of the stakes that the peek would take.
         dealt: The indices of the two-card hands.
     """
 
@@ -48,6 +58,8 @@ class HandValues:
         self.dealt = np.flatnonzero(sizes(hands.counts) == 2)
         self.may_hit = hits_left(rules, hands.counts)
         self._scores = _scores(rules, hands.counts)
+        if rules.charlie:
+            self._scores[sizes(hands.counts) == rules.charlie] = rules.target + 1
         self._shoes = np.array(rules.shoe) - np.eye(len(rules.deck), dtype=int)
         self._returns = _returns_by_score(rules)
         self._dealers = [
@@ -67,10 +79,17 @@ class HandValues:
                 means = self._mean_returns(up, bit, hands.counts, self._scores)
                 self.stand[bit, up - 1] = drawn[up - 1] * means
         self.chance = no_natural if rules.peek else drawn
+        self.no_natural = no_natural
+        is_natural = naturals(rules, hands.counts)
         natural = (1 + float(rules.natural_pays)) * no_natural + (self.chance - no_natural)
-        self.stand_dealt = np.where(naturals(rules, hands.counts), natural, self.stand)
+        self.stand_dealt = np.where(is_natural, natural, self.stand)
         self.surrender = no_natural / 2
-        self.double = 2 * self.hit(1, np.zeros(shape, dtype=bool)) - self.chance
+        for row in (up - 1 for up in self._dealers[1] if surrenders_early(rules, up)):
+            # A natural gives up the push that the peek might have brought it.
+            self.surrender[row] = drawn[row] / 2 - is_natural * (drawn[row] - self.chance[row])
+        # The chance that a further bet is at stake.
+        self._at_stake = no_natural if rules.original_bets_only else self.chance
+        self.double = 2 * self.hit(1, np.zeros(shape, dtype=bool)) - self._at_stake
 
     def hit(self, bit: int, hits: np.ndarray) -> np.ndarray:
         """The return for taking a card, and then another wherever `hits` holds."""
@@ -92,7 +111,7 @@ class HandValues:
             hits: Where a split hand of three or more cards takes another.
             play: What a split hand does with its first two cards.
         """
-        once, again = self.chance.copy(), self.chance.copy()
+        once, again = self._at_stake.copy(), self._at_stake.copy()
         for card, count in enumerate(self.rules.shoe, 1):
             if count < 2 or self.rules.split_hands == 1:
                 continue
@@ -116,7 +135,7 @@ class HandValues:
             own, deep = (slice(starts[up - 1] * n, starts[up] * n) for n in (1, depth))
             drawn, no_natural = self._chances(up, counts[deep])
             returned = drawn * self._mean_returns(up, 1, counts[deep], scores[deep])
-            chance = no_natural if self.rules.peek else drawn
+            chance = no_natural if self.rules.peek or self.rules.original_bets_only else drawn
             payoffs[up - 1] = returned.reshape(-1, depth).T @ stakes[own]
             payoffs[up - 1] -= chance.reshape(-1, depth).T @ bets[own]
         return payoffs
@@ -163,9 +182,9 @@ def _scores(rules: Rules, counts: np.ndarray) -> np.ndarray:
 
 
 def _returns_by_score(rules: Rules) -> np.ndarray:
-    """Tabulates the stake plus `settle_scores`: for a bust, each total, then her natural."""
-    ours = [BUST, *range(1, rules.target + 1)]
-    theirs = [*ours, NATURAL]
+    """Tabulates the stake plus `settle_scores`: a bust, each total, then Charlie or her natural."""
+    totals = [BUST, *range(1, rules.target + 1)]
+    ours, theirs = [*totals, CHARLIE], [*totals, NATURAL]
     return 1.0 + np.array([[settle_scores(rules, p, d) for d in theirs] for p in ours], dtype=float)
 
 

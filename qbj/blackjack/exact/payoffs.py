@@ -5,7 +5,13 @@ import functools
 from fractions import Fraction
 from typing import TYPE_CHECKING, TypeAlias
 
-from qbj.blackjack.exact.cards import is_natural, may_double, natural_chance
+from qbj.blackjack.exact.cards import (
+    is_natural,
+    may_double,
+    may_surrender,
+    natural_chance,
+    surrenders_early,
+)
 from qbj.blackjack.exact.deals import Deal, deal_weights
 from qbj.blackjack.exact.exhaustion import require_enough_cards
 from qbj.blackjack.exact.hand_graphs import pairings
@@ -31,6 +37,8 @@ class DealPayoffs:
 
     Attributes:
         weight: The chance of this deal.
+        surrender: An early one comes before the peek. It is given as the payoff after the peek
+            that makes the deal worth −1/2, so that it compares with the others.
         peeked: The chance, given the deal, that a peek ends the round.
         peeked_value: What the player gets then.
     """
@@ -45,7 +53,7 @@ class DealPayoffs:
     split: Value | None
     surrender: Value | None
     peeked: Fraction
-    peeked_value: int
+    peeked_value: Fraction | int
 
     @property
     def by_bits(self) -> tuple[Value, Value, Value, Value]:
@@ -104,6 +112,10 @@ def _payoffs(
     rules: Rules, values: "Recursion | Solver", deal: Deal, weight: Fraction
 ) -> DealPayoffs:
     hand, up = deal.player, deal.up
+    peeked = natural_chance(rules, hand, up) if rules.peek else Fraction(0)
+    peeked_value: Fraction | int = 0 if is_natural(rules, hand) else -1
+    if surrenders_early(rules, up) and peeked == 1:  # Surrendering is then his only decision.
+        peeked_value = max(peeked_value, Fraction(-1, 2))
     return DealPayoffs(
         deal=deal,
         weight=weight,
@@ -113,7 +125,7 @@ def _payoffs(
         e10=values.hit(hand, up, 0),
         double=values.double(hand, up) if may_double(rules, hand) else None,
         split=values.split(hand, up) if may_split(rules, hand) else None,
-        surrender=values.surrender(hand, up) if rules.surrender else None,
-        peeked=natural_chance(rules, hand, up) if rules.peek else Fraction(0),
-        peeked_value=0 if is_natural(rules, hand) else -1,
+        surrender=values.surrender(hand, up) if may_surrender(rules, up) else None,
+        peeked=peeked,
+        peeked_value=peeked_value,
     )

@@ -13,6 +13,7 @@ from qbj.blackjack.exact.cards import (
     may_hit,
     natural_chance,
     settle,
+    surrenders_early,
     total,
     with_card,
     without,
@@ -38,6 +39,9 @@ class Recursion:
         self._stand = functools.cache(self._stand_uncached)
         self._hit = functools.cache(self._hit_uncached)
         self._split_hand = functools.cache(self._split_hand_uncached)
+        # A further bet that a natural cannot take fares as it would after a peek.
+        spares_bets = rules.original_bets_only and not rules.peek
+        self._after_peek = Recursion(rules.replace(peek=True)) if spares_bets else None
 
     def stand(self, hand: Hand, up: int, dealer_bit: int) -> Fraction:
         return self._given_play(hand, up, self._stand(hand, up, dealer_bit))
@@ -47,14 +51,21 @@ class Recursion:
         return self._given_play(hand, up, self._hit(hand, up, dealer_bit))
 
     def double(self, hand: Hand, up: int) -> Fraction:
+        if self._after_peek:
+            return self._unless_natural(hand, up, self._after_peek.double(hand, up))
         return self._given_play(hand, up, self._split_hand(hand, up, (), "double"))
 
     def surrender(self, hand: Hand, up: int) -> Fraction:
-        lost_whole = 0 if self._rules.peek else natural_chance(self._rules, hand, up)
-        return -Fraction(1 + lost_whole, 2)
+        rules, half = self._rules, Fraction(-1, 2)
+        if not surrenders_early(rules, up):
+            return half if rules.peek else self._unless_natural(hand, up, half)
+        lost_to_peek = 0 if is_natural(rules, hand) else 1 - self._play_chance(hand, up)
+        return self._given_play(hand, up, half + lost_to_peek)
 
     def split(self, hand: Hand, up: int) -> Fraction:
         """The value of splitting, and of resplitting where that is the pair's best play."""
+        if self._after_peek:
+            return self._unless_natural(hand, up, self._after_peek.split(hand, up))
         card = hand[0]
         value = self._split(card, up, most_hands(self._rules, card))
         if value <= self._split_hand(hand, up, (), self._split_action(card, hand, up)):
@@ -65,6 +76,11 @@ class Recursion:
         """Whether the best play takes another card."""
         allowed = may_hit(self._rules, hand)
         return allowed and self._hit(hand, up, dealer_bit) > self._stand(hand, up, dealer_bit)
+
+    def _unless_natural(self, hand: Hand, up: int, value: Fraction) -> Fraction:
+        """The mean of losing one bet to the dealer's natural, and of `value` if she has none."""
+        chance = natural_chance(self._rules, hand, up)
+        return (1 - chance) * value - chance
 
     def _play_chance(self, seen: Hand, up: int) -> Fraction:
         return 1 - natural_chance(self._rules, seen, up) if self._rules.peek else Fraction(1)

@@ -8,7 +8,16 @@ from fractions import Fraction
 from typing import Any, TypeAlias
 
 from qbj.blackjack.exact.card_names import card_counts, hand_name
-from qbj.support.errors import InputError, as_mapping, choice, listed, shown, truth, whole_number
+from qbj.support.errors import (
+    InputError,
+    as_mapping,
+    choice,
+    listed,
+    shown,
+    truth,
+    unknown,
+    whole_number,
+)
 from qbj.support.numerals import exact_number
 
 Hand: TypeAlias = tuple[int, ...]
@@ -22,8 +31,13 @@ MAX_COPIES = 100_000
 MAX_DECKS = 1_000
 MAX_TARGET = 40
 MAX_SPLIT_HANDS = 8
+MAX_CHARLIE = 10
 
 _RATIO_SIGN = re.compile(r"/|:|to", re.IGNORECASE)
+_TOTALS = re.compile(r"([0-9]{1,3})(?: ?(?:-|–|to) ?([0-9]{1,3}))?")
+
+OPTIONAL_KEYS = {"early_surrender": "none", "original_bets_only": False, "charlie": None}
+"""Task ids hold the rules, so `to_dict` leaves out these later keys at their defaults."""
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -43,13 +57,19 @@ class Rules:
         natural_pays: What a winning natural pays for a bet of 1.
         max_hits: How often a hand may hit, or None for no limit.
         peek: Whether a dealer's natural ends the round before the player acts.
-        double: Which two-card hands may double: none, any, hard, 9-11 or 10-11.
+        double: Which two-card hands may double: none, any, hard, or a hard total or a range of
+            them, such as 11 or 9-11.
         split_hands: How many hands a player may split into; 1 forbids splitting.
         draw_to_split: Which split hands may take more than one card: none, non-aces or all.
         das: Whether a split hand may double.
         rsa: Whether aces may be split again.
         surrender: Whether late surrender is offered.
         insurance: Whether insurance is offered.
+        early_surrender: Against which up cards a surrender loses half even to a natural: none, ten
+            (every card but the ace) or all.
+        original_bets_only: Whether, with no peek, a dealer's natural takes the first bet alone.
+        charlie: How many cards win even money if they are not bust, unless the dealer has a
+            natural; or None.
 
     Raises:
         InputError: If a value is not understood, or does not fit under the target.
@@ -76,6 +96,9 @@ class Rules:
     rsa: bool = False
     surrender: bool = False
     insurance: bool = False
+    early_surrender: str = "none"
+    original_bets_only: bool = False
+    charlie: int | None = None
 
     def __post_init__(self) -> None:
         for key in RULE_KEYS:
@@ -140,18 +163,20 @@ class Rules:
         """Returns the rules as JSON values, which `Rules(**values)` reads back.
 
         Returns:
-            A value for every key.
+            A value for every key, but for `early_surrender`, `original_bets_only` and `charlie`
+            where they are off.
 
         Example:
             >>> import qbj
             >>> qbj.Rules(**qbj.Rules(decks=3).to_dict()).decks
             3
         """
-        return dataclasses.asdict(self) | {
+        values = dataclasses.asdict(self) | {
             "deck": list(self.deck),
             "natural_pays": str(self.natural_pays),
             "max_hits": "any" if self.max_hits is None else self.max_hits,
         }
+        return {key: v for key, v in values.items() if (key, v) not in OPTIONAL_KEYS.items()}
 
     @property
     def shoe(self) -> Shoe:
@@ -183,10 +208,35 @@ def _read_value(key: str, value: Any) -> Any:
                 return None
             return whole_number("max_hits, unless it is 'any',", value, 1, MAX_TARGET)
         case "double":
-            return choice("value of double", value, ("none", "any", "hard", "9-11", "10-11"))
+            return _read_double(value)
+        case "early_surrender":
+            return choice("value of early_surrender", _or_none(value), ("none", "ten", "all"))
+        case "charlie":
+            if _or_none(value) == "none":
+                return None
+            return whole_number("charlie, unless it is 'none',", value, 3, MAX_CHARLIE)
         case "draw_to_split":
             return choice("value of draw_to_split", value, ("none", "non-aces", "all"))
     return truth(key, value)
+
+
+def _or_none(value: Any) -> Any:
+    """Takes None and false for `none`, as Python and TOML switch a rule off."""
+    is_off = isinstance(value, str) and value.strip().lower() in ("none", "false", "no", "off")
+    return "none" if is_off or value is None or value is False else value
+
+
+def _read_double(value: Any) -> str:
+    text = value.strip().lower() if isinstance(value, str) else shown(value)
+    if text in ("none", "any", "hard"):
+        return text
+    match = _TOTALS.fullmatch(str(exact_number(value) or text)[:20])
+    if not match:
+        also = "or a total or a range of totals, such as 11 or 9-11"
+        raise unknown("value of double", value, ("none", "any", "hard"), also)
+    low = whole_number("A total of double", match[1], 2, MAX_TARGET)
+    high = whole_number("The higher total of double", match[2] or low, low, MAX_TARGET)
+    return str(low) if low == high else f"{low}-{high}"
 
 
 def _read_deck(value: Any) -> tuple[int, ...]:

@@ -11,7 +11,7 @@ import functools
 import math
 from collections import Counter
 
-from qbj.blackjack.exact.cards import may_double, may_hit
+from qbj.blackjack.exact.cards import may_double, may_hit, may_surrender
 from qbj.blackjack.exact.rules import Hand, Rules
 
 
@@ -24,12 +24,12 @@ def may_split(rules: Rules, hand: Hand) -> bool:
     return rules.split_hands > 1 and len(hand) == 2 and hand[0] == hand[1]
 
 
-def declines(rules: Rules, hand: Hand) -> list[str]:
+def declines(rules: Rules, hand: Hand, up: int) -> list[str]:
     """What the two cards dealt may do besides standing and hitting."""
     allowed = {
         "double": may_double(rules, hand),
         "split": may_split(rules, hand),
-        "surrender": rules.surrender,
+        "surrender": may_surrender(rules, up),
     }
     return [action for action, is_allowed in allowed.items() if is_allowed]
 

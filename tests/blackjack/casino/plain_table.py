@@ -91,9 +91,22 @@ class PlainTable:
             if wants and self.money[number] >= bet * 3 / 2:
                 insured[number] = bet / 2
 
+        gave_up = set()
+        if rules.early_surrender == "all" or (rules.early_surrender == "ten" and up != 1):
+            for number, bet in bets.items():
+                seat, hand = seats[number], hands[number]
+                affords = self.money[number] - insured[number] >= 2 * bet
+                allowed = {"surrender", *self._allowed(hand, 1, affords), *"IXYZ"}
+                strategy = seat.strategies[self._true_count(seat)]
+                choices = strategy.opening(cell_of(rules, hand, up))
+                if next(choice for choice in choices if choice in allowed) == "surrender":
+                    gave_up.add(number)
+
         played = {}
         for number, bet in bets.items():
-            if rules.peek and natural:
+            if number in gave_up:
+                played[number] = [(None, bet)], "1"
+            elif rules.peek and natural:
                 played[number] = [(hands[number], bet)], "1"
             else:
                 spare = self.money[number] - bet - insured[number]
@@ -107,19 +120,23 @@ class PlainTable:
 
         wins = {}
         for number, (finished, bit) in played.items():
-            wins[number] = insured[number] * (2 if natural else -1)
+            wins[number] = 0
             for hand, stake in finished:
                 if hand is None:
-                    wins[number] -= stake if natural else stake / 2
+                    wins[number] -= stake if natural and number not in gave_up else stake / 2
                 else:
                     against = dealer if bit == "1" else two_cards
                     wins[number] += stake * settle(rules, hand, against, split=len(finished) > 1)
+            if rules.original_bets_only and natural:
+                wins[number] = max(wins[number], -bets[number])
+            wins[number] += insured[number] * (2 if natural else -1)
         return wins
 
     def _is_live(self, finished, bit):
         return bit == "1" and any(
             hand
             and not is_bust(self.rules, hand)
+            and len(hand) != self.rules.charlie
             and not (len(finished) == 1 and is_natural(self.rules, hand))
             for hand, _ in finished
         )

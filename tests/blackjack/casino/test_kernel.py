@@ -23,6 +23,8 @@ RULES = [
     load_rules("blackjack", decks=1, hit_soft=True, natural_pays="6:5", rsa=False, das=False),
     load_rules("blackjack", decks=1, peek=False, draw_to_split="all", double="9-11"),
     load_rules("blackjack", deck="9,0,0,0,3,0,0,9,0,5", decks=1, split_hands=8, max_hits=2),
+    load_rules("blackjack", decks=1, early_surrender="all", surrender=False, charlie=4),
+    load_rules("blackjack", decks=1, early_surrender="ten", peek=False, original_bets_only=True),
     load_rules("snackjack"),
     load_rules("snackjack-ethier", decks=2, insurance=True, surrender=True, rsa=True),
 ]
@@ -39,7 +41,10 @@ def random_rules(rng):
         dealer_stands=rng.randint(max(target - 6, 1), target),
         natural_pays=rng.choice(["1", "3/2", "7/3", "0"]),
         max_hits=rng.choice(["any", "any", 1, 2]),
-        double=rng.choice(["none", "any", "any", "hard", "9-11", "10-11"]),
+        double=rng.choice(["none", "any", "any", "hard", "9-11", "6", "4-8"]),
+        early_surrender=rng.choice(["none", "ten", "all"]),
+        original_bets_only=rng.random() < 0.5,
+        charlie=rng.choice([None, None, 3, 4, 5]),
         split_hands=rng.randint(1, 5),
         draw_to_split=rng.choice(["none", "non-aces", "all"]),
         **{

@@ -141,7 +141,9 @@ def test_hands_come_from_the_cards_and_legality_from_the_first_registers():
         readout.expectation({"010000100100": 1})
 
 
-@pytest.mark.parametrize("rules", [qbj.Rules(), WIDE], ids=["one hit", "several"])
+@pytest.mark.parametrize(
+    "rules", [qbj.Rules(), WIDE, WIDE.replace(charlie=4)], ids=["one hit", "several", "Charlie"]
+)
 def test_the_kernel_plays_any_string_as_decode_does(rules):
     for row in payoffs(rules)[::3]:
         readout = WithRegisters(3, 3)._readout_(rules, row.deal)
@@ -289,3 +291,12 @@ def test_sums_do_not_depend_on_the_order_in_which_bits_were_simulated(order):
     readout = WithRegisters(2, 1)._readout_(WIDE, parse_deal(WIDE, "A,A v 3"))
     for name, value in vars(readout._tally_(exact)).items():
         np.testing.assert_allclose(value, getattr(readout._tally_(listed(exact)), name), atol=1e-8)
+
+
+def test_a_charlie_is_an_outcome_of_its_own_in_tvd():
+    options = {"gamma": 0.9, "theta": 1.2, "device": "line:12", "noise": cirq.NO_NOISE}
+    (point,) = qbj.compare(
+        qbj.Rules(charlie=3), encoding="shoe", shots=20_000, seed=1, **options
+    ).points
+    assert point.tvd < 0.03
+    assert point.noisy == pytest.approx(point.ideal, abs=4 * point.noisy_stderr)

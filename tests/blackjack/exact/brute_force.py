@@ -25,7 +25,10 @@ def small_rules(draw, most_copies=4):
         dealer_stands=draw(st.integers(max(target - 3, 1), target)),
         natural_pays=draw(st.sampled_from(["3/2", "0", "1"])),
         max_hits=draw(st.sampled_from([None, 1, 2])),
-        double=draw(st.sampled_from(["any", "hard", "none"])),
+        double=draw(st.sampled_from(["any", "hard", "none", "3", "4-5"])),
+        early_surrender=draw(st.sampled_from(["none", "ten", "all"])),
+        original_bets_only=draw(st.booleans()),
+        charlie=draw(st.sampled_from([None, None, 3, 4])),
         split_hands=draw(st.integers(1, 4)),
         draw_to_split=draw(st.sampled_from(["all", "non-aces", "none"])),
         **{key: draw(st.booleans()) for key in ("hit_soft", "peek", "das", "rsa", "surrender")},
@@ -65,7 +68,11 @@ class Table:
         barred = {"all": (), "non-aces": (1,), "none": range(1, 11)}[rules.draw_to_split]
         draws = split_from not in barred
         within_limits = sum(hand) < rules.target and len(hand) - 2 < (rules.max_hits or 99)
-        doubles = {"any": True, "hard": self.points(hand) == sum(hand), "none": False}[rules.double]
+        within_limits &= len(hand) != rules.charlie
+        hard = self.points(hand) == sum(hand)
+        totals = {"3": [3], "4-5": [4, 5]}.get(rules.double, [])
+        named = {"any": True, "hard": hard, "none": False}
+        doubles = named.get(rules.double, hard and sum(hand) in totals)
         doubles &= fresh and sum(hand) <= rules.target and (rules.das or not split_from)
         splits = fresh and hand[0] == hand[1] and hands < rules.split_hands
         allowed = {
@@ -86,6 +93,11 @@ class Table:
     def action_value(self, hand, action, choose, bit=1, natural=True):
         """The value of an action after the peek. `choose(hand, allowed, bit)` makes the others."""
         holes = self.holes(hand)
+        early = {"none": False, "ten": self.up != 1, "all": True}[self.rules.early_surrender]
+        if action == "surrender" and early and holes:
+            # What would have to be paid after the peek, for the whole deal to lose half a bet.
+            passes = sum(chance for _, chance in holes)
+            return (Fraction(-1, 2) + (1 - passes) * (not self.natural(hand))) / passes
         value = sum(
             chance * self._act(action, hand, (), (), dealer, choose, bit, None, natural)
             for dealer, chance in holes
@@ -135,7 +147,8 @@ class Table:
         if bit and live and self.dealer_draws(dealer):
             cards = self.cards((*flat(done), *dealer))
             return sum(p * self._settle(done, add(dealer, card), bit) for card, p in cards)
-        return sum(stake * self._payoff(hand, natural, dealer) for hand, stake, natural in done)
+        won = sum(stake * self._payoff(hand, natural, dealer) for hand, stake, natural in done)
+        return max(won, -1) if self.rules.original_bets_only and self.natural(dealer) else won
 
     def _payoff(self, hand, natural, dealer):
         ours, theirs, target = self.points(hand), self.points(dealer), self.rules.target
@@ -143,6 +156,8 @@ class Table:
             return 0 if self.natural(dealer) else self.rules.natural_pays
         if ours > target or self.natural(dealer):
             return -1
+        if len(hand) == self.rules.charlie:
+            return 1
         return 1 if theirs > target else (ours > theirs) - (ours < theirs)
 
 

@@ -150,6 +150,7 @@ class _Search:
         legal = self._allowed[self._numbers[cell]].dealt
         if table == "opening":
             return action in legal
+        legal |= {"hit", "stand"}
         changed = (play.changed(table, action, True, False) for play in set(self._plays[cell]))
         return any(first_allowed(play.actions, legal) == action for play in changed)
 

@@ -15,8 +15,8 @@ from qbj.support.errors import InputError
 _BLACKJACK = PRESETS["blackjack"]
 
 # The rules that Hi-Lo takes for granted, and those that its published indices do too.
-_GAME = ("target", "soft_ace", "dealer_stands", "max_hits")
-_PLAY = (*_GAME, "peek", "hit_soft")
+_GAME = ("target", "soft_ace", "dealer_stands", "max_hits", "charlie")
+_PLAY = (*_GAME, "peek", "hit_soft", "early_surrender")
 _FEWEST_DECKS = 4
 
 _PROBE_SHARE = 8
@@ -75,7 +75,7 @@ def _differences(rules: Rules, keys: tuple[str, ...]) -> list[str]:
     suit = np.array(_BLACKJACK.deck[: len(rules.deck)]) // 4
     if np.any(np.multiply(rules.deck, 13) != sum(rules.deck) * suit):
         return [f"deck={','.join(map(str, rules.deck))}"]
-    return [f"{key}={str(ours[key]).lower()}" for key in keys if ours[key] != usual[key]]
+    return [f"{key}={str(ours[key]).lower()}" for key in keys if ours.get(key) != usual.get(key)]
 
 
 def _gain_at_a_high_count(table: CountedTable, count: Count) -> float:

@@ -17,6 +17,7 @@ from qbj.blackjack.charts.cells import CLASSICAL_MOVES, TotalStrategy, cells, fi
 from qbj.blackjack.exact import kernels
 from qbj.blackjack.exact.hand_graphs import NO_HAND, naturals
 from qbj.blackjack.exact.rules import Rules
+from qbj.blackjack.exact.splits import declines
 
 # The decisions that one cell of a strategy makes.
 OPENING, SPLIT_HAND, GOING_ON, STOPPED = STAGES = range(4)
@@ -28,7 +29,7 @@ _CODES = ACTIONS | {move: code for code, move in enumerate(MOVES)}
 
 
 class Allowed(NamedTuple):
-    """What the two cards of a cell may do when they are dealt, and after a split."""
+    """What a cell's two cards may do: when dealt, besides a move; and after a split."""
 
     dealt: frozenset[str] = frozenset()
     split: frozenset[str] = frozenset()
@@ -110,10 +111,10 @@ class Rounds:
 
         self.allowed = [Allowed()] * len(cells(rules))
         for index in values.dealt.tolist():
-            dealt = legal_actions(rules, "dealt", hands.hand(index))
-            split = legal_actions(rules, "split", hands.hand(index)) - {"split"}
-            for cell in shoes.cells[:, index].tolist():
-                self.allowed[cell] = Allowed(frozenset(dealt), frozenset(split))
+            hand = hands.hand(index)
+            split = frozenset(legal_actions(rules, "split", hand) - {"split"})
+            for up, cell in enumerate(shoes.cells[:, index].tolist(), 1):
+                self.allowed[cell] = Allowed(frozenset(declines(rules, hand, up)), split)
 
         # Each card that may be played on after a split, its pair, and the hands that it starts.
         self._singles = [
@@ -242,5 +243,5 @@ class Rounds:
 
     def _insurance(self, returns: Returns) -> np.ndarray:
         """What insuring each two cards adds: one bet against a natural, and otherwise −½."""
-        no_natural = 2 * returns.surrender[0]
+        no_natural = returns.no_natural[0]
         return (returns.drawn[0] - 1.5 * no_natural) * self._dealt * self._rules.insurance

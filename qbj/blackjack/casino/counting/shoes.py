@@ -52,6 +52,7 @@ class Returns(NamedTuple):
     surrender: np.ndarray
     split_once: np.ndarray
     resplit: np.ndarray
+    no_natural: np.ndarray
     drawn: np.ndarray
 
 
@@ -121,7 +122,8 @@ class Shoes:
             hits,
             lambda up, hand, allowed: first_allowed(choices[self.cells[up - 1, hand]], allowed),
         )
-        short = [*values.stand_dealt, values.double, values.surrender, *splits, values.drawn()]
+        short = [*values.stand_dealt, values.double, values.surrender, *splits]
+        short += [values.no_natural, values.drawn()]
         arrays = [values.chance, *values.stand, *(each[:, : self.short_hands] for each in short)]
         return [each * values.shoe[:, None] / self._size for each in arrays]
 

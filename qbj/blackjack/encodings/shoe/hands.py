@@ -9,6 +9,7 @@ import numpy as np
 
 from qbj.blackjack.exact.cards import (
     BUST,
+    CHARLIE,
     NATURAL,
     available,
     natural_chance,
@@ -42,7 +43,8 @@ class Hands:
 
     Attributes:
         draws: Which of them take another card.
-        scores: Each one's total; or one above the target for a bust, and two for a natural.
+        scores: Each one's total; or one above the target for a bust, two for a natural, and three
+            for a Charlie.
     """
 
     graph: HandGraph
@@ -78,7 +80,11 @@ def his_hands(rules: Rules, up: int, dealer_bit: int) -> Hands:
 
     decided: list[np.ndarray] = []
     graph = grow_hands(rules, (), takes)
-    return Hands(graph, np.concatenate(decided), _scores(rules, graph))
+    scores = _scores(rules, graph)
+    if rules.charlie:
+        is_charlie = (graph.counts.sum(axis=1) == rules.charlie) & (scores <= rules.target)
+        scores[is_charlie] = rules.target + 3
+    return Hands(graph, np.concatenate(decided), scores)
 
 
 @functools.lru_cache(maxsize=64)
@@ -96,7 +102,7 @@ def _scores(rules: Rules, graph: HandGraph) -> np.ndarray:
 @functools.lru_cache(maxsize=16)
 def payoff_table(rules: Rules) -> np.ndarray:
     """What each of his scores wins against each of hers."""
-    scores = [*range(rules.target + 1), BUST, NATURAL]
+    scores = [*range(rules.target + 1), BUST, NATURAL] + [CHARLIE] * bool(rules.charlie)
     return np.array([[settle_scores(rules, his, hers) for hers in scores] for his in scores], float)
 
 
@@ -108,14 +114,16 @@ def payoff_values(rules: Rules) -> np.ndarray:
 @functools.lru_cache(maxsize=16)
 def total_index(rules: Rules) -> np.ndarray:
     """Numbers the outcomes that `tvd` tells apart, by the strategy bits, his score and hers."""
-    totals = np.array([*range(rules.target + 2), rules.target])
-    shape = 4, rules.target + 2, rules.target + 2
+    # A natural counts as its total, and a Charlie as a total of its own.
+    charlie = [rules.target + 2] if rules.charlie else []
+    totals = np.array([*range(rules.target + 2), rules.target, *charlie])
+    shape = 4, totals.max() + 1, totals.max() + 1
     return np.ravel_multi_index(np.ix_(np.arange(4), totals, totals), shape)
 
 
 def stopping_score(rules: Rules) -> int:
     """His score after which she draws nothing, as in `dealer_plays_on`, or one that never comes."""
-    return rules.target + (3 if rules.max_hits == 1 else 1)
+    return rules.target + (4 if rules.max_hits == 1 else 1)
 
 
 @functools.lru_cache(maxsize=1024)

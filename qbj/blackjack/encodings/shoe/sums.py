@@ -197,10 +197,12 @@ def _sums_by_hand(sides: Sides, rules: Rules, up: int) -> dict[Hand, DealSums]:
     pays = np.tile(payoffs.ravel(), 4)[:, None] == payoff_values(rules)
     by_payoff = table.reshape(*table.shape[:2], -1) @ pays.astype(float)
     # As a total, a natural is the target.
-    table[..., rules.target, :] += table[..., -1, :]
-    table[..., rules.target] += table[..., -1]
+    natural = rules.target + 2
+    table[..., rules.target, :] += table[..., natural, :]
+    table[..., rules.target] += table[..., natural]
+    table = np.delete(np.delete(table, natural, -1), natural, -2)
     found: dict[Hand, DealSums] = {}
-    for hand, by_total, own in zip(dealt, table[..., :-1, :-1], by_payoff, strict=True):
+    for hand, by_total, own in zip(dealt, table, by_payoff, strict=True):
         shares, weight = by_total.reshape(len(own), -1), peek_weight(rules, Deal(hand, up))
         outcomes = np.flatnonzero(shares.any(axis=0))
         found[hand] = DealSums(outcomes, weight * shares[:, outcomes], weight * own)

@@ -11,7 +11,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from qbj.blackjack.exact.cards import available, dealer_draws_on, is_bust, is_soft, total
-from qbj.blackjack.exact.rules import PRESETS, Hand, Rules
+from qbj.blackjack.exact.rules import OPTIONAL_KEYS, PRESETS, Hand, Rules
+from qbj.support.errors import InputError
 
 COOP_RULES = PRESETS["blackjack"].replace(hit_soft=True)
 """The authors' game. Only the deck's proportions, the totals and `max_hits` matter here."""
@@ -36,6 +37,11 @@ class CoopGames:
 
 def coop_games(rules: Rules, shoe: Sequence[int]) -> CoopGames:
     """Returns the games on a shoe of three cards or more, for every pair of up cards."""
+    if keys := [key for key, off in OPTIONAL_KEYS.items() if getattr(rules, key) != off]:
+        fixes = ", ".join(f"{key}={str(OPTIONAL_KEYS[key]).lower()}" for key in keys)
+        raise InputError(
+            f"The cooperative game only hits or stands, and goes by totals. It needs {fixes}."
+        )
     ranks, counts = np.unique(shoe, return_counts=True)
     same = np.eye(len(ranks))
     size = len(shoe)

@@ -98,6 +98,7 @@ from .mitigation.extrapolation import Extrapolation as Extrapolation
 from .mitigation.postselection import Postselection as Postselection
 from .mitigation.readout_correction import ReadoutCorrection as ReadoutCorrection
 from .pipeline.pipeline import RunCost as RunCost
+from .pipeline.totals import Prediction as Prediction
 from .readouts.base import Outcome as Outcome
 from .readouts.base import Readout as Readout
 from .readouts.tables import TableReadout as TableReadout

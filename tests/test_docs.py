@@ -8,11 +8,13 @@ A page's `python` and `console` blocks run in order, in one empty folder and one
 
 import contextlib
 import io
+import os
 import re
 import shlex
 import sys
 import tempfile
 from pathlib import Path
+from unittest import mock
 
 import nbclient
 import nbformat
@@ -64,7 +66,11 @@ def run_page(page):
         return block[0]
 
     text = page.read_text("utf-8")
-    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        contextlib.chdir(folder),
+        mock.patch.dict(os.environ, QBJ_DATA_DIR=folder),
+    ):
         return BLOCK.sub(run, text)
 
 

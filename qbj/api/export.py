@@ -177,13 +177,14 @@ def export_circuits(
         folder = Folder(prepare_folder(out))
         check_manifest_is_ours(folder.path)
         machine = name_to_top_up(name, folder)
-        archive = None if truth("recompile", settings.recompile) else archive_of(folder.path)
-        exporter = Exporter(dataclasses.replace(pipeline, archive=archive), plan)
+        is_new = truth("recompile", settings.recompile)
+        on = pipeline if is_new else pipeline.resuming(archive_of(folder.path))
+        exporter = Exporter(on, plan)
     circuits, export = exporter.write(folder, form, machine)
     bundle = Bundle(
         folder=folder.path,
         format=form,
-        device=pipeline.processor.name,
+        device=on.processor.name,
         name=machine,
         total_shots=sum(circuit.shots for circuit in circuits),
         qubits={number: str(qubit) for qubit, number in exporter.numbers.items()},

@@ -1,4 +1,4 @@
-"""`qbj report`: tables, plots and a page from recorded results, computing no circuit."""
+"""`qbj report`: tables, plots and a page from recorded results."""
 
 import base64
 import dataclasses
@@ -37,6 +37,7 @@ _GLOSSARY = {
     "deal_error": "The mean of |mitigated − ideal|, taken deal by deal.",
     "tvd_floor, deal_error_floor": "What a perfect chip would show with as many shots.",
     "gain": "The mitigated value less that of the best classical play under the same noise.",
+    "pull": "How many standard errors noisy is above what the machine's calibration predicts.",
     "on_chip": "The share of rounds that are played on the chip.",
     "witness": "The mean chance that I, X, Y, Z give the bits 01, 11, 00, 10; at most 1/2 without "
     "entanglement.",

@@ -48,6 +48,7 @@ def _print_score(result: "qbj.NonlocalResult") -> None:
             ["classical, at best", f"{result.classical:.6f}"],
             ["quantum", f"{result.quantum:.6f}"],
             ["on the device", _chance(result)],
+            *([["predicted", f"{result.predicted.noisy:.6f}"]] if result.predicted else []),
         ],
     )
     margin = result.noisy - result.classical

@@ -80,6 +80,11 @@ class Processor:
         return describe_noise(self.noise)
 
     @property
+    def predicts(self) -> bool:
+        """Whether its noise follows from a calibration that lacks no figure."""
+        return self.noise_calibration is not None and not self.unknown
+
+    @property
     def has_users_noise(self) -> bool:
         """Whether the noise model was handed to qbj, and so may not do what was meant."""
         is_ours = self.noise is cirq.NO_NOISE or isinstance(self.noise, GateDepolarizing)

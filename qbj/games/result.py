@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from qbj.pipeline.run import Run
-from qbj.pipeline.totals import Figures, whole_shots
-from qbj.reports.grids import column, damage_columns, parameter_columns
+from qbj.pipeline.totals import Figures, Prediction, whole_shots
+from qbj.reports.grids import column, damage_columns, parameter_columns, predicted_columns
+from qbj.reports.predictions import prediction_tables
 from qbj.reports.sections import RunResult
 from qbj.reports.text import TextTable, point_table, run_title
-from qbj.support.documents import OMITTED, OPTIONAL, from_columns
+from qbj.support.documents import OMITTED, OPTIONAL, SPREAD, from_columns
 from qbj.support.files import FilePath
 
 if TYPE_CHECKING:
@@ -45,6 +46,8 @@ class GamePoint:
         classical: For a nonlocal game, its classical value.
         p_value: With shots of such a game, that of `noisy` against `classical`.
         by_player: For an EWL game, each player's `noisy`. The other figures are the players' mean.
+        predicted: As in a point of `compare`.
+        pull: The same.
     """
 
     ideal: float
@@ -60,6 +63,8 @@ class GamePoint:
     classical: float | None = dataclasses.field(default=None, metadata=OPTIONAL)
     p_value: float | None = dataclasses.field(default=None, metadata=OPTIONAL)
     by_player: tuple[float, ...] | None = dataclasses.field(default=None, metadata=OPTIONAL)
+    predicted: Prediction | None = dataclasses.field(default=None, metadata=SPREAD)
+    pull: float | None = dataclasses.field(default=None, metadata=OPTIONAL)
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -105,8 +110,9 @@ class GameResult(RunResult):
         params = parameter_columns(self.points) or {"point": np.arange(len(self.points))}
         errors = {"noisy": column(self.points, "noisy_stderr")}
         errors.setdefault(last, column(self.points, "stderr"))
-        shares = damage_columns(self.points)
-        return save_figure(points_figure(params, series, self.title, errors, (), ax, shares), path)
+        further = damage_columns(self.points), predicted_columns(self.points)
+        figure = points_figure(params, series, self.title, errors, (), ax, *further)
+        return save_figure(figure, path)
 
     def _played(self) -> dict[str, str]:
         return {"game": self.game}
@@ -114,11 +120,15 @@ class GameResult(RunResult):
     def _point_table(self) -> TextTable:
         return point_table(self.points, _COLUMNS, _USUAL | {"shots": self.points[0].shots})
 
+    def _further_tables(self, on_page: bool = False) -> dict[str, TextTable]:
+        return prediction_tables(self.points)
+
 
 def game_result(run: Run, figures: Figures, result: Any = None, **columns: Any) -> GameResult:
     """Builds a result from the figures at `run.asked`, and any further columns of its points."""
     wanted = {field.name for field in dataclasses.fields(GamePoint)}
     columns = {name: each for name, each in vars(figures).items() if name in wanted} | columns
     columns["shots"] = list(map(whole_shots, figures.shots.tolist()))
+    columns |= run.predicted(run.asked, figures)
     points = from_columns(GamePoint, **columns, params=run.asked.values())
     return GameResult(**run.facts(GameResult, figures.shots), points=points, result=result)

@@ -12,12 +12,12 @@ from qbj.pipeline import recording
 from qbj.pipeline.setups import Setup, with_programs
 from qbj.pipeline.sheets import Sheet
 from qbj.pipeline.store import Store
+from qbj.pipeline.stored_models import keep_calibration, keep_circuit
 from qbj.pipeline.tasks import Batch, Program, Tasks, batch_id, stream
 from qbj.records.folder import Folder
 from qbj.records.journal import Journal
 from qbj.records.lines import Record, encode_all
 from qbj.simulators.distributions import Distribution, from_records
-from qbj.support.files import write_file
 
 if TYPE_CHECKING:
     from qbj.pipeline.pipeline import PlannedRun
@@ -67,11 +67,13 @@ class DiskStore(Store):
             self.write([])
 
     def keep_circuits(self, run: "PlannedRun") -> None:
-        compiled = {setup.compiled for setup in run.setups if setup.compiled}
-        for model in compiled | {program.model for program in run.programs}:
-            path = self.folder.path / f"circuit-{model.circuit_id}.json"
-            if not path.is_file() or path.read_bytes() != model.circuit_json.encode():
-                write_file(path, model.circuit_json)
+        """Saves a run's circuits and, for a machine, what predicts their results."""
+        models = {program.model for program in run.programs}
+        for model in models | {setup.compiled for setup in run.setups if setup.compiled}:
+            keep_circuit(self.folder.path, model)
+        if run.game.is_scored and not run.pipeline.runner.is_model:
+            for model in {model.noise_id: model for model in models}.values():
+                keep_calibration(self.folder.path, model, run.pipeline.processor)
 
     def begin_sheet(self, sheet: Sheet) -> None:
         self.routed = recording.routed_values(sheet)

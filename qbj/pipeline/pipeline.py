@@ -18,6 +18,7 @@ from qbj.mitigation.base import Mitigation
 from qbj.mitigation.methods import variants_of
 from qbj.pipeline.game import Playable
 from qbj.pipeline.noise_effects import name_by_effect
+from qbj.pipeline.prediction import predicted_run
 from qbj.pipeline.readout_calibration import READOUT_UNKNOWN, ReadoutCalibration
 from qbj.pipeline.recording import TRIPLED, run_record
 from qbj.pipeline.resuming import Archive
@@ -73,6 +74,10 @@ class Pipeline:
     measure_readout: bool = False
     knows_readout: bool = True
     archive: Archive | None = None
+
+    def resuming(self, archive: Archive) -> "Pipeline":
+        processor = archive.as_named(self.processor)
+        return dataclasses.replace(self, processor=processor, archive=archive)
 
     def compile(self, game: Playable, variants: Variants) -> list[Setup]:
         return build_setups(game, self.processor, self.runner.name, self.transformer, variants)
@@ -147,6 +152,12 @@ class PlannedRun(Run):
         computed = sum(run._computed for run in self._with_parts())
         return {"computed": computed, "seed": self.pipeline.runner.used_seed}
 
+    @functools.cached_property
+    def prediction(self) -> Run | None:  # type: ignore[override]
+        if self.pipeline.runner.is_model or not self.pipeline.processor.predicts:
+            return None
+        return predicted_run(self, lambda program: program.model)
+
     def add_budget(self, sources: Mapping[str, Processor]) -> None:
         """Plans the very same circuits under each of `Pipeline.noise_sources`, exactly."""
         for source, processor in sources.items():
@@ -179,7 +190,6 @@ class PlannedRun(Run):
                 yield sheet
 
     def planned_sheets(self, points: Points) -> Iterator[Sheet]:
-        """Yields sheets without running them."""
         size = self.pipeline.runner.points_at_once or self.store.points_at_once
         # Cases that share shots keep each shot's effect on their sum, for a point at a time.
         for rows in chunks(len(points), 1 if self.game.shares_shots else size):

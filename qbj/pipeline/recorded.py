@@ -12,11 +12,13 @@ from qbj.mitigation.extrapolation import Extrapolation
 from qbj.mitigation.methods import needs_readout_errors, variants_of
 from qbj.pipeline.disk_store import DiskStore
 from qbj.pipeline.game import Playable, Term
+from qbj.pipeline.prediction import predicted_run
 from qbj.pipeline.readout_calibration import READOUT_UNKNOWN, ReadoutCalibration
 from qbj.pipeline.recording import variant_names
 from qbj.pipeline.run import Run
 from qbj.pipeline.setups import PLAIN, Setup
 from qbj.pipeline.sheets import Sheet
+from qbj.pipeline.stored_models import stored_model
 from qbj.pipeline.tasks import Program, Tasks
 from qbj.readouts.scoring import ScoringReadout
 from qbj.records.folder import Folder, StoredBatch
@@ -89,6 +91,13 @@ class RecordedRun(Run):
                 if part and len(part.points) and part.has(self.asked).all():
                     part.mitigation, parts[summary["source"]] = self.mitigation, part
         return {name: parts[name] for name in SOURCES} if parts.keys() >= {*SOURCES} else {}
+
+    @functools.cached_property
+    def prediction(self) -> Run | None:  # type: ignore[override]
+        if self.summary["sampler"] is None:
+            return None
+        records = {setup["program"]: setup for case in self._records for setup in case}
+        return predicted_run(self, lambda each: stored_model(self.folder.path, records[each.id]))
 
     def provenance(self) -> list[Record]:
         """Returns the `date` and the `versions` of every batch behind the points asked for."""
@@ -206,7 +215,7 @@ def finished_runs(
 
 def _twin_id(run: Record) -> str:
     """Is the same for runs that differ at most in whether they measure readout errors."""
-    own = ("format_version", "id", "about", "design", "compiled", "readout_calibration")
+    own = ("format_version", "id", "about", "design", "compiled", "couplers", "readout_calibration")
     return content_id({name: value for name, value in run.items() if name not in own})
 
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import cirq
 
+from qbj.devices.processors import Processor
 from qbj.pipeline.game import Playable
 from qbj.pipeline.noise_effects import plain_point, rounded
 from qbj.pipeline.setups import Setup
@@ -34,11 +35,17 @@ def run_record(run: "PlannedRun") -> Record:
     setups = [[setup.id(variant) for variant in setup.programs] for setup in run.setups]
     content = {**run.summary, "setups": setups}
     game: Record = {"game_kind": run.game.kind, "about": run.about}
+    game["couplers"] = couplers_id(run.pipeline.processor)
     if design := design_id(run.game):
         game["design"] = design
     if run.pipeline.transformer is not None:
         game["compiled"] = [setup.compiled and setup.compiled.circuit_id for setup in run.setups]
     return {"kind": "run", "id": content_id(content), **content, **game}
+
+
+@functools.lru_cache(8)
+def couplers_id(processor: Processor) -> str:
+    return content_id([list(map(str, pair)) for pair in sorted(processor.couplers)])
 
 
 def design_id(game: Playable) -> str | None:

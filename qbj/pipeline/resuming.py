@@ -7,7 +7,7 @@ its circuit, so compiling anew would have every shot paid for again.
 import dataclasses
 import functools
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING, Any
 
 import cirq
@@ -18,8 +18,9 @@ from qbj.devices.processors import Processor
 from qbj.mitigation.extrapolation import Folding
 from qbj.pipeline.game import Playable, Term
 from qbj.pipeline.model import DeviceModel
-from qbj.pipeline.recording import design_id, variant_names
+from qbj.pipeline.recording import couplers_id, design_id, variant_names
 from qbj.pipeline.setups import PLAIN, Setup, Variants, assemble, model_of, models_of
+from qbj.pipeline.stored_models import LostFileError, circuit_text, parsed_circuit
 from qbj.records.folder import Folder
 from qbj.records.lines import Record
 from qbj.support.errors import InputError
@@ -33,15 +34,12 @@ if TYPE_CHECKING:
 # The fields of a run's record that do not say which game was played.
 _NOT_THE_GAME = {
     *("format_version", "kind", "id", "setups", "game_kind", "about", "design", "compiled"),
+    "couplers",
     *("device", "noise", "sampler", "transformer", "extrapolated", "variants"),
     *("readout_calibration", "two_qubit_gates", "max_two_qubit_gates"),
 }
 _POINTS_TO_CHECK = 8
 _TOLERANCE = 1e-4
-
-
-class _LostCircuitsError(Exception):
-    """A stored run's circuits cannot be had. The message says why."""
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -62,6 +60,17 @@ class Archive:
         latest_first = sorted(folder.runs, key=folder.last_files.__getitem__, reverse=True)
         return cls(folder.path, [folder.runs[name] for name in latest_first], folder.setups)
 
+    def as_named(self, processor: Processor) -> Processor:
+        """Gives a file of edges the path that it had when the folder's runs were made on it."""
+        names = {
+            run["device"]
+            for run in self.runs
+            if PureWindowsPath(run["device"]).name == PureWindowsPath(processor.name).name
+            if run["device"] == processor.name or run.get("couplers") == couplers_id(processor)
+        }
+        is_known = not names or processor.name in names
+        return processor if is_known else dataclasses.replace(processor, name=min(names))
+
     def setups_for(
         self, pipeline: "Pipeline", game: Playable, points: Points, variants: Variants
     ) -> Sequence[Setup]:
@@ -74,7 +83,7 @@ class Archive:
         for run, terms in self._runs_of(pipeline, game, points):
             try:
                 setups = self._rebuilt(run, pipeline, game, variants)
-            except _LostCircuitsError as error:
+            except LostFileError as error:
                 lost.append((run, error))
                 continue
             if _are_of(run, setups) and (not game.own_circuits or _play(setups, terms)):
@@ -132,7 +141,7 @@ class Archive:
         records = [[self.setups[name] for name in names] for names in run["setups"]]
         # A transformer's name says nothing of its settings, so it is applied again.
         if transformer is not None and "compiled" not in run:
-            raise _LostCircuitsError("an earlier release did not keep them as they were compiled")
+            raise LostFileError("an earlier release did not keep them as they were compiled")
         compiled = run.get("compiled") or [own[0]["circuit"] for own in records]
         stored = functools.cache(lambda name: self._model(name, processor))
         models: dict[str, dict[str, DeviceModel]] = {}
@@ -154,12 +163,8 @@ class Archive:
 
     def _model(self, name: str, processor: Processor) -> Any:
         """Returns a stored circuit's model, or None if the processor cannot run that circuit."""
-        file = f"circuit-{name}.json"
-        texts = (path.read_text("utf-8-sig", "replace").strip() for path in self._copies(file))
-        text = next((text for text in texts if content_id(text) == name), None)
-        if text is None:
-            raise _LostCircuitsError(f"its {file} is missing or damaged")
-        circuit = _parsed(text)
+        text = circuit_text(self.path, name)
+        circuit = parsed_circuit(text)
         try:
             processor.validate(circuit)
         except ValueError:
@@ -169,15 +174,6 @@ class Archive:
             model = DeviceModel(circuit, processor)
             model.circuit_json = text
         return model
-
-    def _copies(self, file: str) -> Iterator[Path]:
-        yield from self.path.glob(file)
-        yield from self.path.rglob(file)
-
-
-@functools.lru_cache(64)
-def _parsed(text: str) -> cirq.Circuit:
-    return cirq.read_json(json_text=text)
 
 
 def _differences(run: Record, summary: Mapping[str, Any]) -> set[str]:

@@ -3,7 +3,7 @@
 import abc
 import contextlib
 import dataclasses
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,8 @@ from qbj.pipeline.recording import provenance
 from qbj.pipeline.setups import Setup
 from qbj.pipeline.sheets import Sheet
 from qbj.pipeline.store import Store
-from qbj.pipeline.totals import Detail, Figures, weigh
+from qbj.pipeline.totals import Detail, Figures, Prediction, weigh
+from qbj.support.documents import as_json, from_columns
 from qbj.support.points import Points
 
 
@@ -60,6 +61,29 @@ class Run(abc.ABC):
             parts = [weigh(analysis.of(sheet), len(sheet.points), detail) for sheet in sheets]
         return Figures.joined(parts)[places]
 
+    @property
+    def prediction(self) -> "Run | None":
+        """For a sampler's run, the same on the model of its calibration, if there is one."""
+        return None
+
+    def predicted(self, points: Points, figures: Figures) -> dict[str, Any]:
+        """Returns the columns `predicted` and `pull` for the figures at some points."""
+        if self.prediction is None:
+            return {}
+        model = self.prediction.figures(points)
+        columns = {f.name: getattr(model, f.name) for f in dataclasses.fields(Prediction)}
+        error = np.where(figures.noisy_stderr > 0, figures.noisy_stderr, np.nan)
+        pull = (figures.noisy - model.noisy) / error
+        return {"predicted": from_columns(Prediction, **columns), "pull": pull}
+
+    def predicted_alone(self, figures: Figures) -> dict[str, Any]:
+        """Returns `predicted` and `pull` as fields, for a game with one point."""
+        columns = self.predicted(self.asked, figures)
+        return columns and {
+            "predicted": columns["predicted"][0],
+            "pull": as_json(columns["pull"][0]),
+        }
+
     def facts(self, result: type, shots: np.ndarray) -> dict[str, Any]:
         """Returns those fields of a result's dataclass that any run can fill in, after `figures`.
 
@@ -82,6 +106,10 @@ class Run(abc.ABC):
     def effort(self) -> dict[str, Any]:
         """The tasks `computed` by this call, and the `seed` of the shots that it drew."""
         return {"computed": 0, "seed": None}
+
+    def planned_sheets(self, points: Points) -> Iterator[Sheet]:
+        """Yields sheets whose terms have their parameters, and runs nothing."""
+        return self.sheets(points, with_parameters=True)
 
     @abc.abstractmethod
     def sheets(self, points: Points, with_parameters: bool = False) -> Generator[Sheet, None, None]:

@@ -37,6 +37,19 @@ class Sheet:
 
 def plan_sheet(game: Playable, setups: Sequence[Setup], points: Points, shots: int | None) -> Sheet:
     terms = list(game.terms(points))
+    tasks, rows = tasks_for(setups, terms, shots)
+    routed = [term.ideal for term in terms]
+    noiseless = functools.cache(lambda program: program.model.routed(tasks[program].parameters))
+    for case, setup in enumerate(setups if game.is_scored else ()):
+        plain = setup.programs[PLAIN]
+        routed[case] = setup.readout._tally_(noiseless(plain).take(rows[case, plain])).payoff
+    return Sheet(points, setups, terms, routed, tasks, rows)
+
+
+def tasks_for(
+    setups: Sequence[Setup], terms: Sequence[Term], shots: int | None = None
+) -> tuple[dict[Program, Tasks], dict[tuple[int, Program], np.ndarray]]:
+    """Returns a sheet's `tasks` and `rows`."""
     users: dict[Program, list[int]] = defaultdict(list)
     for case, setup in enumerate(setups):
         for program in dict.fromkeys(setup.programs.values()):
@@ -46,13 +59,7 @@ def plan_sheet(game: Playable, setups: Sequence[Setup], points: Points, shots: i
     for program, cases in users.items():
         tasks[program], table = _distinct_tasks(program, [terms[case] for case in cases], shots)
         rows.update({(case, program): own for case, own in zip(cases, table, strict=True)})
-
-    routed = [term.ideal for term in terms]
-    noiseless = functools.cache(lambda program: program.model.routed(tasks[program].parameters))
-    for case, setup in enumerate(setups if game.is_scored else ()):
-        plain = setup.programs[PLAIN]
-        routed[case] = setup.readout._tally_(noiseless(plain).take(rows[case, plain])).payoff
-    return Sheet(points, setups, terms, routed, tasks, rows)
+    return tasks, rows
 
 
 def _distinct_tasks(

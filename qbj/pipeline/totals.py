@@ -71,6 +71,25 @@ class Figures:
         return Figures(**{name: getattr(self, name)[rows] for name in _ARRAYS}, cases=cases)
 
 
+@dataclasses.dataclass(frozen=True)
+class Prediction:
+    """A point's figures for the same circuits on the model of the machine's calibration.
+
+    They come from exact probabilities, so this `tvd` has none of the floor that shots give it.
+
+    Attributes:
+        noisy: The value as measured.
+        mitigated: The value after the run's mitigation, with the model's own readout errors.
+        tvd: The total variation distance from the ideal distribution.
+        discarded: The share of illegal shots.
+    """
+
+    noisy: float
+    mitigated: float
+    tvd: float
+    discarded: float
+
+
 _ARRAYS = [field.name for field in dataclasses.fields(Figures) if field.name != "cases"]
 
 

@@ -74,9 +74,10 @@ def open_pipeline(options: RunOptions) -> Iterator[Pipeline]:
         knows_readout = not is_sampled or _knows_readout(options, processor)
         measure_readout |= not knows_readout and any(map(needs_readout_errors, mitigation))
         settings = shots, mitigation, options.transformer, measure_readout, knows_readout
-        resumes = not truth("recompile", options.recompile)
-        archive = Archive.of(store.folder) if resumes and isinstance(store, DiskStore) else None
-        yield Pipeline(processor, runner, store, *settings, archive=archive)
+        pipeline = Pipeline(processor, runner, store, *settings)
+        if not truth("recompile", options.recompile) and isinstance(store, DiskStore):
+            pipeline = pipeline.resuming(Archive.of(store.folder))
+        yield pipeline
 
 
 def _knows_readout(options: RunOptions, processor: Processor) -> bool:

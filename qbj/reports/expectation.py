@@ -46,6 +46,7 @@ def points_figure(
     references: Sequence[Reference] = (),
     ax: AxesLike = None,
     shares: Columns | None = None,
+    predicted: Columns | None = None,
 ) -> Figure:
     """Draws values at any points, in the way that suits the points.
 
@@ -61,13 +62,16 @@ def points_figure(
         ax: Where to draw. Maps take one Axes for each series, or one for the last series alone.
         shares: Figures from 0 to 1, such as `tvd`. They get a strip of their own under curves, and
             a caption where there is no room for that.
+        predicted: A model's values for some of the series, and `pull`, which gets a strip too;
+            curves only.
     """
     varying = [name for name, values in params.items() if np.ptp(values)]
     is_path = _is_path([params[name] for name in varying])
     if len(varying) == 2 and not is_path:
         return _maps({name: params[name] for name in varying}, series, title, ax, shares or {})
 
-    figure, (axes,) = panels(ax, title, size=(7.0, 6.0 if shares else 4.6))
+    height = 4.6 + 1.4 * bool(shares) + 1.4 * bool(predicted)
+    figure, (axes,) = panels(ax, title, size=(7.0, height))
     if is_path:
         along = varying[0] if varying else next(iter(params))
         places = params[along]
@@ -77,28 +81,47 @@ def points_figure(
         places = np.arange(len(params[varying[0]]))
         axes.set_xlabel("point, in the order of the sweep")
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    _draw_curves(axes, places, series, errors or {}, references)
-    if shares and ax is None:
-        _draw_shares(axes, places, shares)
-    elif shares:
-        _caption(axes, shares)
+    _draw_curves(axes, places, series, errors or {}, references, predicted or {})
+    if ax is not None:
+        if ranges := {**(shares or {}), **({"pull": predicted["pull"]} if predicted else {})}:
+            _caption(axes, ranges)
+        return figure
+    if predicted:
+        _draw_pulls(_new_strip(axes), places, predicted["pull"])
+    if shares:
+        _draw_shares(_new_strip(axes), places, shares)
     return figure
 
 
-def _draw_shares(axes: Axes, places: np.ndarray, shares: Columns) -> None:
-    """Draws under the curves, in an inset, so that the figure's one Axes is still theirs."""
+def _new_strip(axes: Axes) -> Axes:
+    """Adds a strip under the curves, as an inset, so that the figure's one Axes is still theirs."""
     corner = ScaledTranslation(0, 0, axes.transAxes)  # type: ignore[arg-type]
     place = blended_transform_factory(axes.transAxes, axes.figure.dpi_scale_trans + corner)
-    strip = axes.inset_axes((0, -1.05, 1, 0.9), transform=place, sharex=axes)
+    above: list[Any] = [axes, *axes.child_axes]  # type: ignore[attr-defined]
+    strip = axes.inset_axes((0, -1.05 * len(above), 1, 0.9), transform=place, sharex=axes)
+    strip.set_xlabel(axes.get_xlabel())
+    above[-1].xaxis.label.set_visible(False)
+    above[-1].tick_params(labelbottom=False)
+    return strip
+
+
+def _draw_pulls(strip: Axes, places: np.ndarray, pulls: np.ndarray) -> None:
+    strip.axhspan(-2, 2, color="0.9", label="± 2 standard errors")
+    strip.axhline(0, color="0.6", linewidth=0.8)
+    strip.plot(places, pulls, "s", color="C0", markersize=4)
+    reach = max(4.5, 1.5 * np.nan_to_num(abs(pulls)).max())
+    strip.set(ylabel="pull of noisy", ylim=(-reach, reach))
+    strip.legend(fontsize="x-small", borderpad=0.2, frameon=False)
+
+
+def _draw_shares(strip: Axes, places: np.ndarray, shares: Columns) -> None:
     order = np.argsort(places, kind="stable")
     marker = "." * (len(places) <= _MOST_MARKERS)
     for (name, values), style in zip(shares.items(), ("-C0", "--C1"), strict=False):
         strip.plot(places[order], values[order], marker + style, label=name, linewidth=1.2)
     highest = max(values.max() for values in shares.values())
-    strip.set(xlabel=axes.get_xlabel(), ylim=(0, max(1.15 * highest, 1e-3)))
+    strip.set_ylim(0, max(1.15 * highest, 1e-3))
     strip.legend(fontsize="small", ncols=2)
-    axes.xaxis.label.set_visible(False)
-    axes.tick_params(labelbottom=False)
 
 
 def _caption(axes: Axes, shares: Columns) -> None:
@@ -152,6 +175,7 @@ def _draw_curves(
     series: Columns,
     errors: Columns,
     references: Sequence[Reference],
+    predicted: Columns,
 ) -> None:
     order = np.argsort(places, kind="stable")
     axes.axhline(0, color="0.8", linewidth=0.8)
@@ -166,8 +190,13 @@ def _draw_curves(
             marker=_MARKERS[index % len(_MARKERS)] if len(places) <= _MOST_MARKERS else "",
             markersize=4,
             linewidth=1.2,
+            linestyle="none" if name in predicted else "-",
             capsize=2,
         )
+        if name in predicted:
+            style: dict[str, Any] = {"marker": "_" * (len(places) == 1), "markersize": 30}
+            style |= {"color": f"C{index - 1}", "alpha": 0.6, "label": f"{name}, predicted"}
+            axes.plot(places[order], predicted[name][order], **style)
     known = [each for each in references if not np.isnan(each.values).any()]
     for index, reference in enumerate(known):
         # Each has its dashes in the others' gaps, so lines that coincide all show.

@@ -18,6 +18,16 @@ def damage_columns(points: Sequence[Any]) -> dict[str, np.ndarray]:
     return {"tvd": column(points, "tvd")} | illegal
 
 
+def predicted_columns(points: Sequence[Any]) -> dict[str, np.ndarray]:
+    """Returns the predicted `noisy` and `mitigated`, with `pull`, if there is a prediction."""
+    if points[0].predicted is None:
+        return {}
+    predicted = [point.predicted for point in points]
+    return {n: column(predicted, n) for n in ("noisy", "mitigated")} | {
+        "pull": column(points, "pull")
+    }
+
+
 def parameter_columns(points: Sequence[Any]) -> dict[str, np.ndarray]:
     """Returns each symbol's value at each point."""
     return {name: np.array([point.params[name] for point in points]) for name in points[0].params}

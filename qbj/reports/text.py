@@ -10,7 +10,7 @@ TextTable: TypeAlias = list[list[str]]
 """A header, then the rows."""
 
 _SIGNED = ("ideal", "routed", "noisy", "dead_chip", "mitigated", "coin_cards", "gain")
-_STYLES = dict.fromkeys(_SIGNED, "+z.4f") | {"p_value": ".3g", "shots": ","}
+_STYLES = dict.fromkeys(_SIGNED, "+z.4f") | {"p_value": ".3g", "shots": ",", "pull": "+z.1f"}
 # The endings of columns that mean nothing without the one before them.
 _COMPANIONS = ("stderr", "_floor", "coin_cards")
 

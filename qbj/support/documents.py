@@ -22,6 +22,8 @@ FractionWriter: typing.TypeAlias = Callable[[Fraction], Any]
 OMITTED = MappingProxyType({"omitted": True})
 # Left out where it is None, as a figure that nobody asked for is.
 OPTIONAL = MappingProxyType({"optional": True})
+# A dataclass whose fields are columns of a table, such as `predicted_noisy`.
+SPREAD = MappingProxyType({"spread": True})
 
 _JSON_SCALARS = frozenset({float, int, str, bool, type(None)})
 
@@ -75,6 +77,11 @@ def as_rows(
         elif "optional" not in field.metadata or _is_ever_set(items, field.name):
             names.append(field.name)
     rows = [{name: as_json(getattr(item, name), fraction) for name in names} for item in items]
+    for field in _fields(items[0].__class__):
+        if "spread" in field.metadata and _is_ever_set(items, field.name):
+            for row, item in zip(rows, items, strict=True):
+                parts = as_json(getattr(item, field.name), fraction)
+                row.update({f"{field.name}_{name}": part for name, part in parts.items()})
     for name in mappings:
         _add_columns(rows, name, [as_json(getattr(item, name) or {}, fraction) for item in items])
     return rows

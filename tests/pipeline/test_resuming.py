@@ -114,6 +114,15 @@ def test_lost_circuits_are_not_paid_for_again_unasked(tmp_path, upgrade):
         qbj.play(bell(), out=tmp_path, **PLACE)
 
 
+def test_a_file_of_edges_may_move(tmp_path):
+    def computed(folder, edges):
+        (path := tmp_path / folder / "edges.txt").parent.mkdir()
+        path.write_text(edges)
+        return qbj.play(bell(), device=path, out=tmp_path).computed
+
+    assert [computed("a", "0 1"), computed("b", "0 1"), computed("c", "0 1\n1 2")] == [1, 0, 1]
+
+
 def test_an_export_goes_on_with_its_circuits(tmp_path, upgrade, cli):
     shutil.copytree(FORMAT_2 / "imported", tmp_path, dirs_exist_ok=True)
     upgrade()

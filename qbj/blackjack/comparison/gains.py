@@ -31,6 +31,7 @@ def compare_points(
     budget: Mapping[str, Figures] | None = None,
     has_control: bool = True,
     has_cards: bool = True,
+    predicted: Mapping[str, Any] | None = None,
 ) -> tuple[ComparePoint, ...]:
     """Returns a row for each point that was asked for.
 
@@ -42,6 +43,7 @@ def compare_points(
         budget: For each source of error alone, the figures at `compared.asked`.
         has_control: False if what stands at `compared.controls` is not the best classical play.
         has_cards: Whether any circuit measures more than the strategy bits.
+        predicted: What `Run.predicted` gives at `compared.asked`.
     """
     own, control = figures[compared.own], figures[compared.controls]
     if not has_control:
@@ -51,7 +53,7 @@ def compare_points(
     gain_stderr = np.where(is_own_control, 0.0, _difference_error(own, control))
     tried = len(set(compared.own[~is_own_control].tolist()))
 
-    extras: dict[str, Any] = {}
+    extras = dict(predicted or {})
     if len(compared.witnesses):
         extras |= witness(rules, figures, compared.witnesses)
     if by_deal:

@@ -10,7 +10,7 @@ from qbj.blackjack.comparison.losses import draw_budget, draw_deals
 from qbj.blackjack.comparison.rows import ComparePoint
 from qbj.reports.expectation import Reference, points_figure
 from qbj.reports.figures import AxesLike, plain
-from qbj.reports.grids import column, damage_columns, parameter_columns
+from qbj.reports.grids import column, damage_columns, parameter_columns, predicted_columns
 
 _PANEL_INCHES = 6.2, 5.2
 
@@ -52,4 +52,5 @@ def _expectation(
         ],
         ax=ax,
         shares=damage_columns(points),
+        predicted=predicted_columns(points),
     )

@@ -18,6 +18,7 @@ from qbj.blackjack.gates.entangler import PAPER, Entangler
 from qbj.mitigation.extrapolation import Extrapolation
 from qbj.pipeline.run import Run
 from qbj.pipeline.setups import PLAIN
+from qbj.reports.predictions import prediction_tables
 from qbj.reports.sections import RunResult
 from qbj.reports.text import TextTable, run_title, shots_text
 from qbj.support.documents import OMITTED, OPTIONAL, Row
@@ -159,7 +160,8 @@ class Comparison(RunResult):
         ]
 
     def _further_tables(self, on_page: bool = False) -> dict[str, TextTable]:
-        point, tables = (on_page and self._focus) or _focus_of(self.points), {}
+        point = (on_page and self._focus) or _focus_of(self.points)
+        tables = prediction_tables(self.points)
         where = describe_point(point.params)
         if point.budget:
             tables[f"The change from ideal with each error alone, at {where}"] = text.budget_table(
@@ -201,6 +203,7 @@ def _points(run: Run, asked: Points, by_deal: bool) -> tuple[tuple[ComparePoint,
         by_deal=by_deal,
         budget={source: alone.figures(asked) for source, alone in run.budget.items()},
         has_control=has_control,
+        predicted=run.predicted(asked, figures[compared.own]),
         has_cards=any(len(setup.programs[PLAIN].readout_errors) > 2 for setup in run.setups),
     )
     return rows, figures.shots[compared.own]

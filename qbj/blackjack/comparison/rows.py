@@ -4,7 +4,8 @@ import dataclasses
 from collections.abc import Mapping
 
 from qbj.blackjack.exact.rules import Hand
-from qbj.support.documents import OPTIONAL
+from qbj.pipeline.totals import Prediction
+from qbj.support.documents import OPTIONAL, SPREAD
 
 
 @dataclasses.dataclass(frozen=True)
@@ -87,6 +88,9 @@ class ComparePoint:
         witness_stderr: Its standard error.
         deals: Each deal's figures.
         budget: What each source of error costs.
+        predicted: On a sampler or from imported counts, what the machine's calibration predicts;
+            None with no calibration.
+        pull: `noisy` less its predicted value, in units of `noisy_stderr`.
         params: The value of `gamma`, of `theta` and of every other symbol.
     """
 
@@ -117,3 +121,5 @@ class ComparePoint:
     deals: tuple[DealFigures, ...] | None = dataclasses.field(default=None, metadata=OPTIONAL)
     budget: tuple[BudgetEntry, ...] | None = dataclasses.field(default=None, metadata=OPTIONAL)
     params: Mapping[str, float] = dataclasses.field(default_factory=dict, hash=False)
+    predicted: Prediction | None = dataclasses.field(default=None, metadata=SPREAD)
+    pull: float | None = dataclasses.field(default=None, metadata=OPTIONAL)

@@ -1,11 +1,13 @@
 """What each equilibrium of an EWL game pays on a device."""
 
+import dataclasses
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from qbj.pipeline.analysis import CaseFigures
-from qbj.pipeline.totals import Figures, whole_shots
+from qbj.pipeline.totals import Figures, Prediction, whole_shots
 from qbj.theory.nash import Equilibria
 
 
@@ -15,10 +17,22 @@ class NoisyPayoffs(NamedTuple):
     values: np.ndarray
     errors: np.ndarray
     shots: int | None
+    predicted: Sequence[Prediction] = ()
 
 
 def by_player(case: CaseFigures) -> dict[str, np.ndarray]:
     return {"noisy": case.noisy.value, "stderr": case.noisy.stderr}
+
+
+def predicted_payoffs(
+    figures: Figures, profiles: np.ndarray, equilibria: Equilibria
+) -> list[Prediction]:
+    """Mixes a model's figures, which are the players' mean, as `noisy_payoffs` does a device's."""
+    _, players, moves = equilibria.mixes.shape
+    names = [field.name for field in dataclasses.fields(Prediction)]
+    values = np.zeros((*(moves,) * players, len(names)))
+    values[*profiles] = np.transpose([getattr(figures, name) for name in names])
+    return [Prediction(*row) for row in equilibria.mean(values).tolist()]
 
 
 def noisy_payoffs(figures: Figures, profiles: np.ndarray, equilibria: Equilibria) -> NoisyPayoffs:

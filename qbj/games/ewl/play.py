@@ -12,7 +12,7 @@ from qbj.circuits.bits import as_strings
 from qbj.compilers.general import compile_circuits
 from qbj.devices.processors import Processor
 from qbj.games.ewl.circuit import ewl_circuit, move_symbols
-from qbj.games.ewl.payoffs import NoisyPayoffs, by_player, noisy_payoffs
+from qbj.games.ewl.payoffs import NoisyPayoffs, by_player, noisy_payoffs, predicted_payoffs
 from qbj.games.ewl.result import EwlResult, ewl_point
 from qbj.games.ewl.rules import EwlRules
 from qbj.games.result import GameResult, game_result
@@ -82,9 +82,12 @@ class EwlPlay(Playable):
     def noisy_result(self, solved: Solved, run: Run, figures: Figures) -> EwlResult:
         """Takes the figures at `run.asked`, with the detail `by_player`."""
         gammas, profiles, paid = run.asked.columns["gamma"], self.profiles(run.asked), []
+        model = None if run.prediction is None else run.prediction.figures(run.asked)
         for gamma, equilibria in solved:
             rows = np.flatnonzero(gammas.round(12) == np.round(gamma, 12))
-            paid.append(noisy_payoffs(figures[rows], profiles[:, rows], equilibria))
+            own = profiles[:, rows], equilibria
+            predicted = [] if model is None else predicted_payoffs(model[rows], *own)
+            paid.append(noisy_payoffs(figures[rows], *own)._replace(predicted=predicted))
         facts = run.facts(EwlResult, figures.shots)
         device = {name: facts[name] for name in facts.keys() - {"game", "players"}}
         return self._result(solved, paid, **device)

@@ -10,6 +10,7 @@ import numpy as np
 from qbj.games.ewl.circuit import ewl_circuit
 from qbj.games.ewl.payoffs import NoisyPayoffs
 from qbj.games.ewl.rules import EwlRules
+from qbj.pipeline.totals import Prediction
 from qbj.reports.results import Tabular
 from qbj.reports.text import run_title
 from qbj.support.documents import OMITTED, Row
@@ -33,6 +34,7 @@ class EwlEquilibrium:
         noisy: On a device, what each player gets for the same mixes, with nothing corrected.
         stderr: The standard error of each: 0 if it is exact, and None if shots are too few.
         noisy_stderr: Equals `stderr`, since nothing is mitigated.
+        predicted: As in a point of `compare`, for the players' mean.
     """
 
     mixes: tuple[Mapping[str, float], ...] = dataclasses.field(hash=False)
@@ -41,6 +43,7 @@ class EwlEquilibrium:
     noisy: tuple[float, ...] | None
     stderr: tuple[float | None, ...] | None
     noisy_stderr: tuple[float | None, ...] | None = None
+    predicted: Prediction | None = None
 
 
 @dataclasses.dataclass(frozen=True)
@@ -158,11 +161,11 @@ def ewl_point(
     equilibria = []
     for row, mixes in enumerate(found.mixes.round(12).tolist()):
         named = [{n: p for n, p in zip(move_names, mix, strict=True) if p} for mix in mixes]
-        values = errors = None
+        values = errors = predicted = None
         if noisy is not None:
             values = tuple(noisy.values[row].tolist())
             errors = tuple(None if np.isnan(e) else e for e in noisy.errors[row].tolist())
-        equilibria.append(
-            EwlEquilibrium(tuple(named), tuple(payoffs[row]), gains[row], values, errors, errors)
-        )
+            predicted = noisy.predicted[row] if noisy.predicted else None
+        on_device = values, errors, errors, predicted
+        equilibria.append(EwlEquilibrium(tuple(named), tuple(payoffs[row]), gains[row], *on_device))
     return EwlPoint(float(gamma), tidy(table), tuple(equilibria), noisy and noisy.shots)

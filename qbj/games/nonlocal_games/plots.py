@@ -20,10 +20,12 @@ def score_figure(
     stderr: float,
     title: str,
     ax: AxesLike = None,
+    predicted: float | None = None,
 ) -> Figure:
-    """Draws the three chances of winning, with two standard errors on the device's."""
+    """Draws the chances of winning, with two standard errors on the device's."""
     figure, (axes,) = panels(ax, title, size=(7.0, 2.8))
-    chances = {"on the device": noisy, "quantum, no noise": quantum, "classical bound": classical}
+    chances = {"on the device": noisy, "predicted": predicted}
+    chances |= {"quantum, no noise": quantum, "classical bound": classical}
     names, values = zip(*((n, v) for n, v in chances.items() if v is not None), strict=True)
     axes.axvline(classical, color="0.4", linestyle=":", linewidth=1)
     axes.plot(values, names, "o")

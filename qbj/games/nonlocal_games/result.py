@@ -10,7 +10,7 @@ import numpy as np
 from qbj.games.nonlocal_games.bell_test import judge
 from qbj.pipeline.run import Run
 from qbj.pipeline.setups import PLAIN
-from qbj.pipeline.totals import Figures
+from qbj.pipeline.totals import Figures, Prediction
 from qbj.reports.results import Tabular
 from qbj.reports.text import run_title
 from qbj.support.documents import OMITTED, OPTIONAL, Row, as_rows
@@ -57,6 +57,8 @@ class NonlocalResult(Tabular):
         seed: As in `Comparison`.
         versions: As in `Comparison`.
         classical_strategy: Each player's answer to each question, which reaches `classical`.
+        predicted: As in a point of `compare`.
+        pull: The same.
         places: With `map`, the game at every place, starting with `placement`.
     """
 
@@ -79,6 +81,8 @@ class NonlocalResult(Tabular):
     seed: int | None = None
     versions: Mapping[str, str | None] | None = dataclasses.field(default=None, hash=False)
     classical_strategy: tuple[tuple[int, ...], ...]
+    predicted: Prediction | None = None
+    pull: float | None = dataclasses.field(default=None, metadata=OPTIONAL)
     places: tuple[NonlocalPlace, ...] | None = dataclasses.field(default=None, metadata=OPTIONAL)
     computed: int = dataclasses.field(default=0, metadata=OMITTED)
     _chip: nx.Graph = dataclasses.field(default_factory=nx.Graph, metadata=OMITTED, compare=False)
@@ -95,7 +99,9 @@ class NonlocalResult(Tabular):
 
         if self.places is None:
             chances = self.classical, self.quantum, self.noisy
-            return save_figure(score_figure(*chances, self.stderr or 0.0, self.title, ax), path)
+            predicted = None if self.predicted is None else self.predicted.noisy
+            figure = score_figure(*chances, self.stderr or 0.0, self.title, ax, predicted)
+            return save_figure(figure, path)
         named = {str(qubit): qubit for qubit in self._chip}
         places = [[named[name] for name in place.qubits] for place in self.places]
         noisy = np.array([place.noisy for place in self.places])
@@ -122,6 +128,7 @@ def nonlocal_result(run: Run, figures: Figures) -> NonlocalResult:
     own = place_of(run, figures)
     return NonlocalResult(
         **run.facts(NonlocalResult, figures.shots),
+        **run.predicted_alone(figures),
         quantum=round(float(figures.ideal[0]), 12),
         noisy=own.noisy,
         stderr=own.stderr,

@@ -73,6 +73,7 @@ class CoopPlay(ListedGame):
         return dataclasses.replace(
             self.solved,
             **run.facts(Coop, figures.shots),
+            **run.predicted_alone(figures),
             noisy=noisy,
             **dict.fromkeys(("stderr", "noisy_stderr"), None if math.isnan(error) else error),
             survives=noisy - _SIGMAS * error > self.solved.classical + ADVANTAGE / 2,

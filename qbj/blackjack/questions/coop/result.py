@@ -10,8 +10,9 @@ from qbj.blackjack.exact.cards import hand_name, parse_card
 from qbj.blackjack.exact.rules import Hand, Rules
 from qbj.blackjack.questions.coop.bell import bell_circuit, direction
 from qbj.blackjack.questions.coop.one_bit import PairStrategy, best_split
+from qbj.pipeline.totals import Prediction
 from qbj.reports.results import Tabular
-from qbj.support.documents import OMITTED
+from qbj.support.documents import OMITTED, OPTIONAL
 from qbj.support.errors import InputError, shown
 
 _ACTIONS = {1: "hit", -1: "stand", 0: "measure"}
@@ -79,6 +80,8 @@ class Coop(Tabular):
         stderr: Its standard error: 0 if it is exact, and None if the shots are too few to tell.
         noisy_stderr: Equals `stderr`, since nothing is mitigated.
         survives: Whether `noisy` is above `classical`; from shots, at 99% confidence.
+        predicted: As in a point of `compare`.
+        pull: The same.
         cards: The strategies, for each distinct card of the shoe.
     """
 
@@ -103,6 +106,8 @@ class Coop(Tabular):
     stderr: float | None = None
     noisy_stderr: float | None = None
     survives: bool | None = None
+    predicted: Prediction | None = None
+    pull: float | None = dataclasses.field(default=None, metadata=OPTIONAL)
     cards: tuple[CoopCard, ...]
     computed: int = dataclasses.field(default=0, metadata=OMITTED)
 

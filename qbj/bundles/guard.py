@@ -34,7 +34,7 @@ _TOO_MANY = 0.2
 # A smaller share of illegal shots would be printed as 0%.
 _NOTABLE = 0.01
 
-_OVERRIDE = "Nothing was changed; --force records them as they are."
+OVERRIDE = "Nothing was changed; --force records them as they are."
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -115,14 +115,14 @@ def check_counts(observed: Sequence[Observed], source: str, bit_order: str) -> N
             )
         raise InputError(
             f"The bit order of {source} is probably wrong: {evidence}. Try --bit-order {other}. "
-            + _OVERRIDE
+            + OVERRIDE
         )
     if evidence := _mix_up(observed):
         shots = f", and {illegal:.0%} of the shots are illegal" if illegal >= _NOTABLE else ""
         also = "" if _mix_up(other_way) else f"; --bit-order {other} would also explain it"
         raise InputError(
             f"Probably the wrong bundle, or mixed-up file names: in {source}, {evidence}{shots}. "
-            f"Noise would not do that{also}. {_OVERRIDE}"
+            f"Noise would not do that{also}. {OVERRIDE}"
         )
 
 

@@ -13,8 +13,8 @@ import numpy as np
 from qbj.bundles.bundle import Export, ExportedTask, held_shots, signed, signed_id
 from qbj.bundles.count_files import CountRow, Found
 from qbj.bundles.counts import BitCount, circuit_name, read_rows, summed
-from qbj.bundles.guard import Observed, check_counts, foreign_files, order_lead
-from qbj.bundles.repeats import Counts, jobs_in
+from qbj.bundles.guard import OVERRIDE, Observed, check_counts, foreign_files, order_lead
+from qbj.bundles.repeats import Counts, are_running_totals, jobs_in
 from qbj.pipeline.recording import provenance
 from qbj.pipeline.runners.replays import chance_of_counts
 from qbj.readouts.scoring import ScoringReadout
@@ -92,10 +92,18 @@ class Importer:
         label = sources[0].label if len(sources) == 1 else "these files"
         check_counts(whole, label, sources[0].bit_order)
         if foreign := foreign_files(whole):
-            notice(
-                f"Warning: {len(foreign):,} of the circuits, such as {foreign[0]}, keep giving "
-                "outcomes that they should not. Check that their counts are not swapped."
+            raise InputError(
+                f"{len(foreign):,} of the circuits in {label}, such as {foreign[0]}, keep giving "
+                "outcomes that they should not. Check that their counts are not swapped. "
+                + OVERRIDE
             )
+        for source in sources:
+            jobs = jobs_in(source.rows, self._known_counts)
+            if len(jobs) == 1 and are_running_totals(jobs[0], self._known_counts):
+                raise InputError(
+                    f"The counts in {source.label} seem to be running totals, which include the "
+                    f"shots imported before. Give each job's own counts. {OVERRIDE}"
+                )
         is_trusted = not all(source.knows_order for source in sources)
         if is_trusted and not order_lead(whole) and not all(e.is_calibration for e in whole):
             notice("These counts fit both bit orders about equally, so yours is taken on trust.")

@@ -5,12 +5,17 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
+import numpy as np
+from scipy.stats import dirichlet_multinomial
+
 from qbj.bundles.counts import BitCount
 
 Counts: TypeAlias = Mapping[str, int]
 
 # A smaller job could match some rows of another by chance.
 _MIN_PASTED_SHOTS = 10
+# New shots favour totals by such odds in at most one job of as many.
+_ODDS_OF_TOTALS = 1_000
 
 
 class _Row(NamedTuple):
@@ -41,6 +46,25 @@ def jobs_in(
         for number, counts in enumerate(_jobs(its_rows, earlier(circuit), has_row_for_each_shot)):
             jobs[number][circuit] = counts
     return list(jobs.values())
+
+
+def are_running_totals(
+    job: Mapping[str, Counts], earlier: Callable[[str], Sequence[Counts]]
+) -> bool:
+    """Whether a job's counts have the earlier ones added in, and so resemble them too closely."""
+    evidence = 0.0
+    for circuit, counts in job.items():
+        if not (known := earlier(circuit)) or counts in known:
+            continue
+        before = sum(map(Counter, known), Counter[str]())
+        if not before <= Counter(counts):
+            return False
+        old, whole = (np.array([each[bits] for bits in counts]) for each in (before, counts))
+        added, belief = whole - old, old + 0.5
+        if added.any():
+            evidence += dirichlet_multinomial.logpmf(added, belief, added.sum())
+        evidence -= dirichlet_multinomial.logpmf(whole, belief, whole.sum())
+    return bool(evidence > np.log(_ODDS_OF_TOTALS))
 
 
 def _jobs(rows: list[_Row], earlier: Sequence[Counts], are_shots: bool) -> Iterator[Counts]:

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from collections import Counter
 
 import cirq
 import numpy as np
@@ -162,6 +163,20 @@ def test_a_log_with_a_row_for_each_shot_may_grow(tmp_path):
         text += "".join(f"{start},1\n" * int(shots) for start, _, shots in rows)
         path.write_text(text)
         assert record(tmp_path, path).shots == 50 * len(bundle.circuits)
+
+
+def test_running_totals_and_a_swapped_pair_are_refused(tmp_path):
+    bundle = export(tmp_path, gamma="0:1:4")
+    first, second = (chip(bundle, seed, (0.03, 0.05)) for seed in (1, 2))
+    files = list(first)
+    swapped = first | {files[-1]: first[files[-2]], files[-2]: first[files[-1]]}
+    with pytest.raises(qbj.InputError, match="not swapped"):
+        record(tmp_path, swapped)
+    record(tmp_path, first, name="lab")
+    totals = {file: Counter(first[file]) + Counter(second[file]) for file in files}
+    with pytest.raises(qbj.InputError, match="running totals"):
+        record(tmp_path, totals, name="lab")
+    assert record(tmp_path, chip(bundle, 3, (0.03, 0.05), shots=2000), name="lab").imported == 26
 
 
 def test_counts_that_no_export_asked_for_need_a_name(tmp_path):

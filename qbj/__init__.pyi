@@ -21,6 +21,8 @@ from .api.device import load_calibration as load_calibration
 from .api.equilibrium import Equilibrium as Equilibrium
 from .api.equilibrium import equilibrium as equilibrium
 from .api.ewl import ewl as ewl
+from .api.explore import Page as Page
+from .api.explore import explore as explore
 from .api.export import Bundle as Bundle
 from .api.export import export_circuits as export_circuits
 from .api.house_rules import HouseRules as HouseRules

@@ -41,6 +41,7 @@ CALLS = {
     "decoherence": {"p": 0.1},
     "equilibrium": {},
     "ewl": {"game": "prisoners-dilemma", "gamma": 1, "device": "line:2"},
+    "explore": {"rules": qbj.Rules(deck=(0, 0, 8)), "device": "line:4"},
     "export_circuits": {"rules": SMALL, "out": "new", "shots": 10, "gamma": 1, **PAIR},
     "house_rules": {"dealer_moves": "I,Z"},
     "import_counts": {"folder": "bundle", "counts": COUNTS, "bit_order": "cirq"},

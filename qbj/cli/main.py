@@ -32,6 +32,7 @@ _COMMANDS = {
         "circuit",
         "sample",
         "sweep",
+        "explore",
     ],
     "Devices and noise": [
         "device",

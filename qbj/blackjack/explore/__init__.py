@@ -1,0 +1,1 @@
+"""The page of `qbj explore`: its tables, which come from the pipeline, and its files."""

@@ -107,7 +107,7 @@ def read(text):
 
 
 def assert_shows(shown, present):
-    """Numbers may differ a little, since another computer's rounding changes fitted angles."""
+    """Numbers may differ a little, since another computer's rounding can change seeded shots."""
     (shown_words, shown_numbers), (words, numbers) = read(shown), read(present)
     assert shown_words == words, REFRESH
     assert shown_numbers == pytest.approx(numbers, rel=0.02, abs=0.002), REFRESH

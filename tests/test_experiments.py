@@ -54,7 +54,7 @@ FIGURES = {
     },
     "device_vs_ideal": {
         "points": ("0.78 < gamma < 0.79", "routed", near(1 / 56, 1e-5)),
-        "at_full_entanglement": (f"{WILLOW} and encoding == 'rank'", "noisy", near(0.0812, 2e-3)),
+        "at_full_entanglement": (f"{WILLOW} and encoding == 'rank'", "noisy", near(0.0826, 1e-4)),
     },
     "noise_threshold": {
         "curves": ("scale == 0", "gain", near(43 / 420 + 1 / 60)),
@@ -70,11 +70,11 @@ FIGURES = {
         "best": ("game == 'prisoners-dilemma'", "noisy", near(2.496, 1e-3)),
     },
     "noisy_landscape": {
-        "winning_region": (f"{WILLOW} and value == 'mitigated'", "best", near(0.0986, 2e-3)),
+        "winning_region": (f"{WILLOW} and value == 'mitigated'", "best", near(0.0997, 1e-4)),
     },
     "shoe": {
         "encodings": ("encoding == 'shoe'", "routed", near(43 / 420, 1e-5)),
-        "blackjack": (f"{WILLOW} and max_hits == 'any'", "mitigated", near(0.3586, 0.012)),
+        "blackjack": (f"{WILLOW} and max_hits == 'any'", "mitigated", near(0.35256, 1e-5)),
     },
     "topologies": {
         "topologies": (WILLOW, "mean_two_qubit_gates", near(8, 0.5)),

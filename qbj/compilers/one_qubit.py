@@ -1,11 +1,42 @@
 """One-qubit gates as `PhasedXZ`, the one kind that every calibration covers."""
 
+import cmath
 import math
 
 import cirq
+import numpy as np
 import sympy
 
 from qbj.circuits.symbolic import exponents_of
+
+NEGLIGIBLE = 1e-9
+"""A matrix entry this small is rounding error."""
+
+# Computers differ from about the fifteenth digit on, and no figure shows the tenth.
+_DIGITS = 10
+
+
+def phased_xz(matrix: np.ndarray) -> cirq.PhasedXZGate:
+    """Returns a 2×2 unitary as `PhasedXZ`, in a form that rounding error does not change.
+
+    `PhasedXZGate.from_matrix` keeps every digit, and near a whole or a half turn the last one
+    decides between exponents that are far apart.
+    """
+    (stays, falls), (rises, rests) = matrix.tolist()
+    if abs(rises) < NEGLIGIBLE:
+        x, z, axis = 0.0, _half_turns(rests / stays), 0.0
+    elif abs(stays) < NEGLIGIBLE:
+        x, z, axis = 1.0, 0.0, _half_turns(rises / falls) / 2
+    else:
+        x = round(2 * math.atan2(abs(rises), abs(stays)) / math.pi, _DIGITS)
+        z, axis = _half_turns(rests / stays), _half_turns(-1j * stays / falls)
+    return cirq.PhasedXZGate(x_exponent=x, z_exponent=z, axis_phase_exponent=axis)
+
+
+def _half_turns(number: complex) -> float:
+    """Returns a number's phase over π, rounded, above −1 and up to 1, and never −0."""
+    exponent = round(cmath.phase(number) / math.pi, _DIGITS)
+    return 1.0 if exponent == -1 else exponent + 0.0
 
 
 def with_native_one_qubit_gates(circuit: cirq.AbstractCircuit) -> cirq.Circuit:

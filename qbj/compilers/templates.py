@@ -11,6 +11,7 @@ import numpy as np
 import sympy
 
 from qbj.compilers.decomposition import elementary_operations
+from qbj.compilers.one_qubit import phased_xz
 
 _IDENTITY = np.eye(2)
 # Two unitaries whose entries are this close, but for a phase, are one gate.
@@ -89,7 +90,7 @@ def _template(
         for qubit in op.qubits:
             matrices = next(columns)
             if _are_alike(matrices):
-                operations.append(cirq.PhasedXZGate.from_matrix(matrices[0]).on(qubit))
+                operations.append(phased_xz(matrices[0]).on(qubit))
                 continue
             names = [f"{name}_{len(values[0]) // 3}" for name in ("x", "z", "axis")]
             x, z, axis = map(sympy.Symbol, names)
@@ -109,5 +110,5 @@ def _are_alike(matrices: np.ndarray) -> bool:
 
 @functools.lru_cache(maxsize=1024)
 def _exponents(matrix: bytes) -> tuple[float, ...]:
-    gate = cirq.PhasedXZGate.from_matrix(np.frombuffer(matrix, dtype=complex).reshape(2, 2))
+    gate = phased_xz(np.frombuffer(matrix, dtype=complex).reshape(2, 2))
     return tuple(map(float, (gate.x_exponent, gate.z_exponent, gate.axis_phase_exponent)))

@@ -6,13 +6,12 @@ import cirq
 import cirq_google
 import numpy as np
 
+from qbj.compilers.one_qubit import NEGLIGIBLE, phased_xz
 from qbj.devices.processors import Processor
 
 _A, _B = cirq.LineQubit.range(2)
 _HADAMARD = cirq.unitary(cirq.H)
 _IDENTITY = np.eye(2)
-# A matrix entry this small is rounding error.
-_NEGLIGIBLE = 1e-9
 
 Template = tuple[tuple[tuple[int, ...], np.ndarray | None], ...]
 
@@ -68,10 +67,10 @@ class NativeWriter:
     def _flush(self, qubit: cirq.Qid, keep_phase: bool) -> None:
         """Emits a qubit's pending gate. With `keep_phase`, a Z rotation stays pending."""
         matrix = self._pending.get(qubit, _IDENTITY)
-        is_diagonal = abs(matrix[0, 1]) < _NEGLIGIBLE
-        if is_diagonal and (keep_phase or abs(matrix[0, 0] - matrix[1, 1]) < _NEGLIGIBLE):
+        is_diagonal = abs(matrix[0, 1]) < NEGLIGIBLE
+        if is_diagonal and (keep_phase or abs(matrix[0, 0] - matrix[1, 1]) < NEGLIGIBLE):
             return
-        self._operations.append(cirq.PhasedXZGate.from_matrix(matrix).on(qubit))
+        self._operations.append(phased_xz(matrix).on(qubit))
         del self._pending[qubit]
 
 

@@ -28,16 +28,17 @@ def test_the_headline_figures_on_willow(willow):
     # The README's figures.
     last = willow.points[-1]
     assert (last.noisy, last.mitigated, last.control) == pytest.approx(
-        (0.0812, 0.0986, -0.0186), abs=1e-4
+        (0.08257, 0.09975, -0.01736), abs=1e-5
     )
     assert (last.tvd, last.discarded, last.deal_error) == pytest.approx(
-        (0.0698, 0.0558, 0.0048), abs=1e-4
+        (0.0702, 0.0567, 0.0036), abs=5e-5
     )
+    assert np.mean([each.deal_error for each in willow.points]) == pytest.approx(0.00267, abs=1e-5)
     assert (willow.two_qubit_gates, willow.max_two_qubit_gates) == (
         pytest.approx(28.8, abs=0.05),
         55,
     )
-    assert last.shots_for_5_sigma == 133
+    assert last.shots_for_5_sigma == 134
     assert last.gain == last.mitigated - willow.points[0].mitigated
 
 

@@ -182,7 +182,7 @@ def test_depolarising_noise_shrinks_every_correlation(cli):
         for hers, (t, his) in itertools.product(clean["cards"], enumerate(clean["cards"]))
         if his["action"] == "measure"
     )
-    assert clean["noisy"] == pytest.approx(clean["hyperbit"], abs=1e-12)
+    assert clean["noisy"] == pytest.approx(clean["hyperbit"], abs=1e-9)
     assert noisy["noisy"] == pytest.approx(clean["hyperbit"] - 0.15 * 16 / 15 * at_stake)
     assert "advantage survives" in cli.text(*flags)
     assert "does not survive" in cli.text(*flags, "--depolarize", 0.15)

@@ -1,3 +1,4 @@
+import json
 import os
 from collections import Counter
 from types import SimpleNamespace
@@ -12,6 +13,7 @@ from cirq_google.engine import virtual_engine_factory
 import qbj
 from qbj.blackjack.encodings.rank import compiler
 from qbj.blackjack.exact.deals import deal_weights, parse_deal
+from qbj.compilers.one_qubit import phased_xz
 from qbj.compilers.writer import NativeWriter
 from qbj.devices.native import count_two_qubit_gates
 from qbj.devices.processors import GOOGLE_PROCESSORS, load_processor
@@ -133,7 +135,7 @@ def test_native_forms_of_cz(gate, swap):
     circuit = cirq.Circuit(writer.finish())
     wanted = cirq.Circuit(cirq.CZ(a, b), [cirq.SWAP(a, b)] * swap)
     cirq.testing.assert_allclose_up_to_global_phase(
-        circuit.unitary(), wanted.unitary(), rtol=0, atol=1e-12
+        circuit.unitary(), wanted.unitary(), rtol=0, atol=1e-9
     )
     count = {(cirq.CZ, False): 1, (cirq_google.SYC, True): 3}.get((gate, swap), 2)
     assert count_two_qubit_gates(circuit) == count
@@ -165,8 +167,35 @@ def test_compiling_goes_on_without_a_cache(tmp_path, monkeypatch, caplog):
     assert "not being kept" in caplog.text
 
 
-def test_compiling_is_deterministic(tmp_path, cli):
-    arguments = ["compile", "--deal", "A,2 v 3", "--json"]
-    environment = os.environ | {"QBJ_CACHE_DIR": str(tmp_path), "PYTHONHASHSEED": "123"}
-    fresh = run_python("-m", "qbj", *arguments, env=environment).stdout
-    assert fresh == cli.text(*arguments)
+@pytest.mark.slow
+def test_another_computer_compiles_the_same_circuits(tmp_path):
+    # These stand in for an old processor, in OpenBLAS, numba and glibc's sines, with one core.
+    other = {
+        "OPENBLAS_CORETYPE": "Nehalem",
+        "NUMBA_CPU_NAME": "generic",
+        "GLIBC_TUNABLES": "glibc.cpu.hwcaps=-AVX2,-FMA",
+        "NUMBA_NUM_THREADS": "1",
+        "PYTHONHASHSEED": "123",
+        "QBJ_CACHE_DIR": str(tmp_path),
+    }
+    jobs = [
+        {"deal": "A,2 v 3"},
+        {"deal": "A,3 v A", "device": "rainbow"},
+        {"deal": "T,6 v T", "rules": "blackjack", "encoding": "shoe"},
+    ]
+    program = (
+        f"import json, qbj\nfor job in {jobs}: print(json.dumps(qbj.compile(**job).to_dict()))"
+    )
+    theirs = run_python("-c", program, env=os.environ | other).stdout.splitlines()
+    assert theirs == [json.dumps(qbj.compile(**job).to_dict()) for job in jobs]
+
+
+def test_rounding_error_does_not_change_a_gate():
+    rng = np.random.default_rng(0)
+    edges = [cirq.unitary(gate) for gate in cirq.SingleQubitCliffordGate.all_single_qubit_cliffords]
+    for matrix in [*edges, *(cirq.testing.random_unitary(2, random_state=n) for n in range(20))]:
+        gate = phased_xz(matrix)
+        cirq.testing.assert_allclose_up_to_global_phase(cirq.unitary(gate), matrix, atol=1e-9)
+        for real, imaginary in rng.normal(scale=1e-15, size=(5, 2, 2, 2)):
+            nearby = np.exp(1j * rng.random()) * matrix + real + 1j * imaginary
+            assert repr(phased_xz(nearby)) == repr(gate)

@@ -67,7 +67,7 @@ def test_placement_finds_what_trying_every_copy_finds(shape):
 def test_the_estimate_is_the_first_order_error_of_a_chain(field, channel, scale):
     patterns = Patterns(np.arange(4), np.array([0.4, 0.3, 0.2, 0.1]))
     steps = tuple(ChainStep(TOUCH, mask, -1, mask) for mask in (1, 2, 1))
-    toffoli = Chain({1: 1, 2: 2}, 0, steps, patterns, np.array([0, 0, 0, np.pi]))
+    toffoli = Chain({1: 1, 2: 2}, 0, steps, patterns, np.array([1, 1, 1, -1]))
     rate, qubit = 1e-5, cirq.LineQubit(0)
     paulis = [cirq.unitary(pauli) for pauli in (cirq.X, cirq.Y, cirq.Z)]
 
@@ -81,7 +81,7 @@ def test_the_estimate_is_the_first_order_error_of_a_chain(field, channel, scale)
                 vector = np.array([np.trace(pauli @ state).real for pauli in paulis])
             if gate < len(steps) and pattern & steps[gate].mask:
                 vector = vector * [-1, -1, 1]
-        return abs(vector[2] - np.cos(toffoli.angles[pattern])) / 2
+        return abs(vector[2] - toffoli.heights[pattern]) / 2
 
     plain = [patterns.chances @ [wrong(gate, x) for x in range(4)] / rate for gate in range(3)]
     assert scale * getattr(_sensitivity(toffoli), field) == pytest.approx(plain, rel=1e-3)
@@ -103,16 +103,16 @@ def test_an_interrupted_compile_keeps_its_finished_deals(tmp_path, monkeypatch):
     deals = [parse_deal(rules, text) for text in ("A,2 v A", "A,3 v A", "2,2 v 3")]
     builds, build = [], compiler._build
 
-    def interrupted_once(*given):
-        builds.append(given[0])
-        if len(builds) == 2:
-            raise KeyboardInterrupt
-        return build(*given)
-
-    monkeypatch.setattr(compiler, "_build", interrupted_once)
     wanted = {deal: tuple(endings(rules, deal)) for deal in deals}
-    with pytest.raises(KeyboardInterrupt):
-        compiler.compile_endings(wanted, processor, rules)
-    compiler.compile_endings(wanted, processor, rules)
     tuned = [tuple(compiler.emphasized(rules, deal, wanted[deal])) for deal in deals]
-    assert builds == [tuned[index] for index in (0, 1, 1, 2)]
+
+    def interrupted(deals, _description):
+        yield next(iter(deals))
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(compiler, "_build", lambda *given: builds.append(given[0]) or build(*given))
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(compiler, "track", interrupted)
+        compiler.compile_endings(wanted, processor, rules)
+    assert list(compiler.compile_endings(wanted, processor, rules)) == deals
+    assert builds.count(tuned[0]) == 1

@@ -8,6 +8,7 @@ from cirq_google.engine import engine_validator, virtual_engine_factory
 
 import qbj
 from qbj.blackjack.encodings.shoe.compiler import compile_shoe
+from qbj.blackjack.encodings.shoe.frames import draw_steps
 from qbj.blackjack.encodings.shoe.register import NO_CARD, SPARE, fit_register
 from qbj.devices.processors import load_processor
 
@@ -44,6 +45,40 @@ def test_a_register_draws_with_the_shoes_odds_or_shows_no_card(shoe):
     np.testing.assert_allclose(chances_by_value(register, 1), odds, atol=1e-9)
     hole = fit_register(shoe, controlled=False)
     np.testing.assert_allclose(chances_by_value(hole, None), odds, atol=1e-9)
+
+
+def test_frames_keep_the_odds_and_cancel_coherent_errors():
+    willow, register = load_processor("willow_pink"), fit_register(DECK, controlled=False)
+
+    def shift(steps, line, drifts):
+        circuit = cirq.Circuit()
+        for at, matrix in steps:
+            if matrix is None:
+                errors = willow.coupler(*line[at : at + 2]).errors_of(cirq.CZ)
+                drift = cirq.FSimGate(errors.swap_angle, errors.phase_angle)
+                circuit += [gate(*line[at : at + 2]) for gate in [cirq.CZ, *[drift] * drifts]]
+            else:
+                circuit += cirq.MatrixGate(matrix).on(line[at])
+        state = circuit.final_state_vector(qubit_order=line, dtype=np.complex128)
+        chances = np.bincount(np.subtract(register.values, SPARE), abs(state) ** 2)[2:]
+        return np.linalg.norm(chances - np.divide(DECK, 13))
+
+    lines = [[cirq.GridQubit(row, column) for column in range(5, 9)] for row in range(3, 10)]
+    framed = [(draw_steps(register, line, willow), line) for line in lines]
+    assert max(shift(*each, drifts=False) for each in framed) < 1e-9
+    plain = sum(shift(register.steps(), line, drifts=True) for line in lines)
+    assert sum(shift(*each, drifts=True) for each in framed) < 0.6 * plain
+
+
+@pytest.mark.slow
+def test_the_headline_figures_of_six_decks():
+    weak, full = qbj.compare("blackjack", encoding="shoe", gamma=[0.4, "pi/2"]).points
+    assert (weak.control, weak.mitigated - weak.ideal) == pytest.approx(
+        (-0.00205, 0.00020), abs=1e-5
+    )
+    assert (full.noisy, full.mitigated, full.tvd, full.discarded) == pytest.approx(
+        (0.31668, 0.35256, 0.09174, 0.08241), abs=1e-5
+    )
 
 
 @pytest.mark.slow

@@ -96,15 +96,23 @@ def _write_as_one_gate(writer: NativeWriter, op: cirq.Operation, processor: Proc
 def _native_moments(operations: list[cirq.Operation], processor: Processor) -> list[cirq.Moment]:
     """Writes and schedules CZs and symbolic Rx and Ry gates."""
     writer = NativeWriter(processor)
+    (cz,) = {op for op in operations if op.gate == cirq.CZ}
+    # An S before the dealer's CZs and S† after them change nothing. But her amplitudes then have
+    # the same phases as the player's, and a coupler's swap error is of second order, not of first.
+    turn = 0.5 if processor.coupler(*cz.qubits).gate == cirq.CZ else 0
+    is_turned = False
     for op in operations:
-        if op.gate == cirq.CZ:
+        if op == cz:
             writer.cz(op.qubits[0], op.qubits[1])
             continue
         # Task ids hash a circuit's JSON, so even the form of these numbers must stay as it is.
+        z: float = 0
+        axis = 0.0
+        if isinstance(op.gate, cirq.Ry):
+            z, axis = (-turn, 0.5 + turn) if is_turned else (turn, 0.5)
+            is_turned = not is_turned
         rotation = cirq.PhasedXZGate(
-            x_exponent=_radians(op) / np.pi,
-            z_exponent=0,
-            axis_phase_exponent=0.5 if isinstance(op.gate, cirq.Ry) else 0.0,
+            x_exponent=_radians(op) / np.pi, z_exponent=z, axis_phase_exponent=axis
         )
         writer.keep(rotation.on(*op.qubits))
     return late_moments(writer.finish())

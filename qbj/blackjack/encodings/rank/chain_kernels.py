@@ -59,8 +59,11 @@ _GOLDEN = -0x61C8864680B583EB
 _Records: TypeAlias = Any
 
 # Nothing here allocates, and counting references to the arrays would take most of the time.
-_compiled = kernel(fastmath=True, error_model="numpy", _nrt=False)
-_helper = inline_helper(fastmath=True, error_model="numpy", _nrt=False)
+# Without `fastmath`, every processor rounds alike.
+_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_compiled = kernel(nogil=True, **_OPTIONS)
+# The wrapper that would let Python call a helper takes longer to compile than the helper.
+_helper = inline_helper(no_cpython_wrapper=True, **_OPTIONS)
 
 
 class Tree(NamedTuple):
@@ -180,7 +183,7 @@ def _step(tree: Tree, row: int, offer: _Records) -> None:
         sites[parent.at].ready = sites[parent.at].used = node.layer
     elif kind == RECODE:
         goal = tree.spans[parent.span].goal
-        more_ones = _rarer(tree, goal, added) - _rarer(tree, goal, sites[near].mask)
+        more_ones = _rarer(tree, goal, added) - _rarer(tree, goal, np.int64(sites[near].mask))
         node.price += tree.one_price * more_ones
         sites[near].mask = added
     if kind in (RECODE, BRIDGE):
@@ -225,12 +228,12 @@ def _kept_span(tree: Tree, span: Any, parity: Any) -> int:
         return span
     if known.span < 0 and tree.counts[1] < len(tree.spans) - 1:
         known.span = tree.counts[1]
-        _extend(tree, span, parity, known.span)
+        _extend(tree, span, parity, np.int64(known.span))
         tree.counts[1] += 1
     return known.span
 
 
-@_compiled
+@_helper
 def _extend(tree: Tree, span: Any, parity: Any, row: int) -> None:
     """Writes a span with one more sign vector into `row`, by Gram–Schmidt."""
     old, new, vectors = tree.spans[span], tree.spans[row], tree.vectors

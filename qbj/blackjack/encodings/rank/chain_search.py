@@ -81,7 +81,7 @@ class _Search:
         nearby.add_nodes_from(self.sites)
         nearby.add_edges_from(graph.edges(sorted(taken)))
         self.neighbours = neighbour_table(nearby)
-        size = max(len(goal.angles) for goal in self.goals)
+        size = max(len(goal.heights) for goal in self.goals)
         # A chain needs about one useful step for each pattern. Far beyond that, the search ends.
         self.most_cost = 10 * size + 50
         contents = self._contents()
@@ -153,7 +153,7 @@ class _Search:
             steps.append(ChainStep(kind, sites[near], sites[far] if far >= 0 else -1, mask))
         before = self.designs[self.root_designs[row]]
         start = sites[tree.nodes["at"][row]]
-        chain = Chain(before.layout, start, tuple(steps[::-1]), goal.before, goal.angles)
+        chain = Chain(before.layout, start, tuple(steps[::-1]), goal.before, goal.heights)
         return Design(
             price=float(last["price"]),
             coupler=before.coupler,
@@ -201,7 +201,7 @@ class _Search:
         return kernels.Tree(
             patterns=np.zeros((len(self.goals), size), np.int64),
             chances=np.zeros((len(self.goals), size)),
-            sizes=np.array([len(goal.angles) for goal in self.goals]),
+            sizes=np.array([len(goal.heights) for goal in self.goals]),
             neighbours=self.neighbours,
             nodes=np.empty(rows, kernels.NODE),
             sites=np.empty((rows, len(self.sites)), kernels.SITE),
@@ -220,8 +220,8 @@ class _Search:
         tree = self.tree
         keys = np.random.default_rng(0).integers(2**62, size=len(self.goals))
         for row, goal in enumerate(self.goals):
-            size = len(goal.angles)
-            residual = goal.angles - goal.angles.sum() / size
+            size, angles = len(goal.heights), np.arccos(goal.heights)
+            residual = angles - angles.sum() / size
             tree.patterns[row, :size] = goal.before.bits
             tree.chances[row, :size] = goal.before.chances
             tree.vectors[row, 0, :size] = size**-0.5

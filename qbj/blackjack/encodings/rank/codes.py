@@ -2,6 +2,7 @@
 
 import dataclasses
 import itertools
+import math
 import random
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -14,7 +15,7 @@ from qbj.blackjack.exact.endings import Ending
 # Each choice costs a chain search. Seven is every way to split four values in two.
 MAX_CHOICES = 7
 # A qubit may hold its bit's parity with an earlier one, if it is then 1 at most this much oftener.
-_MOST_MORE_ONES = 0.15
+_MOST_MORE_ONES = 0.15 + 1e-9
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -23,14 +24,14 @@ class Goal:
 
     Attributes:
         before: The distinct patterns of the earlier bits.
-        angles: The Ry angle that gives the qubit its odds on each of them.
+        heights: The z coordinate that gives the qubit its odds on each of them.
         after: The values of all bits, the new one included, on each ending.
         mask: The bits whose parity the qubit holds.
         ones: How likely it is to be 1.
     """
 
     before: Patterns
-    angles: np.ndarray
+    heights: np.ndarray
     after: Patterns
     mask: int
     ones: float
@@ -53,7 +54,7 @@ class DrawTable:
         self._cards = [tuple(ending.draws[draw] for draw in order) for ending in endings]
         chances = np.array([float(ending.chance) for ending in endings])
         bits = np.array([int(ending.bits[::-1], 2) for ending in endings])
-        self.strategy = Patterns(bits, chances / chances.sum())
+        self.strategy = Patterns(bits, chances / math.fsum(chances))
         self.qubits = [
             (draw, later) for draw in range(len(order)) for later in range(self._width(draw))[::-1]
         ]
@@ -76,10 +77,11 @@ class DrawTable:
             most_ones = patterns.chances @ after.held(new) + _MOST_MORE_ONES
             for mask in [new, *(new | 1 << earlier for earlier in range(2, 2 + qubit) if is_last)]:
                 held = after.held(mask)
-                if (chance := float(patterns.chances @ held)) <= most_ones:
+                if patterns.chances @ held <= most_ones and held.tobytes() not in goals:
+                    # The search and the fits magnify a last digit, so these use no BLAS or sine.
                     ones, zeros = (np.bincount(which, patterns.chances * x) for x in (held, ~held))
-                    angles = 2 * np.arctan2(np.sqrt(ones), np.sqrt(zeros))
-                    goals.setdefault(held.tobytes(), Goal(before, angles, after, mask, chance))
+                    heights = (zeros - ones) / (zeros + ones)
+                    goals[held.tobytes()] = Goal(before, heights, after, mask, math.fsum(ones))
         return list(goals.values())
 
     def _choices(self, qubit: int, patterns: np.ndarray, is_last: bool) -> list[np.ndarray]:

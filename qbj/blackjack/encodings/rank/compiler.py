@@ -2,14 +2,18 @@
 
 import dataclasses
 import functools
+import itertools
 import operator
 from collections.abc import Callable, Mapping, Sequence
+from multiprocessing.pool import AsyncResult, ThreadPool
 from typing import NamedTuple
 
 import cirq
+import numba
 import numpy as np
 
 from qbj.blackjack.encodings.rank.design import Design
+from qbj.blackjack.encodings.rank.echoes import echo_shares
 from qbj.blackjack.encodings.rank.emphasis import emphasized
 from qbj.blackjack.encodings.rank.exposure import DesignCosts
 from qbj.blackjack.encodings.rank.hardware import Hardware
@@ -23,6 +27,7 @@ from qbj.circuits.measurements import KEY
 from qbj.compilers.cache import cached_text
 from qbj.compilers.placement import cheapest_copy, place
 from qbj.devices.processors import Processor
+from qbj.simulators.backend import one_blas_thread
 from qbj.support.errors import InputError
 from qbj.support.progress import track
 
@@ -30,9 +35,11 @@ MAX_COMPILED_ENDINGS = 400
 MAX_COMPILED_QUBITS = 26
 
 # The cheapest designs are placed on the chip, and the best of those are shortened.
-_PLACED = 200
-_SHORTENED = 2
+_PLACED = 30
+_SHORTENED_WITH_SYCAMORE = 2
 _SHORTENED_WITHOUT_PHASE_ERROR = 10
+# More threads would only wait for the interpreter.
+_MOST_THREADS = 4
 
 
 class _Placed(NamedTuple):
@@ -45,7 +52,7 @@ class _Placed(NamedTuple):
 
 def compile_opening(processor: Processor) -> cirq.Circuit:
     """Compiles J, the move and J† alone, and measures the player's and the dealer's qubit."""
-    return _compiled((), processor, lambda: Hardware(processor))[0]
+    return _cached((), processor, lambda: _as_json(*_opening(processor), processor))[0]
 
 
 def compile_endings(
@@ -58,11 +65,27 @@ def compile_endings(
     # Every deal is checked before any is compiled, so that a refusal comes at once.
     for deal, endings in deals.items():
         _require_fit(deal, endings, processor)
-    hardware = functools.cache(lambda: Hardware(processor))  # Only if the cache lacks a deal.
-    return {
-        deal: _compiled(tuple(emphasized(rules, deal, deals[deal])), processor, hardware)
-        for deal in track(deals, "Compiling")
-    }
+    tuned = {deal: tuple(emphasized(rules, deal, endings)) for deal, endings in deals.items()}
+    started: dict[Deal, AsyncResult[str]] = {}
+
+    def build(deal: Deal, hardware: Hardware) -> str:
+        return _as_json(*_build(tuned[deal], hardware), processor)
+
+    def built(deal: Deal) -> str:
+        if not started:  # The cache lacks this deal, and so most likely the later ones.
+            hardware = Hardware(processor)
+            for later in itertools.dropwhile(lambda other: other != deal, deals):
+                started[later] = pool.apply_async(build, (later, hardware))
+        return started[deal].get()
+
+    cores = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+    # The kernels release the interpreter lock. Unlike an executor's, these threads are not waited
+    # for after a Ctrl-C.
+    with one_blas_thread(), ThreadPool(min(cores, _MOST_THREADS)) as pool:
+        return {
+            deal: _cached(tuned[deal], processor, functools.partial(built, deal))
+            for deal in track(deals, "Compiling")
+        }
 
 
 def _require_fit(deal: Deal, endings: Sequence[Ending], processor: Processor) -> None:
@@ -81,19 +104,18 @@ def _require_fit(deal: Deal, endings: Sequence[Ending], processor: Processor) ->
         )
 
 
-def _compiled(
-    endings: tuple[Ending, ...], processor: Processor, hardware: Callable[[], Hardware]
+def _cached(
+    endings: tuple[Ending, ...], processor: Processor, build: Callable[[], str]
 ) -> tuple[cirq.Circuit, list[str]]:
     """Returns the circuit for some endings, or for none, and the bit string of each ending."""
-
-    def build() -> str:
-        circuit, strings = _build(endings, hardware()) if endings else _opening(processor)
-        # The key covers the processor and the checksum the text, so once is enough.
-        processor.validate(circuit)
-        return cirq.to_json({"circuit": circuit, "strings": strings}, indent=None)
-
     stored = cirq.read_json(json_text=cached_text(repr((endings, processor.fingerprint)), build))
     return stored["circuit"], stored["strings"]
+
+
+def _as_json(circuit: cirq.Circuit, strings: list[str], processor: Processor) -> str:
+    # The key covers the processor and the checksum the text, so once is enough.
+    processor.validate(circuit)
+    return cirq.to_json({"circuit": circuit, "strings": strings}, indent=None)
 
 
 def _opening(processor: Processor) -> tuple[cirq.Circuit, list[str]]:
@@ -118,15 +140,20 @@ def _build(endings: Sequence[Ending], hardware: Hardware) -> tuple[cirq.Circuit,
         chains = tuple(map(synthesis.refitter.shortened, design.chains))
         return dataclasses.replace(design, chains=chains)
 
-    count = _SHORTENED if hardware.has_phase_error else _SHORTENED_WITHOUT_PHASE_ERROR
+    count = _SHORTENED_WITHOUT_PHASE_ERROR
+    if hardware.has_phase_error:
+        # A shortened chain has complex amplitudes, on which that error is of first order.
+        count = _SHORTENED_WITH_SYCAMORE if hardware.uses_sycamore else 0
     by_error = operator.attrgetter("error")
-    finalists = sorted(map(placed, synthesis.designs()[:_PLACED]), key=by_error)[:count]
-    finalists += [placed(shortened(finalist.design)) for finalist in finalists]
+    finalists = sorted(map(placed, synthesis.designs()[:_PLACED]), key=by_error)
+    finalists += [placed(shortened(finalist.design)) for finalist in finalists[:count]]
     _, design, spots = min(finalists, key=by_error)
     qubits = {site: hardware.qubits[spot] for site, spot in spots.items()}
     # The strategy qubits hold the masks 1 and 2, so they are measured first.
     sites = sorted(design.layout, key=design.layout.__getitem__)
-    circuit = lower(design, qubits, hardware.processor)
-    circuit.append(cirq.Moment(cirq.measure([qubits[site] for site in sites], key=KEY)))
+    measured = [qubits[site] for site in sites]
     bits = np.array([design.patterns.read(design.layout[site]) for site in sites], dtype=int).T
-    return circuit, ["".join(map(str, row)) for row in bits]
+    strings = ["".join(map(str, row)) for row in bits]
+    lowered = functools.partial(lower, design, qubits, hardware.processor)
+    circuit = lowered(echo_shares(design, lowered, measured, strings, hardware.processor))
+    return circuit + cirq.Circuit(cirq.measure(measured, key=KEY)), strings

@@ -78,7 +78,7 @@ class Chain:
         layout: The mask that each site holds beforehand.
         start: The empty site on which the qubit starts.
         patterns: Those of the earlier bits.
-        angles: The angle from |0⟩ that it must reach on each pattern.
+        heights: The z coordinate that it must reach on each pattern.
         rotations: Its Bloch sphere's rotations before the first gate and after each, unless Ry
             gates will do.
         uses_sycamore: Whether a bare Sycamore gate stands for each `WALK`, and two for each CZ.
@@ -88,7 +88,7 @@ class Chain:
     start: int
     steps: tuple[ChainStep, ...]
     patterns: Patterns
-    angles: np.ndarray
+    heights: np.ndarray
     rotations: np.ndarray | None = None
     uses_sycamore: bool = False
 
@@ -100,7 +100,7 @@ class Chain:
     @property
     def ones(self) -> float:
         """How likely the qubit is to end in 1."""
-        return float(self.patterns.chances @ np.sin(self.angles / 2) ** 2)
+        return float(self.patterns.chances @ (1 - self.heights) / 2)
 
     def ends_with(self, gates: int) -> bool:
         """Whether the chain is done after this many of its gates."""
@@ -113,7 +113,7 @@ class Chain:
     def controls(self) -> np.ndarray:
         """Whether each of those gates' controls is 1, shape (patterns, gates)."""
         columns = [self.patterns.held(s.mask) for s in self.steps for _ in range(self.gates_in(s))]
-        return np.array(columns, dtype=bool).reshape(-1, len(self.angles)).T
+        return np.array(columns, dtype=bool).reshape(-1, len(self.heights)).T
 
     @functools.cached_property
     def bloch_rotations(self) -> np.ndarray:
@@ -129,7 +129,7 @@ class Chain:
 
     def bloch_vectors(self, rotations: np.ndarray) -> np.ndarray:
         """The qubit after each rotation and on each pattern, shape (rotations, patterns, 3)."""
-        vectors = np.empty((len(rotations), len(self.angles), 3))
+        vectors = np.empty((len(rotations), len(self.heights), 3))
         vectors[0] = rotations[0, :, 2]
         for gate, active in enumerate(self.controls().T):
             before = vectors[gate]
@@ -139,7 +139,7 @@ class Chain:
 
     def _ry_rotations(self) -> np.ndarray:
         mirrored = np.pad(self.controls(), ((0, 0), (1, 0))).cumsum(axis=1) % 2
-        angles = np.linalg.lstsq(1.0 - 2.0 * mirrored, self.angles, rcond=1e-10)[0]
+        angles = np.linalg.lstsq(1.0 - 2.0 * mirrored, np.arccos(self.heights), rcond=1e-10)[0]
         pairs = zip(np.cos(angles), np.sin(angles), strict=True)
         return np.array([[[cos, 0, sin], [0, 1, 0], [-sin, 0, cos]] for cos, sin in pairs])
 
@@ -170,7 +170,7 @@ class Design:
 
 
 def echo_share(ones: float) -> float:
-    """The share of its life for which a card qubit is best held flipped.
+    """The share of its life for which a card qubit is held flipped, until `echoes` knows better.
 
     Decay falls on the cards that are written as 1, and so shifts the odds even after illegal shots
     are discarded. A qubit that is flipped for half of its life treats both values alike.

@@ -228,7 +228,7 @@ def _sensitivity(chain: Chain) -> _Sensitivity:
         frame = frame @ rotations[gate + 1]
         frame = np.where(controls[gate, :, None, None], frame @ z_rotation(chain.phase), frame)
         frames[gate] = frame
-    heights = np.cos(chain.angles)
+    heights = chain.heights
     is_certain = abs(heights) > 1 - 1e-9
     weights = chain.patterns.chances * np.where(is_certain, 1.0, _WRONG_CARD)
     axes = frames[:, :, 2]

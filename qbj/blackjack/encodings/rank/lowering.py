@@ -1,28 +1,32 @@
 """From a design on numbered sites to a scheduled circuit on a processor's qubits."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import cirq
 import cirq_google
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from qbj.blackjack.encodings.rank.design import Chain, Design, echo_share
+from qbj.blackjack.encodings.rank.design import Chain, Design
 from qbj.blackjack.encodings.rank.timing import Link, opening_end, timed_links
 from qbj.blackjack.gates.opening import opening_moments
+from qbj.compilers.one_qubit import NEGLIGIBLE, phased_xz
 from qbj.compilers.scheduling import put_ahead
 from qbj.compilers.writer import Template, cz_template
 from qbj.devices.native import native_count
 from qbj.devices.processors import Processor
 
 _H, _S, _X, _Z = (cirq.unitary(gate) for gate in (cirq.H, cirq.S, cirq.X, cirq.Z))
-# A matrix entry this small is rounding error.
-_NEGLIGIBLE = 1e-9
 
 
-def lower(design: Design, qubits: Mapping[int, cirq.Qid], processor: Processor) -> cirq.Circuit:
-    """Returns a design's native circuit, without its measurement.
+def lower(
+    design: Design,
+    qubits: Mapping[int, cirq.Qid],
+    processor: Processor,
+    echo_shares: Sequence[float],
+) -> cirq.Circuit:
+    """Returns a design's native circuit, without its measurement, given each chain's echo.
 
     A link's closing rotations follow it at once, so that no qubit waits in superposition.
     """
@@ -33,8 +37,8 @@ def lower(design: Design, qubits: Mapping[int, cirq.Qid], processor: Processor) 
 
     unitaries = [_unitaries(chain) for chain in design.chains]
     unstarted = {chain.start: own[0] for chain, own in zip(design.chains, unitaries, strict=True)}
-    stepless = {chain.start for chain in design.chains if not chain.steps}
-    shares = {chain.start: echo_share(chain.ones) for chain in design.chains}
+    starts = zip(design.chains, echo_shares, strict=True)
+    stepless = {chain.start: share for chain, share in starts if not chain.steps}
     layers = _Layers()
     echoes = _Echoes(layers, qubits)
     timed = timed_links(design, lambda link: native_count(native_gate(link), link.swaps))
@@ -48,7 +52,7 @@ def lower(design: Design, qubits: Mapping[int, cirq.Qid], processor: Processor) 
             if site in unstarted:
                 layers.rotate(layer, qubits[site], unstarted.pop(site))
                 if site in stepless:
-                    echoes.begin(site, layer, shares[site])
+                    echoes.begin(site, layer, stepless[site])
         is_bare = link.gate >= 0 and design.chains[link.chain].uses_sycamore
         echoes.before(link, layer, is_bare)
         gate = native_gate(link)
@@ -62,7 +66,7 @@ def lower(design: Design, qubits: Mapping[int, cirq.Qid], processor: Processor) 
         echoes.after(link, end, is_bare)
         chain = design.chains[link.chain]
         if chain.ends_with(link.gate + link.gates):
-            echoes.begin(link.control if link.swaps else link.target, end, shares[chain.start])
+            echoes.begin(link.control if link.swaps else link.target, end, echo_shares[link.chain])
     echoes.finish()
     for site, mask in design.layout.items():
         if mask in flipped:
@@ -92,10 +96,10 @@ class _Layers:
             moments.append(cirq.Moment(self.two_qubit[layer]))
             needed_later |= moments[-1].qubits
             gates = [
-                cirq.PhasedXZGate.from_matrix(matrix).on(qubit)
+                phased_xz(matrix).on(qubit)
                 for qubit, matrix in sorted(self.one_qubit[layer].items())
-                if abs(matrix[0, 1]) > _NEGLIGIBLE
-                or (qubit in needed_later and abs(matrix[0, 0] - matrix[1, 1]) > _NEGLIGIBLE)
+                if abs(matrix[0, 1]) > NEGLIGIBLE
+                or (qubit in needed_later and abs(matrix[0, 0] - matrix[1, 1]) > NEGLIGIBLE)
             ]
             moments.append(cirq.Moment(gates))
             needed_later |= moments[-1].qubits
@@ -103,7 +107,7 @@ class _Layers:
 
 
 class _Echoes:
-    """Holds finished card qubits flipped for the first part of their lives; see `echo_share`."""
+    """Holds finished card qubits flipped for the first part of their lives; see `echoes`."""
 
     def __init__(self, layers: _Layers, qubits: Mapping[int, cirq.Qid]) -> None:
         self._layers = layers

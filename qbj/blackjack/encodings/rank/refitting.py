@@ -114,10 +114,9 @@ class Refitter:
 
     def _fitted(self, chain: Chain) -> tuple[float, Chain]:
         """Returns the least loss found; if that is 0, the chain returned is exact."""
-        heights = np.cos(chain.angles)
         # Patterns that no gate tells apart are one condition, or else cannot be met.
         conditions: dict[bytes, float] = {}
-        for row, height in zip(chain.controls(), heights.tolist(), strict=True):
+        for row, height in zip(chain.controls(), chain.heights.tolist(), strict=True):
             if abs(conditions.setdefault(row.tobytes(), height) - height) > 1e-12:
                 return np.inf, chain
         rows = sorted(conditions)

@@ -6,6 +6,7 @@ probability. So a chain of general rotations can often do with fewer CZs.
 
 import numpy as np
 
+from qbj.compilers.least_squares import damped_step, squares
 from qbj.support.kernels import kernel
 
 # A sum of squared errors below this is rounding error.
@@ -19,7 +20,8 @@ _STIFFENING = 6
 _PATIENCE = 6
 _STUCK_SHARE = 0.7
 
-_compiled = kernel(fastmath=True, error_model="numpy")
+# Without `fastmath` every processor rounds alike, and so ends at the same one of many fits.
+_compiled = kernel(error_model="numpy", nogil=True)
 
 
 @_compiled
@@ -46,17 +48,17 @@ def fit_rotations(
         for k in range(count):
             _rotate(np.eye(3), start[k, 0], start[k, 1], start[k, 2], rotations[k])
         rows = _linearize(rotations, active, phase, heights, errors, jacobian)
-        loss = _squares(errors, rows)
+        loss = squares(errors, rows)
         damping = _FIRST_DAMPING
         earlier = loss
         for iteration in range(1, _ITERATIONS):
-            step = _damped_step(jacobian, errors, rows, damping * min(1.0, np.sqrt(loss)))
+            step = damped_step(jacobian, errors, rows, damping * min(1.0, np.sqrt(loss)))
             for k in range(count):
                 _rotate(rotations[k], step[2 * k], step[2 * k + 1], 0.0, trial[k])
             _linearize(trial, active, phase, heights, errors, jacobian)
-            if _squares(errors, rows) < loss:
+            if squares(errors, rows) < loss:
                 rotations, trial = trial, rotations
-                loss = _squares(errors, rows)
+                loss = squares(errors, rows)
                 damping /= _EASING
             else:
                 _linearize(rotations, active, phase, heights, errors, jacobian)
@@ -115,32 +117,6 @@ def _linearize(
 
 
 @_compiled
-def _damped_step(jacobian: np.ndarray, errors: np.ndarray, rows: int, damping: float) -> np.ndarray:
-    """Solves (JᵀJ + damping) · step = −Jᵀ · errors by Cholesky; LAPACK is slower at this size."""
-    size = len(jacobian)
-    lower, step = np.empty((size, size)), np.empty(size)
-    for i in range(size):
-        for j in range(i + 1):
-            entry = 0.0
-            for row in range(rows):
-                entry += jacobian[i, row] * jacobian[j, row]
-            for k in range(j):
-                entry -= lower[i, k] * lower[j, k]
-            lower[i, j] = entry / lower[j, j] if j < i else np.sqrt(abs(entry) + damping + 1e-13)
-        entry = 0.0
-        for row in range(rows):
-            entry -= jacobian[i, row] * errors[row]
-        for k in range(i):
-            entry -= lower[i, k] * step[k]
-        step[i] = entry / lower[i, i]
-    for i in range(size - 1, -1, -1):
-        for k in range(i + 1, size):
-            step[i] -= lower[k, i] * step[k]
-        step[i] /= lower[i, i]
-    return step
-
-
-@_compiled
 def _rotate(rotation: np.ndarray, x: float, y: float, z: float, out: np.ndarray) -> None:
     """Follows `rotation` with one about (x, y, z), in Cayley's form, which needs no sines."""
     scale = 1 / (1 + (x * x + y * y + z * z) / 4)
@@ -150,11 +126,3 @@ def _rotate(rotation: np.ndarray, x: float, y: float, z: float, out: np.ndarray)
         out[0, column] = a + scale * (u + (y * w - z * v) / 2)
         out[1, column] = b + scale * (v + (z * u - x * w) / 2)
         out[2, column] = c + scale * (w + (x * v - y * u) / 2)
-
-
-@_compiled
-def _squares(errors: np.ndarray, rows: int) -> float:
-    total = 0.0
-    for row in range(rows):
-        total += errors[row] ** 2
-    return total

@@ -25,12 +25,11 @@ class _Effort(NamedTuple):
     chains: int
 
 
-# A quick search tries every place for the player's draw, and a thorough one the best places.
+# A quick search tries every place for the player's draw, and a thorough one the best place.
 _QUICK = _Effort(designs=20, chains=300)
 _THOROUGH = _Effort(designs=120, chains=2000)
 _LEAST = _Effort(designs=2, chains=24)
-_THOROUGH_PLACES = 3
-# A place or a design that is this much dearer than the best so far is given up.
+# A design that is this much dearer than the best so far is given up.
 _MARGIN = 6.0
 # A chain search costs about the cube of the number of endings, so larger deals get less.
 _FULL_EFFORT_ENDINGS = 70
@@ -69,10 +68,8 @@ class Synthesis:
                 "Use a better connected device, a smaller deck, or --encoding strategy."
             )
         prices = {table: min(map(self._total, found)) for table, found in quick.items() if found}
-        for table in sorted(prices, key=prices.__getitem__)[:_THOROUGH_PLACES]:
-            limit = min(map(self._total, designs)) + _MARGIN
-            if prices[table] <= limit:
-                designs += self._search(table, _THOROUGH, widening, limit)
+        best = min(prices, key=prices.__getitem__)
+        designs += self._search(best, _THOROUGH, widening, prices[best] + _MARGIN)
         return sorted(designs, key=self._total)
 
     def _search(

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 import cirq
 
-from qbj.blackjack.encodings.shoe.layout import Branch, Layout, Line
+from qbj.blackjack.encodings.shoe.frames import draw_steps
+from qbj.blackjack.encodings.shoe.layout import Branch, Draw, Layout, Line
 from qbj.blackjack.encodings.shoe.register import Register
 from qbj.blackjack.gates.opening import opening_moments
 from qbj.circuits.measurements import KEY
@@ -17,35 +18,34 @@ from qbj.devices.processors import Processor
 
 def lower(layout: Layout, register: Register, hole: Register, processor: Processor) -> cirq.Circuit:
     """Returns the circuit. It measures both strategy qubits, his cards, the hole card and hers."""
-    writer = NativeWriter(processor)
-    _write_branch(writer, layout.player, register)
-    _write_branch(writer, layout.dealer, register)
-    _write_fitted(writer, layout.hole, hole)
+    # A Z that passed a CZ would undo the choice of its frame.
+    writer = NativeWriter(processor, carries_phases=False)
+    _write_branch(writer, layout.player, register, processor)
+    _write_branch(writer, layout.dealer, register, processor)
+    _write_draw(writer, layout.hole, hole, processor)
+    rest = _scheduled(writer.finish(measured=True), layout.player.draws + layout.dealer.draws)
     pair = layout.player.strategy, layout.dealer.strategy
-    moments = put_ahead(
-        opening_moments(*pair, processor), _late_in_order(writer.finish(measured=True)), pair
-    )
+    moments = put_ahead(opening_moments(*pair, processor), rest, pair)
     his, hers = ([draw.line for draw in own.draws] for own in (layout.player, layout.dealer))
     measured = itertools.chain(pair, *his, layout.hole, *hers)
     return cirq.Circuit.from_moments(*moments, cirq.measure(*measured, key=KEY))
 
 
-def _write_branch(writer: NativeWriter, branch: Branch, register: Register) -> None:
+def _write_branch(
+    writer: NativeWriter, branch: Branch, register: Register, processor: Processor
+) -> None:
     routes = {route[0]: route for route in branch.copies}
     for control in [branch.strategy, *(route[-1] for route in branch.copies)]:
         route = routes.get(control, ())
-        # A route through a register must run before it fills. Any other waits for the draws, so
-        # that the earlier cards meet fewer gates.
-        crosses_register = len(route) > 2
-        if crosses_register:
-            _write_copy(writer, route)
-        for draw in branch.draws:
-            if draw.control == control:
-                _write_fitted(writer, draw.line, register, inverse=True)
-                writer.cz(control, draw.line[0])
-                _write_fitted(writer, draw.line, register)
-        if not crosses_register:
-            _write_copy(writer, route)
+        own = [draw for draw in branch.draws if draw.control == control]
+        # The first card goes ahead of the copy, since from then on a change of the strategy bit
+        # makes the shot illegal. But a route through a register must run before that fills.
+        ahead = int(control == branch.strategy and len(route) <= 2)
+        for draw in own[:ahead]:
+            _write_draw(writer, (control, *draw.line), register, processor)
+        _write_copy(writer, route)
+        for draw in own[ahead:]:
+            _write_draw(writer, (control, *draw.line), register, processor)
 
 
 def _write_copy(writer: NativeWriter, route: Line) -> None:
@@ -55,27 +55,45 @@ def _write_copy(writer: NativeWriter, route: Line) -> None:
         writer.cnot(*hop)
 
 
-def _write_fitted(
-    writer: NativeWriter, line: Line, register: Register, inverse: bool = False
-) -> None:
-    for place, matrix in list(register.steps())[:: -1 if inverse else 1]:
+def _write_draw(writer: NativeWriter, line: Line, register: Register, processor: Processor) -> None:
+    for place, matrix in draw_steps(register, line, processor):
         if matrix is None:
             writer.cz(line[place], line[place + 1])
         else:
-            writer.one_qubit(line[place], matrix.conj().T if inverse else matrix)
+            writer.one_qubit(line[place], matrix)
 
 
-def _late_in_order(operations: Sequence[cirq.Operation]) -> list[cirq.Moment]:
-    """Starts each gate as late as it can, in alternate moments of one and of two qubits.
+def _scheduled(operations: Sequence[cirq.Operation], draws: Sequence[Draw]) -> list[cirq.Moment]:
+    """Runs each draw without a pause, as late as its control allows.
+
+    Half drawn, a register loses its phases. Whole, it holds a card, or rests in |0⟩.
+    """
+    layers = _late_layers(operations)
+    last_uses = {frozenset(op.qubits): index for index, op in enumerate(operations)}
+    controlled_at = {
+        qubit: last_uses[frozenset((control, line[0]))] for control, line in draws for qubit in line
+    }
+    moments: dict[int, list[cirq.Operation]] = defaultdict(list)
+    used: dict[cirq.Qid, int] = {}
+    for index, (op, layer) in enumerate(zip(operations, layers, strict=True)):
+        if index > controlled_at.get(op.qubits[0], index):
+            layer = min((used[qubit] - 1 for qubit in op.qubits if qubit in used), default=layer)
+            layer -= (layer + len(op.qubits) - 1) % 2
+        moments[layer].append(op)
+        used.update(dict.fromkeys(op.qubits, layer))
+    return [cirq.Moment(moments[layer]) for layer in sorted(moments, reverse=True)]
+
+
+def _late_layers(operations: Sequence[cirq.Operation]) -> list[int]:
+    """Counts each gate's last possible layer from the end; even layers hold one-qubit gates.
 
     Unlike `schedule_late` it lets no CZ pass another. A control then serves its registers one
     after the other, and exact simulation needs only one of them alive at a time.
     """
-    from_end: dict[int, list[cirq.Operation]] = defaultdict(list)
+    layers = []
     free: dict[cirq.Qid, int] = defaultdict(int)
     for op in reversed(operations):
         layer = max(free[qubit] for qubit in op.qubits)
-        layer += (layer + len(op.qubits) - 1) % 2
-        from_end[layer].append(op)
-        free.update(dict.fromkeys(op.qubits, layer + 1))
-    return [cirq.Moment(from_end[layer][::-1]) for layer in sorted(from_end, reverse=True)]
+        layers.append(layer + (layer + len(op.qubits) - 1) % 2)
+        free.update(dict.fromkeys(op.qubits, layers[-1] + 1))
+    return layers[::-1]

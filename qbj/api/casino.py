@@ -1,5 +1,6 @@
 """`qbj casino`: bankrolls over many rounds."""
 
+import dataclasses
 import math
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -8,6 +9,7 @@ from qbj.api.casino_result import CasinoResult
 from qbj.blackjack.casino.host import Host
 from qbj.blackjack.casino.house import cut_position, read_cards, read_penetration
 from qbj.blackjack.casino.money import Amount, read_money
+from qbj.blackjack.casino.person.session import MAX_ROUNDS, play_in_person
 from qbj.blackjack.casino.players import DEFAULT_PLAYERS, Player
 from qbj.blackjack.casino.seating import MOVE_MATRICES, CasinoGame, Seating, check_table, ideal_bits
 from qbj.blackjack.casino.sessions import play_sessions, rounds_in_stack
@@ -93,6 +95,11 @@ def play_casino(
     check_table(rules, len(seated), stacked)
 
     seats, given = host.seat_all(seated), RunOptions(**options)
+    in_person = any(seat.asks for seat in seats)
+    if in_person and (sessions > 1 or (hands or 0) > MAX_ROUNDS):
+        raise InputError(f"You play one session, of at most {MAX_ROUNDS:,} hands.")
+    if in_person:  # He sees everybody's cards.
+        seats = tuple(dataclasses.replace(seat, verbose=True) for seat in seats)
     device_name, bits = None, ideal_bits(seats, gamma, theta)
     if given.wants_device:
         from qbj.blackjack.comparison.device_bits import DeviceBits  # Only a device needs Cirq.
@@ -100,8 +107,15 @@ def play_casino(
         device = DeviceBits(given)
         device_name, bits = device.device, device.chances(gamma, theta, MOVE_MATRICES)
     seating = Seating(CasinoGame(rules, seats, minimum, cut, bits, stacked))
-    hands = _replay_length(seating, seed, hands) if stacked else hands or DEFAULT_HANDS
-    ledger = play_sessions(seating, seed, hands, sessions, workers)
+    mistakes = None
+    if in_person:
+        ledger, mistakes = play_in_person(
+            seating, seed, hands if stacked else hands or DEFAULT_HANDS
+        )
+        hands = int(ledger.marks[-1])
+    else:
+        hands = _replay_length(seating, seed, hands) if stacked else hands or DEFAULT_HANDS
+        ledger = play_sessions(seating, seed, hands, sessions, workers)
     return CasinoResult(
         rules=rules,
         hands=hands,
@@ -115,6 +129,7 @@ def play_casino(
         void_rounds=ledger.voids,
         players=tuple(player_result(seating, ledger, number) for number in range(len(seats))),
         trace_rounds=tuple(ledger.marks.tolist()),
+        mistakes=mistakes,
     )
 
 

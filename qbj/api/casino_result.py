@@ -8,7 +8,7 @@ from qbj.blackjack.casino.statistics import PlayerResult
 from qbj.blackjack.exact.rules import Rules, rules_name
 from qbj.reports.results import Tabular
 from qbj.support.angles import format_angles
-from qbj.support.documents import Row, as_rows
+from qbj.support.documents import OPTIONAL, Row, as_rows
 from qbj.support.files import FilePath
 
 if TYPE_CHECKING:
@@ -38,6 +38,8 @@ class CasinoResult(Tabular):
         seed: The seed that repeats the run.
         void_rounds: The rounds that ran out of cards. Each counts as a push.
         trace_rounds: The numbers of rounds after which each player's `trace` has a point.
+        mistakes: With a person at the table, each choice that was not his best: its `round`, his
+            `name`, the `hand`, his `choice`, the `best`, and its expected `cost` in money.
     """
 
     rules: Rules
@@ -52,6 +54,7 @@ class CasinoResult(Tabular):
     void_rounds: int
     players: tuple[PlayerResult, ...]
     trace_rounds: tuple[int, ...]
+    mistakes: tuple[Row, ...] | None = dataclasses.field(default=None, metadata=OPTIONAL)
 
     def _rows(self) -> list[dict[str, Any]]:
         return as_rows(self.players, omit=("trace", "bands"), fraction=self._write_fraction)
@@ -83,7 +86,7 @@ class CasinoResult(Tabular):
 
 
 def title(result: CasinoResult) -> str:
-    rounds = f"{result.hands:,} round{'s' * (result.hands > 1)}"
+    rounds = f"{result.hands:,} round{'s' * (result.hands != 1)}"
     parts = [f"{rules_name(result.rules).capitalize()}: {rounds}"]
     if result.sessions > 1:
         parts.append(f"{result.sessions:,} sessions")

@@ -3,6 +3,7 @@
 import contextlib
 import re
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -17,18 +18,21 @@ from qbj.cli import options, output
 from qbj.cli.parsing import real, whole
 from qbj.cli.run_flags import takes_flags
 from qbj.pipeline.options import MODEL_OPTIONS
+from qbj.support.documents import Row
 from qbj.support.progress import notice
 
 _PLAYER = (
-    "A seat; repeatable. basic, quantum, casino, random or chart=FILE, then any of spread=1-6, "
-    "accuracy=0.95, name=, bankroll=, verbose=, tags=, index_plays=all or FILE, insurance=3, "
-    "sit_out_below=, deck_estimate=half and rounding=truncate, joined by commas. tags=auto, "
-    "index_plays=auto and spread=optimal:1-12 are derived for the table. By default, nine players."
+    "A seat; repeatable. basic, quantum, casino, random, chart=FILE, or you to play it yourself; "
+    "then any of spread=1-6, accuracy=0.95, name=, bankroll=, verbose=, tags=, index_plays=all or "
+    "FILE, insurance=3, sit_out_below=, deck_estimate=half and rounding=truncate, joined by "
+    "commas. tags=auto, index_plays=auto and spread=optimal:1-12 are derived for the table. By "
+    "default, nine players."
 )
 _DEALER = (
     "The stand value, DAS, RSA, late surrender and doubling on soft totals. In blackjack, "
     "[17,True,True,True,True]."
 )
+_MISTAKES_SHOWN = 10
 
 Penetration = Annotated[
     float, real("-p", "--penetration", metavar="SHARE", help="Shuffle after this share.")
@@ -117,6 +121,8 @@ def run(
         _print_players(result)
         if by_count:
             _print_counts(result)
+        if result.mistakes is not None:
+            _print_mistakes(result.mistakes)
     if show or (show is None and sys.stdout.isatty() and plot is None and not as_json):
         from qbj.blackjack.casino.plots import show_in_window
 
@@ -194,6 +200,21 @@ def _print_rounds_dealt(result: "qbj.CasinoResult") -> None:
             ]
             for player in result.players
         ),
+    )
+
+
+def _print_mistakes(mistakes: Sequence[Row]) -> None:
+    if not mistakes:
+        print("You made no mistakes.")
+        return
+    costliest = sorted(mistakes, key=lambda row: -row["cost"])[:_MISTAKES_SHOWN]
+    output.print_table(
+        f"Your {len(mistakes):,} mistake{'s' * (len(mistakes) > 1)} cost "
+        f"{sum(row['cost'] for row in mistakes):,.2f} in expected winnings"
+        + "; these cost most"
+        * (len(costliest) < len(mistakes)),
+        list(mistakes[0]),
+        ([*map(str, (row | {"cost": f"{row['cost']:,.2f}"}).values())] for row in costliest),
     )
 
 

@@ -45,6 +45,8 @@ def offer_insurance(
         takes = seat.insures[count_in_play(table, seat, running, hole + 1, hole)] > 0
         if _errs(table, seat):
             takes = chance(table) < 0.5
+        if seat.asks:
+            takes = _answer(table, log, layout.ASKED_INSURANCE, number, 0, 0) > 0
         seat.insured = half_bet * takes
         note(table, log, layout.INSURED, number, seat.insured, 0)
 
@@ -71,6 +73,9 @@ def offer_early_surrender(
     if hands[state].score != NATURAL and _errs(table, seat):
         action = _random_action(table, legal)
     seat.gave_up = action == SURRENDER
+    if seat.asks and hands[state].score != NATURAL:
+        later = _legal_now(table, hands[state], 1, affords_a_bet)
+        seat.gave_up = _answer(table, log, layout.ASKED_SURRENDER, number, later, 0) > 0
     if seat.gave_up:
         note(table, log, layout.CHOSE, number, SURRENDER, 0)
 
@@ -133,6 +138,9 @@ def play_seat(
         has_a_choice = legal != _STAND_ONLY and hands[state].score != NATURAL
         if has_a_choice and _errs(table, seat):
             action = _random_action(table, legal)
+        has_moves = is_opening and table.measures and hands[state].score != NATURAL
+        if seat.asks and (has_a_choice or has_moves):
+            action = _answer(table, log, layout.ASKED_ACTION, number, legal, hand)
         if has_a_choice or is_opening:
             note(table, log, layout.CHOSE, number, action, hand)
 
@@ -220,6 +228,16 @@ def _first_legal(choices: int, legal: int) -> int:
         choices >>= CHOICE_BITS
         action = choices & _BEST_CHOICE
     return action
+
+
+@inlined
+def _answer(
+    table: Record, log: np.ndarray, question: int, number: int, legal: int, hand: int
+) -> np.int64:
+    """Logs a question to a person, and returns his answer. See `person.session`."""
+    note(table, log, question, number, legal, hand)
+    table.answered += 1
+    return np.int64(table.answers[table.answered - 1])
 
 
 @inlined

@@ -67,13 +67,18 @@ class Host:
         bankroll = self.bankroll if player.bankroll is None else player.bankroll
         bankroll = read_money("bankroll", bankroll)
         verbose = self.verbose if player.verbose is None else truth("verbose", player.verbose)
+        asks = strategy == "you"
+        if asks and (accuracy < 1 or player.index_plays or player.insurance is not None):
+            raise InputError(
+                "You decide for yourself. Leave out accuracy, index_plays and insurance."
+            )
         basic = self._tables(player, strategy)
         gamma = self.gamma if strategy == "quantum" or is_quantum(basic) else 0.0
         table = CountedTable(self.rules, gamma, self.theta, self.cut)
         seat, misfits = counting_seat(table, player, basic)
         mistakes = 1.0 if strategy == "random" else 1 - accuracy
         seat = dataclasses.replace(
-            seat, name=name, bankroll=bankroll, mistakes=mistakes, verbose=verbose
+            seat, name=name, bankroll=bankroll, mistakes=mistakes, verbose=verbose, asks=asks
         )
         return seat, misfits
 
@@ -84,7 +89,7 @@ class Host:
             return read_chart(self.rules, file_path("chart", player.chart))
         if isinstance(strategy, PlayingStrategy):
             return tabulate(self.rules, strategy)
-        if strategy in ("casino", "random"):
+        if strategy in ("casino", "random", "you"):
             return like_the_dealer(self.rules)
         if strategy == "quantum" and self.gamma:
             return total_strategy(self._solvable, self.gamma, self.theta)

@@ -175,6 +175,7 @@ def _deal(
     first_two = hands[dealer].score
     peeked = table.peek and first_two == NATURAL
     if table.logs:
+        table.answered = 0
         _note_deal(table, seats, cards, log, start)
     offered = table.insurance and up == 1
 

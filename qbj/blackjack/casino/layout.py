@@ -47,8 +47,10 @@ STRETCH = 512
 
 # What the kernel logs, as rows of (event, seat, first value, second value).
 SHUFFLED, OPENED, BET, DEALT, INSURED, CHOSE, MEASURED, REVEALED, PAID, SETTLED, VOIDED = range(11)
+# A question to a person has the legal actions, one bit each, and the number of his hand.
+QUESTIONS = ASKED_INSURANCE, ASKED_SURRENDER, ASKED_ACTION = range(VOIDED + 1, VOIDED + 4)
 DEALER = -1
-MAX_EVENTS = 3 * MAX_ROUND_CARDS
+MAX_EVENTS = 4 * MAX_ROUND_CARDS
 
 HAND = np.dtype(
     [
@@ -90,6 +92,8 @@ TABLE = np.dtype(
         ("counts", "u1", STRETCH),  # the true count at the start of each of those rounds
         ("picks", "u4", STRETCH),  # how far ahead each card to be shuffled comes from
         ("payoffs", "i4", (SURRENDERED_EARLY + 1, 64)),  # ticks for a chip, by the two scores
+        ("answered", "i8"),
+        ("answers", "u1", MAX_ROUND_CARDS),  # what persons have said in this round, then zeros
     ],
     align=True,
 )
@@ -107,6 +111,7 @@ SEAT = np.dtype(
         ("most", "i8"),  # the ticks that it could stake in one round
         ("rounding", "u1"),  # a place in ROUNDINGS
         ("judges", "?"),  # whether it has a `deck_step`, or does not floor its count
+        ("asks", "?"),  # whether a person makes its decisions
         ("deviates", "?"),  # whether its plan depends on the count
         ("plain", "?"),  # whether every decision is a look-up in its one plan
         # The round in play.

@@ -32,10 +32,10 @@ class Narrator:
             seat.bankroll + (now - first) * self._tick
             for seat, now, first in zip(self._seats, funds, seating.funds, strict=True)
         ]
-        self._hands: dict[int, list[list[int]]] = {}
+        self.hands: dict[int, list[list[int]]] = {}
 
     def tell(self, events: Sequence[Sequence[int]]) -> str:
-        self._hands = {number: [[]] for number in (DEALER, *range(len(self._seats)))}
+        self.hands = {number: [[]] for number in (DEALER, *range(len(self._seats)))}
         lines = []
         dealt = 0
         left = 0
@@ -50,13 +50,15 @@ class Narrator:
                 lines.append("  The shoe is empty, so the discards are shuffled")
             if event == layout.CHOSE and events[place + 1][0] == layout.MEASURED:
                 continue
+            if event in layout.QUESTIONS:
+                continue
             line = self._dealer(event, first) if seat == DEALER else self._seat(*events[place])
             if seat == DEALER or self._seats[seat].verbose:
                 lines.append(line)
         return "\n".join(lines)
 
     def _dealer(self, event: int, value: int) -> str:
-        hand = self._hands[DEALER][0]
+        hand = self.hands[DEALER][0]
         match event:
             case layout.SHUFFLED:
                 return f"A new shoe of {self._seating.size:,} cards"
@@ -65,16 +67,16 @@ class Narrator:
             case layout.VOIDED:
                 return "  No card is left, so the round is void and the bets are returned"
             case layout.REVEALED:
-                return f"  Dealer turns {card_name(value)}: {self._described(hand)}"
+                return f"  Dealer turns {card_name(value)}: {self.described(hand)}"
         hand.append(value)
         if len(hand) == 1:
             return f"  Dealer shows {card_name(value)}"
         if len(hand) == 2:
             return "  Dealer takes a card face down"
-        return f"  Dealer draws {card_name(value)}: {self._described(hand)}"
+        return f"  Dealer draws {card_name(value)}: {self.described(hand)}"
 
     def _seat(self, event: int, seat: int, first: int, second: int) -> str:
-        hands = self._hands[seat]
+        hands = self.hands[seat]
         name = self._seats[seat].name
         who = f"{name} (hand {second + 1})" if len(hands) > 1 else name
         match event:
@@ -85,7 +87,7 @@ class Narrator:
                 return f"  {name} {bet if first else 'sits out'} at a {kind} count of {count}"
             case layout.DEALT:
                 hands[second].append(first)
-                held = f": {self._described(hands[second], len(hands) > 1)}"
+                held = f": {self.described(hands[second], len(hands) > 1)}"
                 if score(self._rules, tuple(hands[second])) == layout.CHARLIE:
                     held += f", a {self._rules.charlie}-card Charlie"
                 return f"  {who} gets {card_name(first)}{held if len(hands[second]) > 1 else ''}"
@@ -114,7 +116,7 @@ class Narrator:
     def _money(self, ticks: int) -> str:
         return format_money(ticks * self._tick)
 
-    def _described(self, cards: list[int], split: bool = False) -> str:
+    def described(self, cards: list[int], split: bool = False) -> str:
         rules = self._rules
         hand = tuple(cards)
         if is_natural(rules, hand) and not split:

@@ -12,7 +12,7 @@ from qbj.blackjack.casino.strategies import PlayingStrategy
 from qbj.support.errors import InputError, choice
 from qbj.support.files import FilePath
 
-STRATEGIES = ("basic", "quantum", "casino", "random")
+STRATEGIES = ("basic", "quantum", "casino", "random", "you")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -20,7 +20,8 @@ class Player:
     """One seat. A player with a spread, tags, index plays or a count to sit out below is a counter.
 
     Attributes:
-        strategy: `basic`, `quantum`, `casino`, `random`, or a `PlayingStrategy`.
+        strategy: `basic`, `quantum`, `casino`, `random`, a `PlayingStrategy`, or `you`, who is
+            asked for each decision on stderr and answers on stdin.
         name: The name in tables and plots; by default, the strategy's.
         bankroll: The money at the start; by default, the table's `bankroll`.
         spread: `"LOW-HIGH"`, `"optimal:LOW-HIGH"`, the bets at the counts ≤0, 1, 2 and so on, a

@@ -29,7 +29,7 @@ def bankroll_figure(
             )
     banded = ": median, 25–75% and 5–95%" if players[0].bands else ""
     axes.set(xlabel="Rounds dealt", ylabel=f"Bankroll{banded}")
-    axes.set_xlim(0, rounds[-1])
+    axes.set_xlim(0, max(rounds[-1], 1))
     axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter(StrMethodFormatter("{x:,.15g}"))

@@ -77,7 +77,8 @@ def move_bits(gamma: float, theta: float) -> np.ndarray:
 def ideal_bits(seats: Sequence[Seat], gamma: float, theta: float) -> np.ndarray | None:
     """I and X commute with J, so the bits need no measuring unless somebody plays Y or Z."""
     distinct = {id(s): s for seat in seats for s in seat.strategies.values()}
-    return move_bits(gamma, theta) if any(map(is_quantum, distinct.values())) else None
+    may_move = gamma and any(seat.asks for seat in seats)
+    return move_bits(gamma, theta) if may_move or any(map(is_quantum, distinct.values())) else None
 
 
 class Seating:
@@ -102,7 +103,7 @@ class Seating:
         self.tags = self._add_counts()
         self.plans = self._add_plans()
         for record, seat in zip(self.seats, seats, strict=True):
-            record["mistakes"] = seat.mistakes
+            record["mistakes"], record["asks"] = seat.mistakes, seat.asks
             record["bets"] = [int(seat.bets[count] * self.money.minimum) for count in layout.COUNTS]
             record["insures"] = [seat.insures[count] for count in layout.COUNTS]
             varies = seat.mistakes or record["deviates"] or game.bits is not None

@@ -15,6 +15,7 @@ class Seat:
     Attributes:
         bets: The bet in table minimums; 0 sits out.
         mistakes: The chance that a decision is a random legal action.
+        asks: Whether a person makes the decisions.
     """
 
     count: Count
@@ -25,3 +26,4 @@ class Seat:
     bankroll: Fraction = Fraction(0)
     mistakes: float = 0.0
     verbose: bool = False
+    asks: bool = False

@@ -136,7 +136,7 @@ def _hex_counts(counts: Mapping[str, int], width: Any) -> dict[str, int]:
 def _braket_counts(measurements: Any) -> dict[str, int]:
     if measurements is None:
         raise ValueError("it has probabilities in place of the shots that standard errors need")
-    bits = np.asarray(measurements).astype(int)  # The local simulator writes each bit as text.
+    bits = np.asarray(measurements).astype(float)  # The local simulator writes each bit as text.
     if bits.ndim != 2 or not bits.size or not np.isin(bits, (0, 1)).all():
         raise ValueError("its measurements are not a list of bits for each shot")
     return count_rows(bits)

@@ -69,6 +69,7 @@ from .blackjack.exact.rules import Rules as Rules
 from .blackjack.exact.symbolic import GAMMA as GAMMA
 from .blackjack.exact.symbolic import THETA as THETA
 from .blackjack.exact.symbolic import equation_13 as equation_13
+from .blackjack.gates.draw import Draw as Draw
 from .blackjack.gates.paper_hit import Hit as Hit
 from .blackjack.gates.rank_hit import RankHit as RankHit
 from .blackjack.gates.serialization import json_resolver as json_resolver

@@ -25,6 +25,7 @@ CALLS = {
     "Deal": {"player": (2, 3), "up": 1},
     "ExactNoiseSimulator": {},
     "Extrapolation": {},
+    "Draw": {"odds": {"a": 1, "b": 1}},
     "Hit": {},
     "IndexPlay": {"action": "stand", "hand": 5, "up": 2, "index": 0},
     "Player": {},
@@ -72,7 +73,7 @@ GRIDS = ("compare", "equilibrium", "ewl", "export_circuits", "sweep")
 
 # Where such a value has a plain meaning: an argument's name, or a call's and its argument's.
 MEANINGFUL = {
-    "mapping": {"deck", "shoe", "spread", "tags"},
+    "mapping": {"deck", "odds", "shoe", "spread", "tags"},
     "set": {f"{call}.{angle}" for angle in ("gamma", "theta") for call in GRIDS},
     "true": {"Player.verbose", "Player.insurance", "export_circuits.witness"},
     "none": {"max_hits", "double", "draw_to_split", "index_plays", "tags", "mitigation"},

@@ -27,6 +27,27 @@ FIGURES = {
         "gain": ("0.78 < gamma < 0.79 and gamma == theta", "su2_circuit", near(-0.001555258)),
         "moves_at_largest_gain": ("player == '[3, 3]' and up == 1", "value", near(-0.521922)),
     },
+    "baccarat": {
+        # From the published counts of the ways in which the player and the banker win.
+        "exact": (
+            "decks == 8",
+            "classical",
+            near((2_230_518_282_592_256 - 2_292_252_566_437_888) / 4_998_398_275_503_360, 1e-14),
+        ),
+        "device": (
+            "gamma > 1.57 and max_two_qubit_gates == 18 and abs(exact - routed) < 1e-6",
+            "ideal",
+            near(72713 / 371293),
+        ),
+    },
+    "entanglers": {
+        "entanglers": ("two_qubit_gates == 2 and ideal > 0", "noisy", near(0.0981, 1e-3)),
+    },
+    "gambling": {
+        "curves": ("99 < penalty < 101", "ideal", near(-0.070015)),
+        "penalties": (WILLOW, "largest_penalty", near(24, 1)),
+    },
+    "poker": {"poker": ("game == 'nash-shapley-poker'", "ideal", near(7 / 8))},
     "blackjack": {
         "quantum_chart": ("table == 'play' and hand == '16'", "7", "H"),
         "expectation": (FULL, "simulated", near(0.358557)),

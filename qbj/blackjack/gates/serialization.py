@@ -4,11 +4,12 @@ import functools
 
 import cirq
 
+from qbj.blackjack.gates.draw import Draw
 from qbj.blackjack.gates.paper_conditions import DealerDraws, DrawCondition, NewCard
 from qbj.blackjack.gates.paper_hit import ClearCopy, Hit
 from qbj.blackjack.gates.rank_hit import RankHit
 
-_GATES = (RankHit, Hit, ClearCopy)
+_GATES = (RankHit, Hit, ClearCopy, Draw)
 _TYPES: dict[str, type] = {f"qbj.{kind.__name__}": kind for kind in (*_GATES, DealerDraws, NewCard)}
 
 

@@ -1,7 +1,7 @@
 """A value from shots, which carries its error through arithmetic."""
 
 import dataclasses
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from typing import TypeAlias
 
 import numpy as np
@@ -23,12 +23,22 @@ class Spread:
         shots: The source's shots at each point; infinite for exact probabilities.
         usable: How many of those the estimate rests on, once some are discarded.
         reach: How far it would move if every shot had the most different outcome.
+        joint_variance: If the directions are not independent: one shot's variance, given a point's
+            effects.
     """
 
     effects: np.ndarray
     shots: Number = np.inf
     usable: Number = np.inf
     reach: Number = 0.0
+    joint_variance: Callable[[np.ndarray], float] | None = None
+
+    @property
+    def variance(self) -> np.ndarray:
+        """One shot's variance at each point."""
+        if self.joint_variance is None:
+            return (self.effects**2).sum(axis=1)
+        return np.array(list(map(self.joint_variance, self.effects)))
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -53,7 +63,7 @@ class Estimate:
         """The standard error at each point: 0 if exact, and NaN if shots are too few to tell."""
         variance, least = np.zeros((2, len(self.value)))
         for source, spread in self._spreads.items():
-            squares = (spread.effects**2).sum(axis=1)
+            squares = spread.variance
             if source is _CALIBRATION:
                 variance += squares
             elif np.isfinite(spread.shots).any():
@@ -65,7 +75,7 @@ class Estimate:
     def shot_variance(self) -> np.ndarray:
         """The variance at each point if every circuit had a single shot."""
         spreads = (each for source, each in self._spreads.items() if source is not _CALIBRATION)
-        return sum(((each.effects**2).sum(axis=1) for each in spreads), np.zeros(len(self.value)))
+        return sum((each.variance for each in spreads), np.zeros(len(self.value)))
 
     def __add__(self, other: "Estimate | Number") -> "Estimate":
         other = _as_estimate(other)
@@ -142,7 +152,7 @@ def _add_spreads(spreads: dict[Hashable, Spread], estimate: Estimate, slope: Num
                 np.where(earlier.reach > 0, earlier.usable, np.inf),
             )
             reach = reach + earlier.reach
-        spreads[source] = Spread(effects, spread.shots, usable, reach)
+        spreads[source] = Spread(effects, spread.shots, usable, reach, spread.joint_variance)
 
 
 def _as_estimate(value: Estimate | Number) -> Estimate:

@@ -71,7 +71,7 @@ class Analysis:
     def of(self, sheet: Sheet) -> Iterator[CaseFigures]:
         needed = [PLAIN, *(name for method in self.mitigation for name in method.variants())]
         # Cases that share a program follow each other, so its results are read once.
-        stored = functools.lru_cache(len(needed))(self.store.distribution)
+        stored = functools.lru_cache(len(needed))(functools.partial(self._stored, sheet))
         for case, setup in enumerate(sheet.setups):
             measured, estimates = {}, {}
             for name in needed:
@@ -80,6 +80,17 @@ class Analysis:
                 measured[name] = stored(tasks).take(rows)
                 estimates[name] = self._estimate(setup.readout, tasks, rows, measured[name])
             yield self._case(sheet, case, measured, estimates)
+
+    def _stored(self, sheet: Sheet, tasks: Tasks) -> Distribution:
+        """Returns some tasks' results. Shots that cases share may be scored for all at once."""
+        distribution = self.store.distribution(tasks)
+        if tasks.is_exact or not tasks.program.is_shared:
+            return distribution
+        readers: list[list[ScoringReadout]] = [[] for _ in distribution.shots]
+        for case, setup in enumerate(sheet.setups):
+            for row in sheet.rows.get((case, tasks.program), ()):
+                readers[row].append(setup.readout)
+        return readers[0][0]._pooled_(distribution, readers)
 
     def _case(
         self,

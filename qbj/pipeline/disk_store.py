@@ -17,7 +17,8 @@ from qbj.pipeline.tasks import Batch, Program, Tasks, batch_id, stream
 from qbj.records.folder import Folder
 from qbj.records.journal import Journal
 from qbj.records.lines import Record, encode_all
-from qbj.simulators.distributions import Distribution, from_records
+from qbj.simulators.distributions import BatchedShots, Distribution, from_records
+from qbj.simulators.packed_shots import BATCH_SHOTS, PackedShots
 
 if TYPE_CHECKING:
     from qbj.pipeline.pipeline import PlannedRun
@@ -89,11 +90,15 @@ class DiskStore(Store):
         return [self._fresh_seed(task, tasks.shots, seed) for task in tasks.ids]
 
     def add(self, batch: Batch) -> None:
-        self.write(recording.batch_records(batch, self.routed))
+        for piece in batch.pieces():
+            self.write(recording.batch_records(piece, self.routed))
 
     def distribution(self, tasks: Tasks) -> Distribution:
         found = [self.folder.batches(task, tasks.is_exact) for task in tasks.ids]
         lines = self.folder.read([batch for batches in found for batch in batches])
+        most = max(sum(batch.shots or 0 for batch in batches) for batches in found)
+        if tasks.program.is_shared and most > BATCH_SHOTS:
+            return BatchedShots([[self._packed(next(lines)) for _ in own] for own in found])
         by_task = [[next(lines) for _ in batches] for batches in found]
         self.origins.note(itertools.chain(*by_task))
         return from_records(by_task, tasks.is_exact)
@@ -115,6 +120,10 @@ class DiskStore(Store):
     def close(self) -> None:
         if self._journal is not None:
             self._journal.close()
+
+    def _packed(self, batch: Record) -> PackedShots:
+        self.origins.note([batch])
+        return PackedShots.from_counts(batch["counts"])
 
     def _fresh_seed(self, task: str, shots: int | None, seed: int) -> int:
         used = {batch.id for batch in self.folder.batches(task, exact=False)}

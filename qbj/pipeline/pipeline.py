@@ -29,10 +29,11 @@ from qbj.pipeline.sheets import Sheet, plan_sheet
 from qbj.pipeline.store import Store
 from qbj.pipeline.tasks import Program, Tasks
 from qbj.simulators.backend import one_blas_thread
+from qbj.simulators.distributions import BatchedShots
 from qbj.support.angles import chunks
 from qbj.support.errors import InputError
 from qbj.support.points import Points
-from qbj.support.progress import notice, progress_bar
+from qbj.support.progress import count_work, notice, progress_bar, step_of
 
 
 @dataclasses.dataclass(frozen=True)
@@ -182,12 +183,17 @@ class PlannedRun(Run):
                 runner.prepare(missing)
                 # Preparing has a bar of its own, and a bar inside another would be hidden.
                 advance = advance or stack.enter_context(progress_bar("Playing", len(points)))
-                for batch in runner.run(missing, self.store):
-                    self.store.add(batch)
-                    advance(len(sheet.points) * _work([batch.tasks]) / _work(missing))
-                advance(0 if missing else len(sheet.points))
-                self._computed += sum(map(len, missing))
-                yield sheet
+                work = _work(missing) + self._scoring_work(sheet)
+                with step_of(advance, len(sheet.points), work):
+                    self._collect(missing)
+                    yield sheet
+
+    def _collect(self, missing: Sequence[Tasks]) -> None:
+        for batch in self.pipeline.runner.run(missing, self.store):
+            self.store.add(batch)
+            if not isinstance(batch.distribution, BatchedShots):  # Those count as they are drawn.
+                count_work(_work([batch.tasks]))
+        self._computed += sum(map(len, missing))
 
     def planned_sheets(self, points: Points) -> Iterator[Sheet]:
         size = self.pipeline.runner.points_at_once or self.store.points_at_once

@@ -26,7 +26,7 @@ from qbj.records.lines import Record
 from qbj.support.angles import chunks
 from qbj.support.hashing import content_id
 from qbj.support.points import PointKey, Points
-from qbj.support.progress import notice, track
+from qbj.support.progress import notice, progress_bar, step_of
 
 _RESULT_FIELDS = ("counts", "probabilities", "transfer")
 
@@ -108,8 +108,11 @@ class RecordedRun(Run):
 
     def sheets(self, points: Points, with_parameters: bool = False) -> Generator[Sheet, None, None]:
         size = 1 if self._programs[0][0].is_shared else self.store.points_at_once
-        for rows in track(chunks(len(points), size), "Reading"):
-            yield self._sheet(points[rows], with_parameters)
+        with progress_bar("Reading", len(points)) as advance:
+            for rows in chunks(len(points), size):
+                sheet = self._sheet(points[rows], with_parameters)
+                with step_of(advance, len(sheet.points), self._scoring_work(sheet)):
+                    yield sheet
 
     def _sheet(self, points: Points, with_parameters: bool) -> Sheet:
         records = list(self.folder.read([self._places[key] for key in points.keys()]))  # noqa: SIM118

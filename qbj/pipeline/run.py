@@ -19,6 +19,9 @@ from qbj.pipeline.totals import Detail, Figures, Prediction, weigh
 from qbj.support.documents import as_json, from_columns
 from qbj.support.points import Points
 
+# One for the means, and one each for the errors of the raw and the mitigated figure.
+_PASSES = 3
+
 
 class Run(abc.ABC):
     """One game on one device with one set of options, whether it is under way or in records.
@@ -110,6 +113,11 @@ class Run(abc.ABC):
     def planned_sheets(self, points: Points) -> Iterator[Sheet]:
         """Yields sheets whose terms have their parameters, and runs nothing."""
         return self.sheets(points, with_parameters=True)
+
+    def _scoring_work(self, sheet: Sheet) -> float:
+        """Counts the shots that a sheet's cases share, once for each pass over them."""
+        shared = [t for t in sheet.tasks.values() if t.program.is_shared and not t.is_exact]
+        return _PASSES * sum(np.maximum(self.store.held(t), t.shots or 0).sum() for t in shared)
 
     @abc.abstractmethod
     def sheets(self, points: Points, with_parameters: bool = False) -> Generator[Sheet, None, None]:

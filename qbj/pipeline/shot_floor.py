@@ -9,7 +9,7 @@ def expected_tvd(chances: np.ndarray, shots: np.ndarray) -> np.ndarray:
 
     Each outcome's count is binomial, whose mean absolute deviation has de Moivre's closed form.
     """
-    n, p = shots[:, None], chances.clip(0.0, 1.0)
+    n, p = shots[:, None], chances[:, (chances > 0).any(axis=0)].clip(0.0, 1.0)
     k = np.minimum(np.floor(n * p) + 1, n)
     ways = gammaln(n + 1) - gammaln(k + 1) - gammaln(n - k + 1)
     deviations = 2 * k * np.exp(ways + xlogy(k, p) + xlog1py(n - k + 1, -p))

@@ -2,7 +2,7 @@
 
 import dataclasses
 import functools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from qbj.pipeline.game import Playable
 from qbj.pipeline.model import DEFAULT_TRAJECTORIES, DeviceModel
 from qbj.records.lines import Record
-from qbj.simulators.distributions import Distribution
+from qbj.simulators.distributions import BatchedShots, Distribution, Histogram
 from qbj.support.hashing import content_id, steady
 from qbj.support.points import Parameters, Rows, count_points, resolvers, take
 from qbj.support.seeds import derive_seed
@@ -156,6 +156,19 @@ class Batch:
     ids: Sequence[str] = ()
     notes: Mapping[str, Any] = dataclasses.field(default_factory=dict)
     orders: Sequence[str] = ()
+
+    def pieces(self) -> Iterator["Batch"]:
+        """Yields itself or, if it has many wide shots, batches that are short enough to record."""
+        if not isinstance(self.distribution, BatchedShots):
+            yield self
+            return
+        for row, seed in enumerate(self.seeds):
+            tasks = self.tasks.part(np.array([row]), self.tasks.shots)
+            whole = batch_id(tasks.ids[0], seed)
+            for number, shots in enumerate(self.distribution.batches(row)):
+                # The first has the name of the whole, by which its seed is known to be used.
+                name = content_id([whole, number]) if number else whole
+                yield Batch(tasks, Histogram.from_batches([[shots]]), [seed], [name], self.notes)
 
 
 def stream(seed: int, task: str, shots: int | None, attempt: int = 0) -> int:

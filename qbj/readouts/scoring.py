@@ -2,7 +2,7 @@
 
 import abc
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
@@ -82,6 +82,12 @@ class ScoringReadout(Readout):
     @abc.abstractmethod
     def _payoff_range_(self) -> tuple[float, float]:
         """Returns the lowest and the highest payoff."""
+
+    def _pooled_(
+        self, distribution: Distribution, readers: Sequence[Sequence["ScoringReadout"]]
+    ) -> Distribution:
+        """May return `PooledShots`, given the readouts of the cases that read each row."""
+        return distribution
 
     def _coin_sums_(self) -> np.ndarray | None:
         """Scores a fair coin for every other bit, given each pattern of the strategy bits.

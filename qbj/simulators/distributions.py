@@ -12,7 +12,9 @@ import numpy as np
 
 from qbj.circuits.bits import as_bits, as_strings
 from qbj.simulators import backend
+from qbj.simulators.packed_shots import BATCH_SHOTS, PackedShots, distinct_rows
 from qbj.simulators.transfer import AnyMatrices, StackedMatrices, TransferMatrices
+from qbj.support.progress import count_work
 
 # Records keep a row's weights to this many places.
 _WEIGHT_DECIMALS = 14
@@ -84,6 +86,30 @@ class Histogram(Distribution):
                 values = np.rint(values * shots).astype(int)
             yield dict(zip(strings[present], values.tolist(), strict=True))
 
+    @classmethod
+    def from_batches(cls, rows: Sequence[Sequence[PackedShots]]) -> "Histogram":
+        """Pools each row's batches of shots."""
+        every = [batch for batches in rows for batch in batches]
+        strings, width = sum(len(batch.counts) for batch in every), every[0].width
+        backend.require_bytes(
+            strings * (3 * width + 16 * len(rows)),
+            f"Too many shots for memory: listing {strings:,} strings of {width} bits",
+            "Ask for fewer shots or fewer points.",
+        )
+        packed, columns = distinct_rows(np.concatenate([batch.packed for batch in every]))
+        counts = [np.concatenate([batch.counts for batch in batches]) for batches in rows]
+        places = np.split(columns, np.cumsum(list(map(len, counts)))[:-1])
+        table = np.array(
+            [np.bincount(*own, len(packed)) for own in zip(places, counts, strict=True)]
+        )
+        shots = table.sum(axis=1)
+        return Histogram(np.unpackbits(packed, axis=1, count=width), table / shots[:, None], shots)
+
+    def batches(self, row: int) -> Sequence[PackedShots]:
+        """Returns one row's shots."""
+        counts = np.rint(self.shares[row] * self.shots[row])
+        return [PackedShots.of(self.bits[counts > 0], counts[counts > 0])]
+
     def take(self, rows: np.ndarray) -> "Histogram":
         return Histogram(self.bits, self.shares[rows], self.shots[rows])
 
@@ -98,6 +124,36 @@ class Histogram(Distribution):
     def to_records(self) -> Iterator[dict[str, Any]]:
         for weights, shots in zip(self.weights(), self.shots, strict=True):
             yield {"counts" if np.isfinite(shots) else "probabilities": weights}
+
+
+class BatchedShots(Histogram):
+    """Many wide shots, kept in packed batches. Their strings are listed only if one asks."""
+
+    _rows: Sequence[Sequence[PackedShots]]
+
+    def __init__(self, rows: Sequence[Sequence[PackedShots]]) -> None:
+        shots = [float(sum(batch.shots for batch in batches)) for batches in rows]
+        vars(self).update(_rows=rows, shots=np.array(shots))
+
+    @functools.cached_property
+    def _listed(self) -> Histogram:
+        return Histogram.from_batches(self._rows)
+
+    @property
+    def bits(self) -> np.ndarray:  # type: ignore[override]
+        return self._listed.bits
+
+    @property
+    def shares(self) -> np.ndarray:  # type: ignore[override]
+        return self._listed.shares
+
+    def batches(self, row: int) -> Sequence[PackedShots]:
+        return self._rows[row]
+
+    def take(self, rows: np.ndarray) -> Histogram:
+        if "_listed" in vars(self):
+            return self._listed.take(rows)
+        return BatchedShots([self._rows[row] for row in rows])
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -148,36 +204,26 @@ class TransferDistribution(Distribution):
         # Importing numba is slow, and only these shots need it.
         from qbj.simulators.transfer_shots import draw
 
-        rows = len(self.weights)
-        # Every shot may be a string of its own, with a share in each row.
+        # Every shot may be a string of its own, with a count.
+        total = len(self.weights) * shots
         backend.require_bytes(
-            rows * shots * (3 * self.width + 16 * rows),
-            f"Too many shots for memory: drawing {rows * shots:,} of {self.width} bits",
+            total * (self.width // 8 + 5),
+            f"Too many shots for memory: drawing {total:,} of {self.width} bits",
             "Ask for fewer shots or fewer points.",
         )
+        rows: list[list[PackedShots]] = []
         pairs = zip(map(self.matrices.of_row, self.weights), streams, strict=True)
-        drawn = [draw(matrices, weights, shots, stream) for (weights, matrices), stream in pairs]
-        bits, columns = _distinct(np.concatenate(drawn))
-        counts = [np.bincount(own, minlength=len(bits)) for own in columns.reshape(rows, shots)]
-        return Histogram(bits, np.array(counts) / shots, np.full(rows, float(shots)))
+        for (weights, matrices), stream in pairs:
+            rows.append([])
+            for start in range(0, shots, BATCH_SHOTS):
+                size = min(BATCH_SHOTS, shots - start)
+                rows[-1].append(PackedShots.of(draw(matrices, weights, size, stream)))
+                count_work(size if shots > BATCH_SHOTS else 0)
+        return BatchedShots(rows) if shots > BATCH_SHOTS else Histogram.from_batches(rows)
 
     def to_records(self) -> Iterator[dict[str, Any]]:
         for weights, matrices in map(self.matrices.of_row, self.weights.round(_WEIGHT_DECIMALS)):
             yield {"transfer": {"weights": weights.tolist(), **matrices.to_record()}}
-
-
-def _distinct(bits: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Returns the distinct rows of some bits in ascending order, and where each row is in them."""
-    packed = np.packbits(bits, axis=1)
-    if packed.shape[1] <= 8:
-        # Integers sort several times faster than bytes.
-        keys = np.pad(packed, [(0, 0), (0, 8 - packed.shape[1])]).view(">u8").astype(np.uint64)
-    else:
-        keys = packed.view(f"V{packed.shape[1]}")
-    distinct, places = np.unique(keys.ravel(), return_inverse=True)
-    examples = np.empty(len(distinct), dtype=np.intp)
-    examples[places] = np.arange(len(bits))
-    return bits[examples], places
 
 
 def as_distribution(values: np.ndarray) -> np.ndarray:

@@ -21,6 +21,7 @@ _SECONDS_BEFORE_NOTICE = 10
 
 # None outside `show_progress`, where long work gives notices and draws nothing.
 _shown = contextvars.ContextVar[bool | None]("shown", default=None)
+_counter = contextvars.ContextVar[Advance]("counter", default=lambda amount: None)
 
 
 @contextlib.contextmanager
@@ -98,6 +99,30 @@ class _SpokenBar:
             share, rest = self._done / self._total, datetime.timedelta(seconds=round(left))
             notice(f"{self._description}: {share:.0%} done, with about {rest} to go.")
             self._quiet_seconds = 4 * (now - start)
+
+
+@contextlib.contextmanager
+def step_of(advance: Advance, amount: float, work: float) -> Iterator[None]:
+    """Advances a bar by `amount` in all, in step with the `work` that `count_work` is told of."""
+    left = amount
+
+    def count(done: float) -> None:
+        nonlocal left
+        step = min(amount * done / max(work, 1), left)
+        left -= step
+        advance(step)
+
+    token = _counter.set(count)
+    try:
+        yield
+    finally:
+        _counter.reset(token)
+    advance(left)
+
+
+def count_work(amount: float) -> None:
+    """Tells the `step_of` that this runs in, if any, of some work that is done."""
+    _counter.get()(amount)
 
 
 def track(items: Collection[T], description: str) -> Iterator[T]:

@@ -3,8 +3,8 @@
 import dataclasses
 import functools
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, cast
 
 import numpy as np
 
@@ -15,9 +15,10 @@ from qbj.blackjack.encodings.shoe.hands import (
     run_out_chance,
     total_index,
 )
+from qbj.blackjack.encodings.shoe.pool import ShoePool
 from qbj.blackjack.encodings.shoe.register import NO_CARD, SPARE
 from qbj.blackjack.encodings.shoe.stand_in import stand_in_for
-from qbj.blackjack.encodings.shoe.strings import Strings, strings_of
+from qbj.blackjack.encodings.shoe.strings import MAX_TABLE_BITS, Strings, strings_of
 from qbj.blackjack.encodings.shoe.sums import (
     DealSums,
     deal_rounds,
@@ -32,6 +33,7 @@ from qbj.blackjack.exact.exhaustion import dealer_plays_on
 from qbj.blackjack.exact.payoffs import hits_again
 from qbj.blackjack.exact.rules import Hand, Rules
 from qbj.readouts.base import Outcome, check_width
+from qbj.readouts.pooled import PooledShots
 from qbj.readouts.scoring import Scores, ScoringReadout, Tally
 from qbj.readouts.shots import ShotsLike, count_shots
 from qbj.simulators.distributions import Distribution, Histogram, TransferDistribution
@@ -40,6 +42,8 @@ from qbj.support.errors import InputError
 
 # Below this weight, rounding decides a ratio.
 _NO_WEIGHT = 1e-9
+# Fewer shots are scored a deal at a time in a second or so, and need not wait for another kernel.
+_FEWEST_POOLED = 2_500
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -145,6 +149,19 @@ class ShoeReadout(ScoringReadout):
         registers = len(self.wiring.fields) - 2
         return f"<qbj.ShoeReadout: {self.deal}, {registers} registers, {self.width} bits>"
 
+    def _pooled_(
+        self, distribution: Distribution, readers: Sequence[Sequence[ScoringReadout]]
+    ) -> Distribution:
+        # Few bits make few strings, and their correction needs no draws.
+        if self.width <= MAX_TABLE_BITS or distribution.shots.max() < _FEWEST_POOLED:
+            return distribution
+        assert isinstance(distribution, Histogram)
+        pools = [
+            ShoePool(self.rules, self.wiring, {r: r.deal for r in own}, distribution.batches(row))
+            for row, own in enumerate(cast(Sequence[Sequence[ShoeReadout]], readers))
+        ]
+        return PooledShots(distribution, np.arange(len(pools)), pools)
+
     def _tally_(self, distribution: Distribution) -> Tally:
         if isinstance(distribution, TransferDistribution):
             weights = distribution.weights
@@ -152,6 +169,14 @@ class ShoeReadout(ScoringReadout):
             shares = self._shares(sums, weights)
             payoff = weights @ sums.by_payoff @ payoff_values(self.rules)
             illegal = weights @ illegal
+        elif isinstance(distribution, PooledShots):
+            pools = cast(Sequence[ShoePool], distribution.pools)
+            shares = np.array([pool.outcome_shares(self) for pool in pools])
+            means = [pool.means(None, False).values[pool.places[self]] for pool in pools]
+            payoff, weight = np.transpose(means)
+            illegal = (
+                np.rint((weight - shares.sum(axis=1)) * distribution.shots) / distribution.shots
+            )
         else:
             strings = self._strings(distribution)
             scores = strings.played(self.rules, self.deal).scores
@@ -191,6 +216,8 @@ class ShoeReadout(ScoringReadout):
     def _strategy_shares_(self, distribution: Distribution) -> np.ndarray:
         if isinstance(distribution, TransferDistribution):
             return distribution.weights @ _strategy_marginal(distribution.matrices)
+        if isinstance(distribution, PooledShots):
+            return np.array([cast(ShoePool, pool).strategy_shares for pool in distribution.pools])
         strings = self._strings(distribution)
         return strings.histogram.shares @ np.eye(4)[strings.strategy_bits]
 

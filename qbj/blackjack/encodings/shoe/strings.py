@@ -3,7 +3,7 @@
 import dataclasses
 import functools
 import threading
-from typing import NamedTuple, TypeGuard
+from typing import NamedTuple
 
 import cachetools
 import numpy as np
@@ -18,17 +18,15 @@ from qbj.blackjack.encodings.shoe.hands import (
     peek_weight,
     stopping_score,
 )
+from qbj.blackjack.encodings.shoe.redrawing import DRAWS, Redrawn, does_something, redraw
 from qbj.blackjack.encodings.shoe.wiring import Wiring
 from qbj.blackjack.exact.deals import Deal, unseen
 from qbj.blackjack.exact.rules import Rules
 from qbj.simulators.distributions import Histogram, every_string
-from qbj.support.hashing import content_id
-from qbj.support.seeds import generator
 
-# Up to this many bits, corrections are applied to a table of every string.
-_MAX_TABLE_BITS = 14
-# On Willow, so many draws for each shot add about 5% to its variance.
-_DRAWS = 4
+MAX_TABLE_BITS = 14
+"""Up to this many bits, corrections are applied to a table of every string."""
+
 # Exact chances of wider strings are split into about this many shots, to draw for.
 _STAND_IN_SHOTS = 10_000
 
@@ -49,7 +47,7 @@ class Played(NamedTuple):
 
 def play(rules: Rules, deal: Deal, wiring: Wiring, values: np.ndarray) -> Played:
     """Plays a deal on each row of field values."""
-    his, hers = _steps(rules, deal)
+    his, hers = steps_of(rules, deal)
     shoe, odds, stop = np.array(unseen(rules, deal)), inverse_odds(rules), stopping_score(rules)
     scores, ends = np.empty((2, len(values), 2), dtype=np.int8)
     weights = kernels.play_strings(
@@ -65,7 +63,7 @@ def play(rules: Rules, deal: Deal, wiring: Wiring, values: np.ndarray) -> Played
 
 
 @functools.lru_cache(maxsize=1024)
-def _steps(rules: Rules, deal: Deal) -> tuple[kernels.Steps, kernels.Steps]:
+def steps_of(rules: Rules, deal: Deal) -> tuple[kernels.Steps, kernels.Steps]:
     his, hers = _steps_by_up(rules, deal.up)
     dealt = [his_hands(rules, deal.up, bit).graph.find(deal.player) for bit in (0, 1)]
     return his._replace(starts=his.starts + dealt), hers
@@ -88,20 +86,6 @@ def _steps_by_up(rules: Rules, up: int) -> tuple[kernels.Steps, kernels.Steps]:
     )
 
 
-class _Redrawn(NamedTuple):
-    """What single shots may have been before they were read.
-
-    Attributes:
-        shots: The shot of each draw. Draws that change no field are left out.
-        values: Their fields' values.
-        factors: For each owner, the product of the signed norms of the fields before each one.
-    """
-
-    shots: np.ndarray
-    values: np.ndarray
-    factors: np.ndarray
-
-
 @dataclasses.dataclass(frozen=True, eq=False)
 class Strings:
     """The strings that a histogram's rows hold, read once for all deals.
@@ -114,7 +98,7 @@ class Strings:
     source: np.ndarray
     histogram: Histogram
     values: np.ndarray
-    _redrawn: cachetools.LRUCache[bytes, _Redrawn] = dataclasses.field(
+    _redrawn: cachetools.LRUCache[bytes, Redrawn] = dataclasses.field(
         default_factory=lambda: cachetools.LRUCache(10)
     )
 
@@ -133,25 +117,23 @@ class Strings:
 
     def columns(self, corrections: np.ndarray | None) -> Histogram:
         """Returns what `corrected` scores: the strings or, if it has to draw, single shots."""
-        is_drawn = _does_something(corrections) and self.wiring.width > _MAX_TABLE_BITS
+        is_drawn = does_something(corrections) and self.wiring.width > MAX_TABLE_BITS
         return self._one_by_one[0] if is_drawn else self.histogram
 
     def corrected(self, rules: Rules, deal: Deal, corrections: np.ndarray | None) -> np.ndarray:
         """Returns `Played.sums` for each of `columns`, after readout correction."""
-        if not _does_something(corrections):
+        if not does_something(corrections):
             return self.played(rules, deal).sums
-        if self.wiring.width <= _MAX_TABLE_BITS:
+        if self.wiring.width <= MAX_TABLE_BITS:
             return self._by_table(rules, deal, corrections)
 
-        # A correction is a mixture of flips with some negative chances. A draw from their sizes,
-        # times its sign and their norm, has the right mean. Only fields that were looked at need
-        # that factor, and only the change from the shot as read, since the factor's mean is 1.
         if (drawn := self._redrawn.get(corrections.tobytes())) is None:
-            drawn = self._redrawn[corrections.tobytes()] = self._redraw(corrections)
+            drawn = redraw(self.wiring, self._one_by_one[0].bits, corrections)
+            self._redrawn[corrections.tobytes()] = drawn
         sums = self.played(rules, deal).sums[:, self._one_by_one[1]]
         other = play(rules, deal, self.wiring, drawn.values)
         factors = np.take_along_axis(drawn.factors, other.ends - 1, axis=1).prod(axis=1)
-        changes = (other.sums - sums[:, drawn.shots]) * (factors / _DRAWS)
+        changes = (other.sums - sums[:, drawn.shots]) * (factors / DRAWS)
         return sums + [np.bincount(drawn.shots, c, sums.shape[1]) for c in changes]
 
     @functools.cached_property
@@ -173,28 +155,6 @@ class Strings:
         for bit, matrix in enumerate(corrections):
             sums = matrix.T @ sums.reshape(3 * 2**bit, 2, -1)
         return sums.reshape(3, -1)[:, self.histogram.bits @ (1 << np.arange(width)[::-1])]
-
-    def _redraw(self, corrections: np.ndarray) -> _Redrawn:
-        histogram, strings = self._one_by_one
-        # The same shots always get the same draws, so that a report repeats its run's figures.
-        rng = generator(0, content_id(np.packbits(histogram.bits).tobytes().hex()))
-        shots = np.arange(len(strings)).repeat(_DRAWS)
-        values = np.empty((len(shots), len(self.wiring.fields)), dtype=np.int8)
-        factors = np.empty(values.shape)
-        for place, field in enumerate(self.wiring.fields):
-            distinct, which = np.unique(field.values, return_inverse=True)
-            mixture = functools.reduce(np.kron, corrections[list(field.bits)]).T
-            mixture = mixture @ np.eye(len(distinct))[which]
-            codes = field.codes(histogram.bits)[shots]
-            bounds = abs(mixture).cumsum(axis=1)
-            levels = rng.random(len(shots)) * bounds[codes, -1]
-            chosen = sum((bound[codes] < levels for bound in bounds.T[:-1]), np.zeros_like(codes))
-            values[:, place] = distinct[chosen]
-            factors[:, place] = np.sign(mixture[codes, chosen]) * bounds[codes, -1]
-        changed = (values != self.values[strings[shots]]).any(axis=1)
-        owners = np.split(factors[changed], [self.wiring.hole_place], axis=1)
-        products = np.hstack([own.cumprod(axis=1) for own in owners])
-        return _Redrawn(shots[changed], values[changed], products)
 
 
 def _key(histogram: Histogram, wiring: Wiring) -> tuple:
@@ -219,7 +179,3 @@ def _last_played(strings: Strings, rules: Rules, deal: Deal) -> Played:
 @functools.lru_cache(maxsize=4)
 def _every_value(wiring: Wiring) -> np.ndarray:
     return wiring.read(every_string(wiring.width))
-
-
-def _does_something(corrections: np.ndarray | None) -> TypeGuard[np.ndarray]:
-    return corrections is not None and bool((corrections != np.eye(2)).any())

@@ -1,5 +1,7 @@
 """Moves a routed circuit to the part of the chip where its calibration is best."""
 
+import math
+import operator
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
@@ -32,7 +34,8 @@ def place(
     pattern = _coupling_pattern(circuits, ones)
     places = list(processor.graph)
     number = {qubit: index for index, qubit in enumerate(places)}
-    pauli, coherent = coupler_table(processor, lambda errors: (errors.pauli, errors.coherent))
+    infidelities = operator.attrgetter("pauli", "coherent")
+    pauli, coherent = coupler_table(processor, lambda a, b: infidelities(processor.coupler(a, b)))
     for _, _, edge in pattern.edges(data=True):
         count = edge["uses"]
         edge["costs"] = _FLIPPING_SHARE * count * pauli + count**_COHERENT_POWER * coherent
@@ -51,13 +54,13 @@ def neighbour_table(graph: nx.Graph) -> np.ndarray:
 
 
 def coupler_table(
-    processor: Processor, figures: Callable[[CouplerErrors], Sequence[float]]
+    processor: Processor, figures: Callable[[cirq.Qid, cirq.Qid], Sequence[float]]
 ) -> np.ndarray:
     """Returns some figures of every coupler, each laid out like `neighbour_table`."""
     places = list(processor.graph)
     # The padding repeats a qubit's first coupler, and is never read.
     rows = [
-        [figures(processor.coupler(qubit, places[near if near >= 0 else row[0]])) for near in row]
+        [figures(qubit, places[near if near >= 0 else row[0]]) for near in row]
         for qubit, row in zip(places, neighbour_table(processor.graph).tolist(), strict=True)
     ]
     return np.moveaxis(np.array(rows), -1, 0)
@@ -67,12 +70,12 @@ def cheapest_copy(pattern: nx.Graph, neighbours: np.ndarray) -> tuple[float, dic
     """Finds a cheap copy of a coupling pattern on a chip, by beam search.
 
     Args:
-        pattern: Each node has `costs` on each of the chip's qubits, and a `present` qubit on which
-            the pattern is known to fit. Each edge has `costs` on each coupler, and its `uses`.
+        pattern: Each node has `costs` on each of the chip's qubits, and a `present` qubit if the
+            pattern is known to fit there. Each edge has `costs` on each coupler, and its `uses`.
         neighbours: The chip's `neighbour_table`.
 
     Returns:
-        The total cost, and the number of each node's qubit.
+        The total cost, and the number of each node's qubit; infinity and none if no copy is found.
     """
     order = _busiest_first(pattern)
     # `taken` has a row for each node so far, and a column for each partial placement.
@@ -104,8 +107,10 @@ def cheapest_copy(pattern: nx.Graph, neighbours: np.ndarray) -> tuple[float, dic
         totals = totals.round(12)
         kept = _cheapest(totals, fits)
         # The present placement always stays in the beam, so the search cannot fail.
-        is_present = (parents == present) & (spots == pattern.nodes[node]["present"])
+        is_present = (parents == present) & (spots == pattern.nodes[node].get("present", -1))
         kept = np.flatnonzero(kept | is_present)
+        if not len(kept):
+            return math.inf, {}
         present = int(is_present[kept].argmax())
         totals, taken = totals[kept], np.vstack([earlier.take(kept, axis=1), spots[kept]])
     best = totals.argmin()

@@ -1,5 +1,7 @@
 """The shoe's registers, their places on a chip, and what does not fit."""
 
+import itertools
+
 import cirq
 import numpy as np
 import pytest
@@ -11,6 +13,7 @@ from qbj.blackjack.encodings.shoe.compiler import compile_shoe
 from qbj.blackjack.encodings.shoe.frames import draw_steps
 from qbj.blackjack.encodings.shoe.register import NO_CARD, SPARE, fit_register
 from qbj.devices.processors import load_processor
+from tests.devices.snapshots import snapshot
 
 DECK = (1,) * 9 + (4,)
 
@@ -109,3 +112,35 @@ def test_blackjack_fits_willow_and_passes_the_engines_checks():
 def test_a_small_device_is_told_what_would_fit(device, advice):
     with pytest.raises(qbj.InputError, match=f"at least 48 qubits.*{advice}"):
         qbj.compile("T,6 v T", rules="blackjack", encoding="shoe", device=device)
+
+
+@pytest.mark.slow
+def test_blackjack_fits_around_the_faults_of_heavy_hex():
+    # Dead couplers are not the processor's, and `compile_shoe` checks each gate against that.
+    circuit = compile_shoe(DECK, (5, 5), load_processor(snapshot("torino"))).circuit
+    assert sum(op.gate == cirq.CZ for op in circuit.all_operations()) <= 100
+
+
+def all_coupled(count, bad=()):
+    figures = {"t1_us": 1e6, "t2_us": 1e6, "one_error": 0.01, "pauli_error": 0, "duration_ns": 10}
+    gate = {"pauli_error": 0.003, "duration_ns": 100}
+    return {
+        "qubits": [
+            figures | {"qubit": n, "zero_error": 0.2 if n in bad else 0.01} for n in range(count)
+        ],
+        "couplers": [gate | {"qubits": pair} for pair in itertools.combinations(range(count), 2)],
+    }
+
+
+@pytest.mark.parametrize(("encoding", "count"), [("rank", 40), ("shoe", 40), ("shoe", 12)])
+def test_qubits_that_are_all_coupled(encoding, count):
+    options = {"encoding": encoding, "device": all_coupled(count, bad={0, 1})}
+    compiled = qbj.compile("A,3 v A", **options)
+    is_roomy = count > len(compiled.circuit.all_qubits()) + 1
+    assert not is_roomy or compiled.circuit.all_qubits().isdisjoint(cirq.LineQubit.range(2))
+    point = {"gamma": 0.8, "theta": 1.1}
+    ideal, routed = (
+        each.readout.expectation(qbj.SparseSimulator(seed=1).run(each.circuit, point, 20_000))
+        for each in (qbj.circuit("A,3 v A", encoding=encoding), compiled)
+    )
+    assert routed == pytest.approx(ideal, abs=0.025)

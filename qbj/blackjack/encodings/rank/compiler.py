@@ -119,8 +119,8 @@ def _as_json(circuit: cirq.Circuit, strings: list[str], processor: Processor) ->
 
 
 def _opening(processor: Processor) -> tuple[cirq.Circuit, list[str]]:
-    qubits = list(processor.graph)
-    pair = [qubits[site] for site in Hardware(processor).roomiest_coupler]
+    hardware = Hardware(processor)
+    pair = [hardware.qubits[site] for site in hardware.roomiest_coupler]
     present = cirq.Circuit.from_moments(*opening_moments(pair[0], pair[1], processor))
     moved = place([present], dict.fromkeys(pair, 0.5), processor)
     player, dealer = (moved[qubit] for qubit in pair)

@@ -10,6 +10,7 @@ import networkx as nx
 import numpy as np
 
 from qbj.compilers.placement import coupler_table, neighbour_table
+from qbj.compilers.thinning import thinned
 from qbj.devices.native import native_count
 from qbj.devices.processors import Processor
 from qbj.devices.rates import CouplerErrors
@@ -19,6 +20,8 @@ _TYPICAL_ONES = 1.0
 _TYPICAL_LIFE = 4
 # Placement finds qubits and couplers that are about this good, as a quantile of the chip's.
 _TYPICAL_QUANTILE = 0.3
+# Of a densely coupled chip, a lattice of this many qubits is used. It holds the largest round.
+_LATTICE_SITES = 31
 
 
 class Prices(NamedTuple):
@@ -60,7 +63,8 @@ class Hardware:
     """A processor as numbered sites and arrays.
 
     Attributes:
-        processor: The processor. If every coupler can do Sycamore and none CZ, all now use it.
+        processor: The processor, or a lattice in it if it is densely coupled. If every coupler can
+            do Sycamore and none CZ, all now use it.
         uses_sycamore: Whether that is so.
         cz_gates: The native gates in a CZ.
         swap_gates: Those in a CZ with a SWAP.
@@ -70,6 +74,7 @@ class Hardware:
     """
 
     def __init__(self, processor: Processor) -> None:
+        processor = thinned(processor, _LATTICE_SITES)
         self.uses_sycamore = not processor.uses_cz and all(
             coupler.errors_of(cirq_google.SYC) for coupler in processor.couplers.values()
         )
@@ -83,7 +88,9 @@ class Hardware:
         self.one_qubit_ns = processor.times.one_qubit_ns
         self.layer_ns = self.one_qubit_ns + processor.times.native_ns[gate]
         self.qubit_rates = np.array([self._qubit_rates(qubit) for qubit in self.qubits]).T
-        self.coupler_rates = coupler_table(self.processor, _coupler_rates)
+        self.coupler_rates = coupler_table(
+            self.processor, lambda a, b: _coupler_rates(self.processor.coupler(a, b))
+        )
         self.has_phase_error = bool(CouplerRates(*self.coupler_rates.max(axis=(1, 2))).phase_angle)
 
     @functools.cached_property

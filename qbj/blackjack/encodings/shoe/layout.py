@@ -1,22 +1,25 @@
 """Finds a place on the chip for every register, and for the copies that control them.
 
-A qubit has four neighbours at most, so each strategy qubit starts a *spine* of copies, and each of
+On most chips a qubit has few neighbours, so each strategy qubit starts a *spine* of copies, and each of
 its owner's registers is a line that hangs from the spine. A chip too thin for that gets all of
-them in one long row.
+them in one long row, and one whose qubits have many neighbours needs one copy at most.
 """
 
 import dataclasses
 import itertools
 import math
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
 import cirq
 import networkx as nx
+import numpy as np
 
 from qbj.blackjack.encodings.shoe.register import Register
 from qbj.blackjack.gates.opening import OPENING_CZS
+from qbj.compilers import layouts
+from qbj.compilers.placement import cheapest_copy, coupler_table, neighbour_table
 from qbj.devices.native import native_count
 from qbj.devices.processors import Processor
 
@@ -24,8 +27,12 @@ Line: TypeAlias = tuple[cirq.Qid, ...]
 
 # Most spines are dropped at once, by a bound on their cost. These take about two seconds.
 _SPINES_TRIED = 30_000
+# A spine has at most this many qubits for each of its registers.
+_LONGEST_SPINE = 4
 # How many lines one spine may try before it is given up.
 _PATIENCE = 200
+# Past this many lines from one qubit they cannot be listed, and are plenty to choose among.
+_MOST_LINES = 1_000
 # Each further card is needed about this much less often than the one before.
 _FALL_OFF = 0.35
 # A wrong strategy bit moves a payoff about this much further than a wrong card does.
@@ -36,6 +43,8 @@ _READOUT_WEIGHT = 0.5
 _BUSY_ONE_QUBIT, _BUSY_TWO_QUBIT = 10, 5
 # A coherent error shifts a card's odds in proportion to its angle, the root of its infidelity.
 _ANGLE_WEIGHT = 0.3
+# Costs are compared to this many digits, so that every computer breaks a tie alike.
+_DIGITS = 12
 
 
 class Draw(NamedTuple):
@@ -77,8 +86,30 @@ def find_layout(
     """Returns the layout with the least estimated error that a seeded search finds, if any."""
     if register.width * (sum(draws) + 1) + len(draws) > len(processor.graph):
         return None
-    return _Search(register, hole, draws, processor).run() or _row(
-        register.width, draws, processor.graph
+    graph = processor.graph
+    walks = dict.fromkeys(graph, 1)
+    for _ in range(register.width - 1):
+        walks = {qubit: sum(walks[near] for near in graph[qubit]) for qubit in graph}
+    if max(walks.values()) > _MOST_LINES:
+        found = _stars(register, hole, draws, processor)
+    else:
+        found = _Search(register, hole, draws, processor).run()
+    return found or _row(register.width, draws, graph)
+
+
+def _cz_error(processor: Processor, a: cirq.Qid, b: cirq.Qid) -> float:
+    coupler = processor.coupler(a, b)
+    error = coupler.pauli + _ANGLE_WEIGHT * math.sqrt(max(coupler.coherent, 0.0))
+    error += processor.qubits[a].gate + processor.qubits[b].gate
+    return native_count(coupler.gate, swap=False) * error
+
+
+def _qubit_error(processor: Processor, qubit: cirq.Qid) -> float:
+    times, errors = processor.times, processor.qubits[qubit]
+    busy_ns = _BUSY_ONE_QUBIT * times.one_qubit_ns + _BUSY_TWO_QUBIT * times.two_qubit_ns
+    return (
+        _READOUT_WEIGHT * (errors.zero_readout + errors.one_readout) / 2
+        + busy_ns * (errors.decay_per_ns + errors.dephasing_per_ns) / 2
     )
 
 
@@ -102,6 +133,11 @@ class _Slot(NamedTuple):
     candidates: list[_Candidate]
 
 
+def _cost(fixed: float, slots: Sequence[_Slot], lines: Sequence[_Candidate]) -> float:
+    total = fixed + sum(slot.weight * line.cost for slot, line in zip(slots, lines, strict=True))
+    return round(total, _DIGITS)
+
+
 class _Search:
     """Draws pairs of spines at random, and hangs the best lines from each."""
 
@@ -114,20 +150,11 @@ class _Search:
         self._graph = nx.relabel_nodes(processor.graph, {q: n for n, q in enumerate(self._qubits)})
         self._near = {site: sorted(self._graph[site]) for site in self._graph}
         self._degree = max(map(len, self._near.values()))
-        self._cz_error = {}
-        for a, b in self._graph.to_directed().edges:
-            pair = [self._qubits[a], self._qubits[b]]
-            coupler = processor.coupler(*pair)
-            error = coupler.pauli + _ANGLE_WEIGHT * math.sqrt(max(coupler.coherent, 0.0))
-            error += sum(processor.qubits[qubit].gate for qubit in pair)
-            self._cz_error[a, b] = native_count(coupler.gate, swap=False) * error
-        times = processor.times
-        busy_ns = _BUSY_ONE_QUBIT * times.one_qubit_ns + _BUSY_TWO_QUBIT * times.two_qubit_ns
-        self._qubit_error = [
-            _READOUT_WEIGHT * (errors.zero_readout + errors.one_readout) / 2
-            + busy_ns * (errors.decay_per_ns + errors.dephasing_per_ns) / 2
-            for errors in map(processor.qubits.__getitem__, self._qubits)
-        ]
+        self._cz_error = {
+            (a, b): _cz_error(processor, self._qubits[a], self._qubits[b])
+            for a, b in self._graph.to_directed().edges
+        }
+        self._qubit_error = [_qubit_error(processor, qubit) for qubit in self._qubits]
         self._lines = {site: self._candidates([site], register, 2) for site in self._graph}
         self._holes = self._candidates(list(self._graph), hole, 1)
         self._patience = 0
@@ -144,12 +171,11 @@ class _Search:
             slots = self._slots(spines, ports)
             if not all(slot.candidates for slot in slots):
                 continue
-            if fixed + sum(slot.weight * slot.candidates[0].cost for slot in slots) >= least:
+            if _cost(fixed, slots, [slot.candidates[0] for slot in slots]) >= least:
                 continue
-            if lines := self._fill(slots, _mask(itertools.chain(*spines))):
-                cost = fixed + sum(s.weight * c.cost for s, c in zip(slots, lines, strict=True))
-                if cost < least:
-                    best, least = self._layout(spines, ports, lines), cost
+            lines = self._fill(slots, _mask(itertools.chain(*spines)))
+            if lines and (cost := _cost(fixed, slots, lines)) < least:
+                best, least = self._layout(spines, ports, lines), cost
         return best
 
     def _candidates(self, starts: list[int], register: Register, passes: int) -> list[_Candidate]:
@@ -160,7 +186,7 @@ class _Search:
 
         def cost(line: tuple[int, ...]) -> float:
             gates = sum(self._cz_error[line[link], line[link + 1]] for link in register.links)
-            return passes * gates + sum(self._qubit_error[site] for site in line)
+            return round(passes * gates + sum(self._qubit_error[site] for site in line), _DIGITS)
 
         return sorted(_Candidate(cost(line), _mask(line), line) for line in lines)
 
@@ -168,13 +194,20 @@ class _Search:
         spines = [[site] for site in pair]
         taken = set(pair)
         for spine, count in zip(spines, self._draws, strict=True):
-            length = _shortest_spine(count, self._degree) + self._random.choice((0, 0, 1, 2))
-            while len(spine) < min(length, count):
+            spare = self._random.choice((0, 0, 1, 2))
+            while self._is_short(spine, count, spare, taken):
                 if not (free := [site for site in self._near[spine[-1]] if site not in taken]):
                     return None
                 spine.append(self._random.choice(free))
                 taken.add(spine[-1])
         return spines
+
+    def _is_short(self, spine: list[int], count: int, spare: int, taken: set[int]) -> bool:
+        if self._degree > 3:
+            return len(spine) < min(_shortest_spine(count, self._degree) + spare, count)
+        # On heavy-hex only every other qubit has a neighbour to spare, and fewer beside a fault.
+        ports = {site for at in spine for site in self._near[at]} - taken
+        return len(ports) < count + spare and len(spine) < _LONGEST_SPINE * count
 
     def _ports(self, spines: list[list[int]]) -> list[list[tuple[int, int]]] | None:
         """Picks each register's control and first site, from the strategy qubit outwards."""
@@ -252,12 +285,66 @@ def _mask(sites: Iterator[int] | Sequence[int]) -> int:
     return sum(1 << site for site in sites)
 
 
+def _stars(
+    register: Register, hole: Register, draws: Sequence[int], processor: Processor
+) -> Layout | None:
+    """Hangs an owner's first register from the strategy qubit, and the rest from one copy."""
+    qubits, neighbours = list(processor.graph), neighbour_table(processor.graph)
+    qubit_costs = np.array([_qubit_error(processor, qubit) for qubit in qubits])
+    (cz_costs,) = coupler_table(processor, lambda a, b: [_cz_error(processor, a, b)])
+    pattern = nx.Graph()
+
+    def add_line(control: int | None, weight: float, links: Sequence[int]) -> range:
+        line = range(len(pattern), len(pattern) + register.width)
+        pattern.add_nodes_from(line, costs=weight * qubit_costs)
+        for link, pair in enumerate(itertools.pairwise(line)):
+            pattern.add_edge(*pair, uses=weight * links.count(link))
+        if control is not None:
+            pattern.add_edge(control, line[0], uses=weight * _STRATEGY_WEIGHT / 2)
+        return line
+
+    pattern.add_nodes_from((0, 1), costs=_STRATEGY_WEIGHT * qubit_costs)
+    pattern.add_edge(0, 1, uses=_STRATEGY_WEIGHT * OPENING_CZS)
+    # A copy spares the strategy qubit some gates. With no room for it, that serves them all.
+    has_room = len(qubits) >= register.width * (sum(draws) + 1) + 2 * len(draws)
+    controls = [[owner] * count for owner, count in enumerate(draws)]
+    for owner, own in enumerate(controls):
+        if has_room and len(own) > 2:
+            own[1:] = [len(pattern)] * len(own[1:])
+            pattern.add_node(own[1], costs=_FALL_OFF * qubit_costs)
+            pattern.add_edge(owner, own[1], uses=_FALL_OFF * _STRATEGY_WEIGHT)
+    lines = [
+        [add_line(at, _FALL_OFF**place, 2 * register.links) for place, at in enumerate(own)]
+        for own in controls
+    ]
+    last = add_line(None, 1.0, hole.links)
+    for _, _, edge in pattern.edges(data=True):
+        edge["costs"] = edge["uses"] * cz_costs
+    if not (spots := cheapest_copy(pattern, neighbours)[1]):
+        return None
+
+    def placed(nodes: Iterable[int]) -> Line:
+        return tuple(qubits[spots[node]] for node in nodes)
+
+    player, dealer = (
+        Branch(
+            qubits[spots[owner]],
+            tuple(placed([owner, copy]) for copy in set(own) - {owner}),
+            tuple(map(Draw, placed(own), map(placed, lines[owner]))),
+        )
+        for owner, own in enumerate(controls)
+    )
+    return Layout(player, dealer, placed(last))
+
+
 def _row(width: int, draws: Sequence[int], graph: nx.Graph) -> Layout | None:
     """Lays both branches and the hole card end to end. A copy crosses a register still empty."""
     player, dealer = ((width + 1) * count for count in draws)
-    row = _long_path(graph, player + dealer + width)
-    if row is None:
+    line = nx.path_graph(cirq.LineQubit.range(player + dealer + width))
+    places = layouts.find_layout(line, graph) if len(line) <= len(graph) else None
+    if places is None:
         return None
+    row = tuple(places[qubit] for qubit in line)
 
     def branch(qubits: Line) -> Branch:
         starts = range(0, len(qubits), width + 1)
@@ -268,17 +355,3 @@ def _row(width: int, draws: Sequence[int], graph: nx.Graph) -> Layout | None:
         )
 
     return Layout(branch(row[:player][::-1]), branch(row[player:][:dealer]), row[-width:])
-
-
-def _long_path(graph: nx.Graph, length: int) -> Line | None:
-    """Walks from each qubit in turn, always to the neighbour with the fewest ways on but some."""
-    for start in sorted(graph):
-        path = {start: None}
-        while len(path) < length:
-            free = [qubit for qubit in sorted(graph[next(reversed(path))]) if qubit not in path]
-            if not free:
-                break
-            path[min(free, key=lambda q: len(graph[q].keys() - path) or math.inf)] = None
-        else:
-            return tuple(path)
-    return None

@@ -77,6 +77,10 @@ FIGURES = {
         "points": ("0.78 < gamma < 0.79", "routed", near(1 / 56, 1e-5)),
         "at_full_entanglement": (f"{WILLOW} and encoding == 'rank'", "noisy", near(0.0826, 1e-4)),
     },
+    "machines": {
+        "snackjack": ("chip == 'kingston'", "mitigated", near(43 / 420, 0.005)),
+        "shoe": ("dead_couplers > 0", "gates_on_them", 0),
+    },
     "noise_threshold": {
         "curves": ("scale == 0", "gain", near(43 / 420 + 1 / 60)),
         "thresholds": ("value == 'noisy'", "edge_gone_at", near(5.5, 0.5)),

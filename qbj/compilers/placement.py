@@ -11,7 +11,6 @@ import networkx as nx
 import numpy as np
 
 from qbj.devices.processors import Processor
-from qbj.devices.rates import CouplerErrors
 
 # How many partial placements the search keeps: about every directed coupler of a 105-qubit chip.
 _BEAM = 400

@@ -52,7 +52,9 @@ def _patch(steps: tuple[tuple[int, int], ...], size: int) -> nx.Graph:
         return site[0] ** 2 + site[1] ** 2 - shear * site[0] * site[1]
 
     patch = nx.Graph()
-    patch.add_nodes_from(sorted(itertools.product(range(-size, size), repeat=2), key=distance)[:size])
+    patch.add_nodes_from(
+        sorted(itertools.product(range(-size, size), repeat=2), key=distance)[:size]
+    )
     edges = [((x, y), (x + dx, y + dy)) for x, y in patch for dx, dy in steps]
     patch.add_edges_from(edge for edge in edges if edge[1] in patch)
     return patch

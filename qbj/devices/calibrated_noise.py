@@ -10,6 +10,7 @@ from qbj.devices.calibration import Calibration, GateFigures, GateSite
 from qbj.support.errors import InputError
 
 _FREE = cirq.ZPowGate | cirq.IdentityGate
+_Layer = Sequence[cirq.Operation]
 
 
 class CalibratedNoise(cirq.NoiseModel):
@@ -24,6 +25,35 @@ class CalibratedNoise(cirq.NoiseModel):
         self._decays: dict[tuple[cirq.Qid, float], tuple[cirq.Operation, cirq.Operation]] = {}
 
     def noisy_moment(self, moment: cirq.Moment, system_qubits: Sequence[cirq.Qid]) -> cirq.OP_TREE:
+        # A CZ that is made of a CNOT or an ECR has a pulse on its target before and after. The
+        # target is turned meanwhile, so that its dephasing flips what it holds.
+        natives = self.calibration.natives
+        pairs = [op.qubits for op in moment if op.gate == cirq.CZ] if natives else []
+        turned = {p: cirq.CNOT(*way) for p in pairs for way in (p[::-1], p) if way in natives}
+        targets = [cirq.H(cnot.qubits[1]) for cnot in turned.values()]
+        controls = [op.qubits[0] for op in turned.values() if natives[op.qubits] == "ecr"]
+        layers = [
+            *self._pulse([*targets, *cirq.I.on_each(controls)], system_qubits),
+            *self._gates(moment, turned, system_qubits),
+            *self._pulse(targets, system_qubits),
+        ]
+        return [cirq.Moment(layer) for layer in layers if layer]
+
+    def _pulse(self, gates: Sequence[cirq.Operation], qubits: Sequence[cirq.Qid]) -> list[_Layer]:
+        """Returns one pulse on each of some qubits, with its noise."""
+        calibration, share = self.calibration, 1 / self.calibration.pulses
+        sites = [GateSite(cirq.PhasedXZGate, op.qubits) for op in gates]
+        nanos = share * max((calibration.duration_ns(site) or 0 for site in sites), default=0)
+        errors = {site: share * calibration.depolarizing_error(site) for site in sites}
+        return [gates, _depolarizing(errors), *self._decay(dict.fromkeys(qubits, nanos))]
+
+    def _gates(
+        self,
+        moment: cirq.Moment,
+        stand_ins: Mapping[tuple[cirq.Qid, ...], cirq.Operation],
+        system_qubits: Sequence[cirq.Qid],
+    ) -> list[_Layer]:
+        """Returns a moment's operations, some replaced, with their noise."""
         calibration = self.calibration
         sites = [site for op in moment for site in self._sites(op)]
         lengths = {site: calibration.duration_ns(site) or 0.0 for site in sites}
@@ -43,18 +73,17 @@ class CalibratedNoise(cirq.NoiseModel):
         early = {site.qubits[0]: lengths[site] / 2 for site in halves}
         errors |= {site: errors[site] / 2 for site in halves}
         drifts = {site: calibration.gates.get(site, GateFigures()).coherent_error for site in sites}
-        layers = [
+        return [
             [first.on(*site.qubits) for site, (first, _) in halves.items()],
             _depolarizing({site: errors[site] for site in halves}),
             *self._decay(early),
             [op for qubit in measured for op in self._misreading(qubit)],
-            [op for op in moment if early.keys().isdisjoint(op.qubits)]
+            [stand_ins.get(op.qubits, op) for op in moment if early.keys().isdisjoint(op.qubits)]
             + [second.on(*site.qubits) for site, (_, second) in halves.items()],
             _depolarizing(errors),
             [drift.on(*site.qubits) for site, drift in drifts.items() if drift is not None],
             *self._decay({qubit: each - early.get(qubit, 0) for qubit, each in idling.items()}),
         ]
-        return [cirq.Moment(layer) for layer in layers if layer]
 
     def _sites(self, op: cirq.Operation) -> list[GateSite]:
         """Returns where the calibration has an operation's figures; nowhere, if it is free."""

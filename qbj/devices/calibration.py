@@ -68,6 +68,7 @@ class Calibration:
         noise_from: Builds the noise model that follows from such figures.
         typical_times: The round durations that the compilers weigh decay by.
         pulses: How many make a general one-qubit gate: one, or two quarter turns.
+        natives: `cx` or `ecr`, for each control and target between which a CZ is made of that.
         name: The machine's name, if its source gives one.
         left_out: The machine's other parts.
     """
@@ -78,6 +79,7 @@ class Calibration:
     noise_from: Callable[["Calibration"], cirq.NoiseModel]
     typical_times: TypicalTimes = dataclasses.field(default_factory=TypicalTimes)
     pulses: int = 1
+    natives: Mapping[tuple[cirq.Qid, ...], str] = dataclasses.field(default_factory=dict)
     name: str = ""
     left_out: tuple[LeftOut, ...] = ()
 
@@ -154,6 +156,7 @@ class Calibration:
             self,
             qubits={qubit: each for qubit, each in self.qubits.items() if qubit in kept},
             gates={site: each for site, each in self.gates.items() if kept.issuperset(site.qubits)},
+            natives={way: name for way, name in self.natives.items() if kept.issuperset(way)},
             durations_ns={
                 s: ns for s, ns in self.durations_ns.items() if kept.issuperset(s.qubits)
             },
@@ -163,8 +166,9 @@ class Calibration:
     def entries(self) -> list[str]:
         """Every known figure as text, to twelve digits. Task ids are hashes of this very text."""
         rows: dict[str, tuple[float | None, ...]] = {}
-        if self.pulses > 1 and self.durations_ns:
-            rows["pulses"] = (self.pulses,)
+        if self.durations_ns:  # Without any figures, these two say nothing of the noise.
+            rows |= {"pulses": (self.pulses,)} if self.pulses > 1 else {}
+            rows |= {f"{name} {way}": (1,) for way, name in self.natives.items()}
         for (kind, qubits), nanos in self.durations_ns.items():
             rows[f"gate_times_ns {kind.__name__} {qubits or ''}"] = (nanos,)
         for qubit, figures in self.qubits.items():

@@ -3,7 +3,7 @@
 import dataclasses
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
 import cirq
@@ -21,6 +21,8 @@ _GATES: dict[str, type[cirq.Gate]] = {
     "cz": cirq.CZPowGate,
     "sycamore": cirq_google.SycamoreGate,
     "sqrt_iswap": cirq.ISwapPowGate,
+    "cx": cirq.CZPowGate,
+    "ecr": cirq.CZPowGate,
 }
 _SHORTEST, _LONGEST = 1e-9, 1e30
 
@@ -52,7 +54,8 @@ class CouplerRow:
     """A coupler that is used, with its best gate. A figure that is not known is None.
 
     Attributes:
-        gate: `cz`, which also stands for ECR and CNOT; `sycamore`; or `sqrt_iswap`.
+        gate: `cz`, `cx`, `ecr`, `sycamore` or `sqrt_iswap`.
+        target: The target of a `cx` or an `ecr` that goes one way only.
         coherent_error: The angles θ, ζ, χ, γ and φ of a `cirq.PhasedFSimGate` that follows it.
         other_gates: The same for any further gates of the coupler.
     """
@@ -61,6 +64,7 @@ class CouplerRow:
     pauli_error: float | None
     duration_ns: float | None
     gate: str
+    target: Label | None = dataclasses.field(metadata=OPTIONAL)
     coherent_error: tuple[float, ...] | None = dataclasses.field(metadata=OPTIONAL)
     other_gates: "tuple[CouplerRow, ...] | None" = dataclasses.field(
         default=None, metadata=OPTIONAL
@@ -96,11 +100,14 @@ def coupler_row(
     """Describes the gates of some kinds on a coupler, of which the first is the best."""
     site = GateSite(kinds[0], pair)
     error, drift = calibration.gates[site]
+    ways = [way for way in (pair, pair[::-1]) if way in calibration.natives]
+    own = next(name for name, kind in _GATES.items() if kind is site.kind)
     return CouplerRow(
         qubits=tuple(map(label, pair)),
         pauli_error=_tidy(error),
         duration_ns=_tidy(calibration.duration_ns(site)),
-        gate=next(name for name, kind in _GATES.items() if kind is site.kind),
+        gate=calibration.natives[ways[0]] if ways else own,
+        target=label(ways[0][1]) if len(ways) == 1 else None,
         coherent_error=None if drift is None else fsim_angles(drift),
         other_gates=tuple(coupler_row(calibration, pair, [kind]) for kind in kinds[1:]) or None,
     )
@@ -116,22 +123,12 @@ def read_description(document: Mapping[str, Any], name: str) -> Calibration:
             raise InputError(f"{name} lists the qubit {shown(row['qubit'])} twice.")
         fields = (field.name for field in dataclasses.fields(QubitRow)[1:])
         qubits[qubit] = ReportedQubit(*map(figure, fields))
-    gates = []
-    for coupler in document["couplers"]:
-        for row in (coupler, *(coupler.get("other_gates") or ())):
-            figure = _reader(row, f"{name}, coupler {shown(coupler['qubits'])}")
-            angles = [
-                real_number("coherent_error", a, -7, 7) for a in row.get("coherent_error") or ()
-            ]
-            gates.append(
-                ReportedGate(
-                    tuple(map(_qubit, coupler["qubits"])),
-                    figure("pauli_error"),
-                    figure("duration_ns"),
-                    kind=_GATES[choice("gate", row.get("gate", "cz"), _GATES)],
-                    coherent_error=cirq.PhasedFSimGate(*angles) if angles else None,
-                )
-            )
+    gates = [
+        gate
+        for coupler in document["couplers"]
+        for row in (coupler, *(coupler.get("other_gates") or ()))
+        for gate in _gates(row, coupler["qubits"], f"{name}, coupler {shown(coupler['qubits'])}")
+    ]
     left_out = [
         LeftOut(tuple(map(_qubit, row["qubits"])), str(row.get("cause") or "left out by hand"))
         for row in document.get("left_out") or ()
@@ -142,6 +139,29 @@ def read_description(document: Mapping[str, Any], name: str) -> Calibration:
     gates = [gate._replace(is_off=frozenset(gate.qubits) in dropped) for gate in gates]
     pulses = whole_number(f"{name}: pulses", document.get("pulses", 1), 1, 2)
     return calibration_from(name, qubits, gates, pulses, left_out)
+
+
+def _gates(row: Mapping[str, Any], labels: Sequence[Label], where: str) -> list[ReportedGate]:
+    """Returns a row's gate, once for each way that it goes."""
+    figure, pair = _reader(row, where), tuple(map(_qubit, labels))
+    name = choice("gate", row.get("gate", "cz"), _GATES)
+    angles = [
+        real_number("coherent_error", each, -7, 7) for each in row.get("coherent_error") or ()
+    ]
+    targets = pair if row.get("target") is None else [_qubit(row["target"])]
+    if len(pair) != 2 or targets[0] not in pair:
+        raise InputError(f"{where} needs two qubits, and any target must be one of them.")
+    return [
+        ReportedGate(
+            pair if target == pair[1] else pair[::-1],
+            figure("pauli_error"),
+            figure("duration_ns"),
+            kind=_GATES[name],
+            coherent_error=cirq.PhasedFSimGate(*angles) if angles else None,
+            native=name if name in ("cx", "ecr") else None,
+        )
+        for target in targets
+    ]
 
 
 def _reader(row: Mapping[str, Any], where: str) -> Any:

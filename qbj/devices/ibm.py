@@ -83,6 +83,7 @@ def ibm_calibration(name: str, qubits: Mapping[int, Figures], gates: Gates) -> C
             _pauli_error(figures, width=2),
             _positive(figures, "gate_length"),
             figures.get("operational") == 0,
+            native=None if gate == "cz" else gate,
         )
         for (gate, numbers), figures in gates.items()
         if gate in _ENTANGLERS

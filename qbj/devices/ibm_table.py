@@ -63,6 +63,7 @@ def read_table(text: str, path: str, name: str) -> Calibration | None:
     has_commas = separator != "," and any(re.search(r"\b0,\d", line) for line in body)
     qubits: dict[int, Figures] = {}
     gates: dict[tuple[str, tuple[int, ...]], Figures] = defaultdict(dict)
+    natives: dict[tuple[int, ...], str] = {}
     for number, line in enumerate(body, start + 2):
         where, cells = f"Line {number} of {path!r}", _cells(line.lower(), separator)
         if not any(cells) or cells[0].startswith("#"):
@@ -81,11 +82,14 @@ def read_table(text: str, path: str, name: str) -> Calibration | None:
             cell, at = cells[column.place], f"{where}, under {shown(column.heading)},"
             packed = _couplers(cell, qubit, at) if part == "cz" else [((qubit,), cell)]
             for site, value in packed:
+                if (part, key) == ("cz", "gate_error") and len(site) == 2:
+                    natives[site] = _native(column.heading.lower())
                 figures = qubits[qubit] if part == "qubit" else gates[part, site]
                 if value not in _BLANKS:
                     value = value.replace(",", ".") if has_commas else value
                     figures[key] = _figure(value, key, column.unit, at)
-    return ibm_calibration(name, qubits, _with_shared_lengths(gates))
+    whole = _with_shared_lengths(gates).items()
+    return ibm_calibration(name, qubits, {(natives.get(at, g), at): f for (g, at), f in whole})
 
 
 def _cells(line: str, separator: str) -> list[str]:
@@ -119,6 +123,10 @@ def _check(columns: _Columns, path: str) -> None:
             raise InputError(
                 f"The column {shown(own[0].heading)} of {path!r} needs a unit, such as (us)."
             )
+
+
+def _native(heading: str) -> str:
+    return next((gate for gate in ("cz", "ecr") if gate in heading), "cx")
 
 
 def _nanoseconds(unit: str) -> float | None:

@@ -1,5 +1,6 @@
 """From the figures that a vendor reports to a `Calibration` of the parts that can be trusted."""
 
+import dataclasses
 import itertools
 import math
 import statistics
@@ -36,7 +37,7 @@ class ReportedQubit(NamedTuple):
 
 
 class ReportedGate(NamedTuple):
-    """A two-qubit gate on one coupler."""
+    """A two-qubit gate on one coupler. If a `native` gate stands for a CZ, its control is first."""
 
     qubits: tuple[cirq.Qid, ...]
     pauli_error: float | None = None
@@ -44,6 +45,7 @@ class ReportedGate(NamedTuple):
     is_off: bool = False
     kind: type[cirq.Gate] = cirq.CZPowGate
     coherent_error: cirq.PhasedFSimGate | None = None
+    native: str | None = None
 
 
 _GATE_NEEDS = {"pauli_error": "gate error", "duration_ns": "gate duration"}
@@ -58,14 +60,14 @@ _QUBIT_NEEDS = {
 def calibration_from(
     name: str,
     qubits: Mapping[cirq.Qid, ReportedQubit],
-    gates: Iterable[ReportedGate],
+    ways: Sequence[ReportedGate],
     pulses: int,
     left_out: Iterable[LeftOut] = (),
 ) -> Calibration:
     """Keeps the largest connected set of parts that work, and have the figures that most have."""
     if len(qubits) > MAX_QUBITS:
         raise InputError(f"{name} has {len(qubits):,} qubits; at most {MAX_QUBITS:,} are accepted.")
-    gates = _worst_of_each(name, gates)
+    gates = _worst_of_each(name, ways)
     causes: dict[tuple[cirq.Qid, ...], str] = {
         (qubit,): "not listed" for gate in gates for qubit in gate.qubits if qubit not in qubits
     }
@@ -89,15 +91,17 @@ def calibration_from(
     )
     used = {*zip(chip), *(gate.qubits for gate in kept)}
     unused = [LeftOut(*each) for each in causes.items() if each[0] not in used]
-    return _assembled(
-        name, {q: qubits[q] for q in sorted(chip)}, kept, pulses, _once(unused, left_out)
+    figures = _assembled({qubit: qubits[qubit] for qubit in sorted(chip)}, kept)
+    natives = {w.qubits: w.native for w in ways if w.native and tuple(sorted(w.qubits)) in used}
+    return dataclasses.replace(
+        figures, pulses=pulses, natives=natives, name=name, left_out=_once(unused, left_out)
     )
 
 
-def _once(*parts: Iterable[LeftOut]) -> list[LeftOut]:
+def _once(*parts: Iterable[LeftOut]) -> tuple[LeftOut, ...]:
     """Lists each part with the last cause given for it, the qubits before the couplers."""
     causes = {tuple(sorted(qubits)): cause for qubits, cause in itertools.chain(*parts)}
-    return [LeftOut(at, causes[at]) for at in sorted(causes, key=lambda at: (len(at), at))]
+    return tuple(LeftOut(at, causes[at]) for at in sorted(causes, key=lambda at: (len(at), at)))
 
 
 def _worst_of_each(name: str, gates: Iterable[ReportedGate]) -> list[ReportedGate]:
@@ -146,11 +150,7 @@ def _faults(
 
 
 def _assembled(
-    name: str,
-    qubits: Mapping[cirq.Qid, ReportedQubit],
-    couplers: Sequence[ReportedGate],
-    pulses: int,
-    left_out: Sequence[LeftOut],
+    qubits: Mapping[cirq.Qid, ReportedQubit], couplers: Sequence[ReportedGate]
 ) -> Calibration:
     gates: dict[GateSite, GateFigures] = {}
     durations: dict[GateSite, float | None] = {}
@@ -173,9 +173,6 @@ def _assembled(
         durations_ns=known,
         noise_from=CalibratedNoise,
         typical_times=_typical_times(known),
-        pulses=pulses,
-        name=name,
-        left_out=tuple(left_out),
     )
 
 

@@ -39,6 +39,7 @@ def calibration_to_json(calibration: Calibration) -> str:
         "name": calibration.name,
         "model": next(name for name, model in _MODELS.items() if model is calibration.noise_from),
         "pulses": calibration.pulses,
+        "natives": [[[places[q] for q in way], n] for way, n in calibration.natives.items()],
         "qubits": qubits,
         "figures": [[places[qubit], *each] for qubit, each in calibration.qubits.items()],
         "gates": [
@@ -73,6 +74,7 @@ def calibration_from_json(text: str) -> Calibration:
         noise_from=_MODELS[document["model"]],
         typical_times=TypicalTimes(one_qubit, two_qubit, dict(native)),
         pulses=document["pulses"],
+        natives={qubits(way): name for way, name in document["natives"]},
         name=document["name"],
         left_out=tuple(LeftOut(qubits(at), cause) for at, cause in document["left_out"]),
     )

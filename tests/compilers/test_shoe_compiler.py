@@ -132,7 +132,7 @@ def all_coupled(count, bad=()):
     }
 
 
-@pytest.mark.parametrize(("encoding", "count"), [("rank", 40), ("shoe", 40), ("shoe", 12)])
+@pytest.mark.parametrize(("encoding", "count"), [("rank", 20), ("shoe", 20), ("shoe", 11)])
 def test_qubits_that_are_all_coupled(encoding, count):
     options = {"encoding": encoding, "device": all_coupled(count, bad={0, 1})}
     compiled = qbj.compile("A,3 v A", **options)

@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 
 import qbj
-from qbj.devices.processors import load_processor
 from qbj.simulators.channels import fuse
 from tests.devices.aer import aer_chances, within_errors
 from tests.devices.snapshots import snapshot
@@ -74,14 +73,17 @@ def test_it_can_be_scaled_taken_apart_and_adapted_to():
 
 
 @pytest.mark.slow
-def test_a_round_on_prague_agrees_with_aer():
-    from qiskit_ibm_runtime.fake_provider import FakePrague
+def test_a_round_on_manila_agrees_with_aer():
+    from qiskit_ibm_runtime.fake_provider import FakeManilaV2
 
-    compiled = qbj.compile("A,3 v 2", device=snapshot("prague"))
+    backend = FakeManilaV2()
+    compiled = qbj.compile("A,3 v A", device=backend)
     circuit = cirq.resolve_parameters(compiled.circuit, {"gamma": 1.1, "theta": 0.7})
-    exact = qbj.ExactNoiseSimulator(load_processor(snapshot("prague")).noise).probabilities(circuit)
+    exact = qbj.ExactNoiseSimulator(qbj.load_calibration(backend).noise_model()).probabilities(
+        circuit
+    )
     shots = 200_000
-    sampled = aer_chances(circuit, FakePrague(), shots)
+    sampled = aer_chances(circuit, backend, shots)
     legal = np.isin(np.arange(len(exact)), [int(bits, 2) for bits in compiled.readout.legal])
     bits = np.arange(len(exact)) >> np.arange(len(exact).bit_length() - 1)[:, None] & 1
     assert max(abs(within_errors(score, exact, sampled, shots)) for score in (legal, *bits)) < 3

@@ -75,7 +75,7 @@ def with_semicolons(text):
         (lambda text: text.replace("(us)", "(µs)").replace("\n", "\r\n"), "cp1252"),
         (with_semicolons, "utf-8"),
         (lambda text: text.replace("1_0:", "0:").replace("1_2:", "2:"), "utf-8"),
-        (lambda text: text.replace("CZ", "ECR").replace("0_1:70", "70"), "utf-8"),
+        (lambda text: text.replace("0_1:70", "70"), "utf-8"),
         (
             lambda text: text.replace("1_0:0.004;1_2:0.008;1_3:1", '"cx1_2: 8e-3, cx1_3: 1"'),
             "utf-8",
@@ -113,6 +113,12 @@ def test_no_table_ends_in_a_traceback(tmp_path_factory, start, length, put):
     path.write_text(TABLE[:start] + put + TABLE[start + length :], "utf-8")
     with contextlib.suppress(qbj.InputError):
         json.dumps(qbj.load_calibration(path).to_dict(), allow_nan=False)
+
+
+def test_an_ecr_keeps_its_direction(saved):
+    read = qbj.load_calibration(saved(TABLE.replace("CZ", "ECR").replace("1_2:0.008;", "")))
+    assert [(row.gate, row.target) for row in read.couplers] == [("ecr", None), ("ecr", 1)]
+    assert qbj.load_calibration(read.to_dict()) == read
 
 
 def test_an_unknown_figure_places_circuits_and_predicts_nothing(saved, tmp_path):

@@ -1,8 +1,8 @@
 """Finds a place on the chip for every register, and for the copies that control them.
 
-On most chips a qubit has few neighbours, so each strategy qubit starts a *spine* of copies, and each of
-its owner's registers is a line that hangs from the spine. A chip too thin for that gets all of
-them in one long row, and one whose qubits have many neighbours needs one copy at most.
+On most chips a qubit has few neighbours, so each strategy qubit starts a *spine* of copies, and
+each of its owner's registers is a line that hangs from the spine. A chip too thin for that gets all
+of them in one long row, and one whose qubits have many neighbours needs one copy at most.
 """
 
 import dataclasses

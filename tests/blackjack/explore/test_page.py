@@ -29,7 +29,7 @@ PLAY = """([move, hands]) => Array.from({ length: hands }, () => {
   const hand = {
     deal, player: cards("player"), dealer: cards("dealer"), verdict: text("verdict"),
     bits: text("player-bit")[0] + text("dealer-bit")[0], account: text("account"),
-    shot: document.querySelector("#account code").textContent,
+    shot: document.querySelector("#account code")?.textContent,
   };
   document.getElementById("next").click();
   return hand;
@@ -158,6 +158,14 @@ def test_hands_are_shots_of_the_compiled_circuit_under_noise(visit):
     cells = [key for key, count in expected.items() if count > 1e-6]
     assert sum(seen[deal, void] for deal, void in cells if void) > 10
     assert chisquare(*([counts[key] for key in cells] for counts in (seen, expected))).pvalue > 0.01
+
+
+def test_an_illegal_shot_that_is_not_listed_still_comes(visit, monkeypatch):
+    monkeypatch.setattr("qbj.blackjack.explore.shots.MAX_STRINGS", 0)
+    made = qbj.explore(qbj.Rules(deck=(0, 1, 7)), device="line:6", depolarize=0.5, seed=1)
+    hands = visit(made.html, "#device=line:6").evaluate(PLAY, ["X", 20])
+    void = {hand["account"] for hand in hands if hand["verdict"] == "Illegal shot: void"}
+    assert void == {"Noise gave bits that no round can end with."}
 
 
 @pytest.mark.parametrize("device", ["ideal", "willow_pink"])

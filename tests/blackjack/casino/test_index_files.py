@@ -88,6 +88,7 @@ def test_a_column_that_is_not_used_is_named(saved, caplog):
         (HEADER + "16,10,0,stand\n16,T,1,stand", "another index in line 2"),
         (HEADER + "16,10,1.5,stand", "whole number"),
         (HEADER + "16,10,1 to 3,stand", "not an index"),
+        (HEADER + "13,2,1-,stand", "could mean -1"),
         (HEADER + "16,10,,stand", "The index is missing"),
         (HEADER + "16,10,0,split", "is no pair"),
         (HEADER + "TT,5,5,Y", "not an action"),

@@ -57,7 +57,7 @@ _SIDES = (
     (r">", 1, "above"),
     (r"<", -1, "below"),
 )
-_INDEX = re.compile(r"(?:tc|rc|true count|count)?(.*?)([+-]?\d[\d.]*)(.*)")
+_INDEX = re.compile(r"(?:tc|rc|true count|count)?(.*?)([+-]?\d[\d.]*(?:e[+-]\d+)?)(.*)")
 _AGAINST = re.compile(r"(.+?) ?(?:vs?\.?|versus|against) ?(\w+)")
 _ACTIONS = {letter.lower(): action for action, letter in ACTION_LETTERS.items()}
 # A double, a split and a surrender come before a hit or a stand, so a row that gives one up is read
@@ -116,6 +116,8 @@ def _read_file(path: Path, rules: Rules, basic: TotalStrategy) -> IndexList:
             reader.read(line)
         except InputError as error:
             raise InputError(f"In {line.place} of {name}: {str(error).rstrip('.')}.") from None
+    if not (reader.plays or reader.insurance):
+        notice(f"There are no plays in {name}.")
     if reader.unread:
         notice(f"These columns of {name} are not used: {', '.join(map(shown, reader.unread))}.")
     return IndexList(list(reader.plays), reader.insurance)
@@ -268,6 +270,8 @@ def _threshold(index: str, direction: str) -> tuple[Threshold, bool]:
     match = _INDEX.fullmatch(re.sub(r"(?<=[+-]) (?=\d)", "", plain(index)))
     before, number, after = match.groups() if match else ("", index, "")
     count = read_count("The index", number)
+    if after.strip() == "-" and count and number[0].isdigit():
+        raise InputError(f"{shown(index)} could mean -{count}, or '{count} or below'. Write which")
     sides = set()
     for word in filter(None, map(str.strip, (before, after, plain(direction)))):
         side = next((side for side in _SIDES if re.fullmatch(side[0], word)), None)

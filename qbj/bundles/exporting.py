@@ -184,9 +184,16 @@ def name_to_top_up(name: str | None, folder: Folder) -> str:
 
 def archive_of(folder: Path) -> Archive:
     """Returns the runs that earlier exports planned, whose circuits a further one goes on with."""
-    records = [record for export in reversed(read_exports(folder)) for record in export.records]
+    exports = read_exports(folder)[::-1]
+    records = [record for export in exports for record in export.records]
     runs, setups = ({r["id"]: r for r in records if r["kind"] == k} for k in ("run", "setup"))
-    return Archive(folder, list(runs.values()), setups)
+
+    def first_tasks(run: str) -> list[Record]:
+        headings = {task.id: task.heading for export in exports for task in export.tasks}
+        point = next(r for r in records if r["kind"] == "point" and r["run"] == run)
+        return [headings[case["tasks"][0]] for case in point["deals"]]
+
+    return Archive(folder, list(runs.values()), setups, first_tasks)
 
 
 def check_manifest_is_ours(folder: Path) -> None:

@@ -25,6 +25,7 @@ class SweptGame(ListedGame):
     """
 
     shares_shots = True
+    has_compiled_values = True
 
     def __init__(self, game: Game, places: Mapping[cirq.Qid, cirq.Qid] | None = None) -> None:
         super().__init__(game, places)

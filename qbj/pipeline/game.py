@@ -62,6 +62,9 @@ class Playable(abc.ABC):
     move_fields: ClassVar[Sequence[str]] = ()
     """The fields of the summary that decide the values of symbols, and no circuit."""
 
+    has_compiled_values: ClassVar[bool] = False
+    """Whether the compiler decides the values of every symbol that its points do not set."""
+
     is_raw: ClassVar[bool] = False
     """Whether its score means something only if the shots are not corrected."""
 

@@ -6,7 +6,7 @@ its circuit, so compiling anew would have every shot paid for again.
 
 import dataclasses
 import functools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING, Any
 
@@ -49,16 +49,26 @@ class Archive:
     Attributes:
         runs: Their records, the latest first.
         setups: The records of their setups, by id.
+        first_tasks: Gives each case's task at a run's first point, as far as its fields are known.
     """
 
     path: Path
     runs: Sequence[Record]
     setups: Mapping[str, Record]
+    first_tasks: Callable[[str], Sequence[Record | None]]
 
     @classmethod
     def of(cls, folder: Folder) -> "Archive":
         latest_first = sorted(folder.runs, key=folder.last_files.__getitem__, reverse=True)
-        return cls(folder.path, [folder.runs[name] for name in latest_first], folder.setups)
+        runs = [folder.runs[name] for name in latest_first]
+
+        def first_tasks(run: str) -> list[Record | None]:
+            point: Record = next(folder.read([*folder.points[run].values()][:1]), {"deals": []})
+            tasks = (case["tasks"][0] for case in point["deals"])
+            places = (folder.batches(task, False) or folder.batches(task, True) for task in tasks)
+            return [next(folder.read(own[:1]), None) for own in places]
+
+        return cls(folder.path, runs, folder.setups, first_tasks)
 
     def as_named(self, processor: Processor) -> Processor:
         """Gives a file of edges the path that it had when the folder's runs were made on it."""
@@ -86,6 +96,8 @@ class Archive:
             except LostFileError as error:
                 lost.append((run, error))
                 continue
+            if game.has_compiled_values:
+                setups = _with_values(setups, self.first_tasks(run["id"]), points)
             if _are_of(run, setups) and (not game.own_circuits or _play(setups, terms)):
                 if game.own_circuits and "design" not in run:
                     notice_once(
@@ -187,6 +199,17 @@ def _differences(run: Record, summary: Mapping[str, Any]) -> set[str]:
     return {name for name in names if not agree(run.get(name), summary.get(name))}
 
 
+def _with_values(
+    setups: Sequence[Setup], tasks: Sequence[Record | None], points: Points
+) -> list[Setup]:
+    """Gives each case the values with which it ran, but for those that the points set."""
+    values: list[Record] = [task["params"] if task else {} for task in tasks] or [{}] * len(setups)
+    return [
+        dataclasses.replace(setup, values={n: own[n] for n in own if n not in points.columns})
+        for setup, own in zip(setups, values, strict=False)
+    ]
+
+
 def _are_of(run: Record, setups: Sequence[Setup]) -> bool:
     """Whether some setups have a run's cases, circuits and noise."""
     return [setup.id(PLAIN) for setup in setups] == [names[0] for names in run["setups"]]
@@ -194,7 +217,7 @@ def _are_of(run: Record, setups: Sequence[Setup]) -> bool:
 
 def _play(setups: Sequence[Setup], terms: Sequence[Term]) -> bool:
     """Whether circuits give, without noise, what the game's own do."""
-    for setup, term in zip(setups, terms, strict=True):
+    for setup, term in zip(setups, map(Setup.with_values, setups, terms), strict=True):
         model = setup.programs[PLAIN].model
         if not cirq.parameter_names(model.circuit) <= term.parameters.keys():
             return False

@@ -7,11 +7,12 @@ from typing import Any, TypeAlias, TypeVar
 
 import cachetools
 import cirq
+import numpy as np
 
 from qbj.compilers.transforming import Transformer, transformed
 from qbj.devices.processors import Processor
 from qbj.mitigation.extrapolation import Folding
-from qbj.pipeline.game import Playable
+from qbj.pipeline.game import Playable, Term
 from qbj.pipeline.model import DeviceModel, ignores_angles
 from qbj.pipeline.tasks import Program
 from qbj.readouts.scoring import ScoringReadout
@@ -37,12 +38,20 @@ class Setup:
         identity: What the game says of the case.
         programs: The program of its own circuit, under `PLAIN`, and of each variant.
         compiled: Its circuit as the compiler wrote it, before any transformer.
+        values: What an earlier compiler gave the symbols that it added, in place of today's.
     """
 
     identity: Mapping[str, Any]
     readout: ScoringReadout
     programs: Mapping[str, Program]
     compiled: DeviceModel | None = None
+    values: Mapping[str, float] = dataclasses.field(default_factory=dict)
+
+    def with_values(self, term: Term) -> Term:
+        if not self.values:
+            return term
+        own = {name: np.full(len(term.weight), value) for name, value in self.values.items()}
+        return dataclasses.replace(term, parameters={**term.parameters, **own})
 
     def content(self, variant: str) -> dict[str, Any]:
         """Returns what `id` is a hash of. Unless the program is shared, that is the program's."""

@@ -36,7 +36,7 @@ class Sheet:
 
 
 def plan_sheet(game: Playable, setups: Sequence[Setup], points: Points, shots: int | None) -> Sheet:
-    terms = list(game.terms(points))
+    terms = list(map(Setup.with_values, setups, game.terms(points)))
     tasks, rows = tasks_for(setups, terms, shots)
     routed = [term.ideal for term in terms]
     noiseless = functools.cache(lambda program: program.model.routed(tasks[program].parameters))

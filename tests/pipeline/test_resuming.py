@@ -8,6 +8,7 @@ import pytest
 
 import qbj
 from qbj.blackjack.comparison.game import Blackjack
+from qbj.compilers import templates
 from qbj.games.ewl.play import EwlPlay
 from qbj.games.listed import ListedGame
 from qbj.games.swept import SweptGame
@@ -121,6 +122,16 @@ def test_a_file_of_edges_may_move(tmp_path):
         return qbj.play(bell(), device=path, out=tmp_path).computed
 
     assert [computed("a", "0 1"), computed("b", "0 1"), computed("c", "0 1\n1 2")] == [1, 0, 1]
+
+
+def test_an_export_keeps_the_angles_that_its_compiler_chose(tmp_path, monkeypatch):
+    def files():
+        bundle = qbj.export_circuits(game="chsh", out=tmp_path, shots=5, device="line:2")
+        return [each.file for each in bundle.circuits]
+
+    before, exponents = files(), templates._exponents
+    monkeypatch.setattr(templates, "_exponents", lambda matrix: [e + 2 for e in exponents(matrix)])
+    assert files() == before
 
 
 def test_an_export_goes_on_with_its_circuits(tmp_path, upgrade, cli):

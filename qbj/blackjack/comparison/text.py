@@ -1,5 +1,6 @@
 """A comparison's figures as people read them, in a terminal or on a page."""
 
+import math
 from collections.abc import Sequence
 
 from qbj.blackjack.comparison.gains import FALSE_CLAIM_CHANCE
@@ -15,8 +16,8 @@ _COLUMNS = (
 )
 _ERRORS = ("noisy_stderr", "stderr", "gain_stderr", "tvd_floor", "deal_error_floor")
 _WITNESS_BOUND = 0.5
-# Coins that come this close to the ideal value pass for cards.
-_AS_GOOD = 0.01
+# Coins that come within this share of the ideal value pass for cards.
+_AS_GOOD = 0.02
 
 
 def points_table(points: Sequence[ComparePoint]) -> TextTable:
@@ -57,7 +58,7 @@ def headline(point: ComparePoint) -> list[str]:
             f"Mitigated: {with_error(point.mitigated, point.stderr)}; perfect strategy bits with "
             f"coins for cards would give {point.coin_cards:+.4f}"
         )
-        if abs(point.coin_cards - point.ideal) < _AS_GOOD:
+        if math.isclose(point.coin_cards, point.ideal, rel_tol=_AS_GOOD, abs_tol=_AS_GOOD**2):
             lines.append("So the mitigated figure tests the two strategy qubits, not the cards.")
     return lines
 

@@ -52,6 +52,19 @@ def command() -> None:
     )
 
 
+def first() -> None:
+    imports = "-c", "import cirq, cirq_google, qsimcirq"
+    before = run_python(*imports)
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ.update(QBJ_CACHE_DIR=folder, NUMBA_CACHE_DIR=folder)
+        used = run_python("-m", "qbj", "compare")
+    unit = (before.cpu_seconds + run_python(*imports).cpu_seconds) / 2
+    print(
+        f"qbj compare, with no kernel or circuit cached: {used.cpu_seconds / unit:.1f} imports of "
+        f"{unit:.1f} s, on {used.cpu_seconds / used.wall_seconds:.1f} cores"
+    )
+
+
 def interruption() -> None:
     with tempfile.TemporaryDirectory() as folder:
         process = subprocess.Popen(
@@ -95,7 +108,7 @@ def twirling() -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (speed, command, interruption, twirling)}
+    parts = {part.__name__: part for part in (speed, command, first, interruption, twirling)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=list(parts))
     parts[parser.parse_args().part]()

@@ -33,7 +33,7 @@ def read_backend_properties(document: Mapping[str, Any], name: str) -> Calibrati
     def figures(entries: list[Mapping[str, Any]]) -> Figures:
         found = {}
         for entry in entries:
-            key, unit = entry["name"], entry.get("unit", "")
+            key, unit = entry["name"], str(entry.get("unit")).strip().lower()
             if key in TIMES and unit not in NANOSECONDS:
                 raise InputError(f"{name} gives {key} in the unknown unit {shown(unit)}.")
             if key in TIMES + _CHANCES and entry["value"] is not None:

@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -46,7 +47,7 @@ _Columns = dict[tuple[str, str], list[_Column]]
 
 def read_table(text: str, path: str, name: str) -> Calibration | None:
     """Returns None if the text has no such table's headings."""
-    lines = text.split("\n")
+    lines = unicodedata.normalize("NFKC", text).split("\n")
     found = (
         (len(_columns(line, separator)), start, separator)
         for start, line in enumerate(lines[:_TITLE_LINES])
@@ -86,7 +87,7 @@ def read_table(text: str, path: str, name: str) -> Calibration | None:
                     natives[site] = _native(column.heading.lower())
                 figures = qubits[qubit] if part == "qubit" else gates[part, site]
                 if value not in _BLANKS:
-                    value = value.replace(",", ".") if has_commas else value
+                    value = _with_point(value) if has_commas else value
                     figures[key] = _figure(value, key, column.unit, at)
     whole = _with_shared_lengths(gates).items()
     return ibm_calibration(name, qubits, {(natives.get(at, g), at): f for (g, at), f in whole})
@@ -123,6 +124,11 @@ def _check(columns: _Columns, path: str) -> None:
             raise InputError(
                 f"The column {shown(own[0].heading)} of {path!r} needs a unit, such as (us)."
             )
+
+
+def _with_point(number: str) -> str:
+    """Rewrites a number such as 1.560,5."""
+    return re.sub(r"(?<=\d)(?<!\b0)[. ](?=\d{3}\b)", "", number).replace(",", ".")
 
 
 def _native(heading: str) -> str:

@@ -45,6 +45,8 @@ def read_edges(text: str, path: str) -> nx.Graph:
     """Reads a coupler from each line: two qubit numbers, or two (row, column) pairs."""
     if len(text) > MAX_FILE_BYTES:
         raise InputError(f"The edges in {path!r} are over 1 MB, the largest size accepted.")
+    if re.fullmatch(r"\[\s*[\[(].*", text.strip()) and _listed_edges(text) is None:
+        raise InputError(f"The list in {path!r} is damaged. Write it as [[0, 1], [1, 2]].")
     rows = [row for row in _rows(text.lower()) if row[2]]
     first = next(
         (i for i, row in enumerate(rows) if not _is_heading(row[2], rows[-1][2])), len(rows)

@@ -74,6 +74,7 @@ def with_semicolons(text):
         (lambda text: text.replace(",", "\t").replace("(us)", "[µs]"), "utf-16"),
         (lambda text: text.replace("(us)", "(µs)").replace("\n", "\r\n"), "cp1252"),
         (with_semicolons, "utf-8"),
+        (lambda text: text.replace("(us)", "\uff08us\uff09"), "utf-8"),
         (lambda text: text.replace("1_0:", "0:").replace("1_2:", "2:"), "utf-8"),
         (lambda text: text.replace("0_1:70", "70"), "utf-8"),
         (
@@ -113,6 +114,11 @@ def test_no_table_ends_in_a_traceback(tmp_path_factory, start, length, put):
     path.write_text(TABLE[:start] + put + TABLE[start + length :], "utf-8")
     with contextlib.suppress(qbj.InputError):
         json.dumps(qbj.load_calibration(path).to_dict(), allow_nan=False)
+
+
+def test_beside_decimal_commas_a_point_marks_thousands(saved):
+    text = with_semicolons(TABLE).replace('"100"', '"1.100"')
+    assert qbj.load_calibration(saved(text)).qubits[0].t1_us == 1100
 
 
 def test_an_ecr_keeps_its_direction(saved):

@@ -53,6 +53,7 @@ def test_grid_qubits(tmp_path, text):
         ("1 1", "to itself"),
         ("0 1\n0 1 0 2", "one style"),
         ("0 1 1 2", "may be two edges"),
+        ("[[0, 1], [0, 2]", "list .* is damaged"),
         ("title", "0 qubits"),
         ("", "0 qubits"),
     ],

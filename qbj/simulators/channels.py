@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import cirq
 import numpy as np
 
+from qbj.circuits.dynamic import unrolled
 from qbj.simulators import measurements, noise_models
 from qbj.support.errors import InputError, shown
 
@@ -62,7 +63,7 @@ def noisy_operations(
         passes noise on to a later measurement, is stood in for by a copy.
     """
     model = noise_models.as_noise_model(noise)
-    clean = noise_models.with_safe_keys(measurements.unrolled(circuit), model)
+    clean = noise_models.with_safe_keys(unrolled(circuit), model)
     terminal = measurements.terminal_measurements(clean)
     noisy = noise_models.with_noise(clean, model)
     return measurements.defer(list(measurements.plain_operations(noisy)), terminal)

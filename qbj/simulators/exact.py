@@ -5,11 +5,15 @@ from collections.abc import Sequence
 import cirq
 import numpy as np
 
-from qbj.devices.noise_models import calibration_of, simplest_form
+from qbj.circuits.dynamic import bare_operations, is_block, unrolled
+from qbj.circuits.measurements import Measurements
 from qbj.simulators import backend, noise_models
 from qbj.simulators.density import MAX_TABLE_BITS, OutcomeMap, as_table, noisy_outcomes
-from qbj.simulators.distributions import every_string
-from qbj.simulators.measurements import terminal_measurements, unrolled
+from qbj.simulators.distributions import as_distribution, every_string
+from qbj.simulators.dynamic.branches import exact_chances
+from qbj.simulators.dynamic.mixed import MixedStates
+from qbj.simulators.dynamic.steps import MAX_OWN_PASSES, DynamicNoise, endless_loop
+from qbj.simulators.measurements import terminal_measurements
 from qbj.simulators.random_state import Seed, random_state
 from qbj.simulators.transfer import TransferMatrices
 from qbj.support.errors import InputError, shown, whole_number
@@ -17,16 +21,22 @@ from qbj.support.seeds import MAX_SHOTS
 
 # While a shot is drawn it holds a uniform number and an index, besides its bits.
 _BYTES_PER_DRAW = 16
+# The chance of a loop's not ending that is taken for none.
+_UNENDED = 1e-9
 
 
 class ExactNoiseSimulator(cirq.Sampler):
-    """Computes the exact distribution of a noisy circuit's terminal measurements, and samples it.
+    """Computes the exact distribution of a noisy circuit's measurements, and samples it.
 
     The density matrix is evolved once, however many shots are asked for. A circuit may have
     several or repeated keys, unmeasured qubits, invert masks, confusion maps, channels and
     subcircuits. Symbols are resolved and subcircuits unrolled before the noise is added. A qubit
     is in the state only from its first gate to its last, so any circuit of 12 qubits fits, and a
     thin one of hundreds. Probabilities are good to about 10⁻⁶.
+
+    A dynamic circuit, with gates after a measurement, resets, classical control or `repeat_until`,
+    has a density matrix for each result so far. It may have n ≤ 10 qubits and measure 24 − 2n bits
+    before its end. Of a key that a loop measures, only the last record is kept.
 
     Args:
         noise: A `cirq.NoiseModel`, a one-qubit channel for every qubit after every moment, or None.
@@ -48,7 +58,6 @@ class ExactNoiseSimulator(cirq.Sampler):
 
     def __init__(self, noise: cirq.NOISE_MODEL_LIKE = None, seed: Seed = None) -> None:
         self._noise = noise_models.as_noise_model(noise)
-        self._calibration = calibration_of(simplest_form(self._noise))
         self._random_state = random_state(seed)
 
     @property
@@ -62,7 +71,7 @@ class ExactNoiseSimulator(cirq.Sampler):
         """Returns the probability of each string of reported bits.
 
         Args:
-            circuit: A circuit whose measurements are terminal.
+            circuit: The circuit.
             param_resolver: Values for its symbols.
 
         Returns:
@@ -70,10 +79,10 @@ class ExactNoiseSimulator(cirq.Sampler):
             then as the operations and their qubits are listed.
 
         Raises:
-            InputError: For a circuit with no measurement, a mid-circuit measurement, classical
-                control, a qudit, a symbol with no value, a qubit that the noise model does not
-                know, a gate that a device's model gives no error, too many qubits alive at once,
-                or more than 24 measured bits.
+            InputError: For a circuit with no measurement, a qudit, a symbol with no value, a
+                qubit that the noise model does not know, a gate that a device's model gives no
+                error, too many qubits alive at once, a loop that does not end, or more than 24
+                measured bits.
 
         Example:
             >>> import cirq, qbj, sympy
@@ -84,13 +93,16 @@ class ExactNoiseSimulator(cirq.Sampler):
             [0.6, 0.4]
         """
         resolved = _resolved(circuit, param_resolver)
-        width = sum(len(op.qubits) for op in terminal_measurements(resolved))
+        width = sum(len(op.qubits) for op in _measurements(resolved))
         if width > MAX_TABLE_BITS:
             raise InputError(
                 f"Too many bits to list every probability: {width} are measured, and the limit is "
                 f"{MAX_TABLE_BITS}. Measure fewer, or take shots with run()."
             )
-        return as_table(self._outcomes(resolved))
+        if not _has_branches(resolved):
+            return as_table(self._outcomes(resolved))
+        bits, chances = self._branches(resolved)
+        return np.bincount(bits @ (1 << np.arange(width)[::-1]), chances, 2**width)
 
     def run_sweep(
         self, program: cirq.AbstractCircuit, params: cirq.Sweepable, repetitions: int = 1
@@ -98,7 +110,7 @@ class ExactNoiseSimulator(cirq.Sampler):
         """Samples a circuit at each point of a sweep. `run`, `sample` and `run_batch` call this.
 
         Args:
-            program: A circuit whose measurements are terminal.
+            program: The circuit.
             params: The points.
             repetitions: The number of shots at each point.
 
@@ -124,12 +136,21 @@ class ExactNoiseSimulator(cirq.Sampler):
         ]
 
     def _outcomes(self, circuit: cirq.Circuit) -> OutcomeMap:
-        if self._calibration is not None:
-            noise_models.check_calibrated(circuit.all_operations(), self._calibration)
+        noise_models.check_calibrated(circuit.all_operations(), self._noise)
         return noisy_outcomes(circuit, self._noise)
 
+    def _branches(self, circuit: cirq.Circuit) -> tuple[np.ndarray, np.ndarray]:
+        """Returns the strings that a dynamic circuit can give, and their chances."""
+        noise_models.check_calibrated(bare_operations(circuit), self._noise)
+        qubits, measurements = tuple(sorted(circuit.all_qubits())), Measurements.every(circuit)
+        start, steps = MixedStates.zero(qubits), DynamicNoise(self._noise, qubits).steps(circuit)
+        bits, chances = exact_chances(steps, start, measurements, MAX_OWN_PASSES)
+        if measurements.has_loop and chances @ bits[:, -1] > _UNENDED:
+            raise endless_loop()
+        return bits[:, : len(measurements.qubits)], as_distribution(chances)
+
     def _records(self, circuit: cirq.Circuit, shots: int) -> dict[str, np.ndarray]:
-        measurements = terminal_measurements(circuit)
+        measurements = _measurements(circuit)
         positions = _bit_positions(measurements)
         width = sum(len(op.qubits) for op in measurements)
         backend.require_bytes(
@@ -137,8 +158,12 @@ class ExactNoiseSimulator(cirq.Sampler):
             f"Too many shots for memory: drawing {shots:,}",
             "Ask for fewer repetitions, or use probabilities().",
         )
-        bits = self._draw(self._outcomes(circuit), width, shots).view(np.int8)
-        return {key: bits.take(at, axis=1) for key, at in positions.items()}
+        if _has_branches(circuit):
+            strings, chances = self._branches(circuit)
+            bits = strings[self._random_state.choice(len(strings), size=shots, p=chances)]
+        else:
+            bits = self._draw(self._outcomes(circuit), width, shots)
+        return {key: bits.view(np.int8).take(at, axis=1) for key, at in positions.items()}
 
     def _draw(self, outcomes: OutcomeMap, width: int, shots: int) -> np.ndarray:
         if isinstance(outcomes, TransferMatrices):
@@ -162,6 +187,25 @@ def _resolved(
     if names := sorted(cirq.parameter_names(resolved)):
         raise InputError(f"The circuit's symbols need values: {', '.join(names)}.")
     return unrolled(resolved)
+
+
+def _has_branches(circuit: cirq.Circuit) -> bool:
+    """Whether a circuit needs more than channels, such as resets, and terminal measurements."""
+    measured: set[cirq.Qid] = set()
+    for op in circuit.all_operations():
+        if op.gate is None and (cirq.control_keys(op) or is_block(op)):
+            return True
+        if cirq.is_measurement(op):
+            measured.update(op.qubits)
+        elif not measured.isdisjoint(op.qubits):
+            return True
+    return False
+
+
+def _measurements(circuit: cirq.Circuit) -> Sequence[cirq.Operation]:
+    if _has_branches(circuit):
+        return Measurements.every(circuit).operations
+    return terminal_measurements(circuit)
 
 
 def _bit_positions(measurements: Sequence[cirq.Operation]) -> dict[str, list[list[int]]]:

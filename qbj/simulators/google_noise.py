@@ -40,12 +40,13 @@ def _names_its_qubits(part: cirq.NoiseModel) -> bool:
     return all(identifier.qubits for identifier in part.ops_added)
 
 
-def noisy_operations(circuit: cirq.Circuit, noise: cirq.NoiseModel) -> Iterator[cirq.Operation]:
+def noisy_operations(
+    circuit: cirq.Circuit, noise: cirq.NoiseModel, qubits: Sequence[cirq.Qid] = ()
+) -> Iterator[cirq.Operation]:
     """Yields the operations of `circuit.with_noise(noise)`, if that is supported."""
     model = cast(cirq_google.NoiseModelFromGoogleNoiseProperties, noise)
     thermal, *others = model.noise_models
-    qubits = sorted(circuit.all_qubits())
-    decay = _Decay(thermal, qubits)
+    decay = _Decay(thermal, qubits or sorted(circuit.all_qubits()))
     parts = [_Insertions(cast(cirq.devices.InsertionNoiseModel, other)) for other in others]
     for moment in circuit:
         gates, measurements = [], []

@@ -8,10 +8,8 @@ from typing import cast
 import cirq
 import numpy as np
 
-from qbj.circuits.subcircuits import check_unrolled_size
+from qbj.circuits.dynamic import is_subcircuit, unrolled
 from qbj.support.errors import InputError, shown
-
-_ANOTHER_SIMULATOR = "Use cirq.DensityMatrixSimulator, or qbj.SparseSimulator if there is no noise."
 
 
 class Confusion(cirq.Gate):
@@ -37,46 +35,9 @@ class Confusion(cirq.Gate):
         return f"a confusion matrix on {self.num_qubits()} qubits"
 
 
-def unrolled(circuit: cirq.AbstractCircuit) -> cirq.Circuit:
-    """Writes out subcircuits. Unlike Cirq's pass, it keeps empty moments, in which noise acts."""
-    if not any(map(_is_subcircuit, circuit.all_operations())):
-        return circuit.unfreeze(copy=False)
-    check_unrolled_size(circuit)
-    moments: list[cirq.Moment] = []
-    for moment in circuit:
-        if any(map(_is_subcircuit, moment)):
-            moments += cirq.Circuit.zip(*map(_as_circuit, moment)).moments or [cirq.Moment()]
-        else:
-            moments.append(moment)
-    return cirq.Circuit.from_moments(*moments)
-
-
-def _as_circuit(op: cirq.Operation) -> cirq.Circuit:
-    inner = op.untagged
-    if not isinstance(inner, cirq.CircuitOperation):
-        return cirq.Circuit(op)
-    if inner.repeat_until is not None:
-        raise InputError(
-            "A repeat_until loop is classical control, which exact noise cannot follow. "
-            + _ANOTHER_SIMULATOR
-        )
-    return unrolled(inner.mapped_circuit())
-
-
 def terminal_measurements(circuit: cirq.Circuit) -> list[cirq.Operation]:
-    """Returns an unrolled circuit's measurements in order. Only another may follow one."""
-    measurements: list[cirq.Operation] = []
-    measured: set[cirq.Qid] = set()
-    for op in circuit.all_operations():
-        parts = [part for part in plain_operations([op]) if _is_measurement(part)]
-        if parts:
-            measurements += parts
-            measured.update(op.qubits)
-        elif not measured.isdisjoint(op.qubits):
-            raise InputError(
-                f"{shown(op)} acts on a qubit that has been measured, and exact noise takes no "
-                f"mid-circuit measurement. {_ANOTHER_SIMULATOR}"
-            )
+    """Returns the measurements, in order, of an unrolled circuit that is not dynamic."""
+    measurements = list(filter(_is_measurement, plain_operations(circuit.all_operations())))
     if not measurements:
         raise InputError("The circuit has no measurement. End it with cirq.measure.")
     return measurements
@@ -88,13 +49,10 @@ def plain_operations(operations: Iterable[cirq.Operation]) -> Iterator[cirq.Oper
         for qubit in op.qubits:
             if qubit.dimension != 2:
                 raise InputError(f"Exact noise takes qubits only, not the qudit {shown(qubit)}.")
-        if _is_subcircuit(op):
-            yield from plain_operations(_as_circuit(op).all_operations())
+        if is_subcircuit(op):
+            yield from plain_operations(unrolled(cirq.Circuit(op)).all_operations())
         elif op.gate is None and cirq.control_keys(op):
-            raise InputError(
-                f"{shown(op)} has classical control, which exact noise cannot follow. "
-                + _ANOTHER_SIMULATOR
-            )
+            raise InputError(f"The noise model adds classical control, in {shown(op)}.")
         elif _is_measurement(op) or not cirq.is_measurement(op.gate or op):
             yield op
         elif (parts := cirq.decompose_once(op, None)) is not None:
@@ -177,10 +135,6 @@ def _reporting(measurement: cirq.Operation) -> Iterator[cirq.Operation]:
         labels = np.arange(size) ^ cirq.big_endian_bits_to_int(mask[at] for at in positions)
         qubits = [measurement.qubits[at] for at in positions]
         yield Confusion(matrix[np.ix_(labels, labels)]).on(*qubits)
-
-
-def _is_subcircuit(op: cirq.Operation) -> bool:
-    return op.gate is None and isinstance(op.untagged, cirq.CircuitOperation)
 
 
 def _is_measurement(op: cirq.Operation) -> bool:

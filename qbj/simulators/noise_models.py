@@ -2,13 +2,12 @@
 
 import collections
 import itertools
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import cirq
 from cirq.devices.noise_utils import PHYSICAL_GATE_TAG
 
-from qbj.devices.calibration import Calibration
-from qbj.devices.noise_models import calibration_of
+from qbj.devices.noise_models import calibration_of, simplest_form
 from qbj.simulators import google_noise
 from qbj.support.errors import InputError, shown
 
@@ -26,22 +25,27 @@ def as_noise_model(noise: cirq.NOISE_MODEL_LIKE) -> cirq.NoiseModel:
         ) from None
 
 
-def with_noise(circuit: cirq.Circuit, noise: cirq.NoiseModel) -> list[cirq.Operation]:
-    """Lists the operations of `circuit.with_noise(noise)`, or names a qubit that it cannot take."""
+def with_noise(
+    circuit: cirq.Circuit, noise: cirq.NoiseModel, qubits: Sequence[cirq.Qid] = ()
+) -> list[cirq.Operation]:
+    """Lists the operations of `circuit.with_noise(noise)`, or names a qubit that it cannot take.
+
+    If the circuit is part of a larger one, `qubits` are all of that one's.
+    """
     if noise is cirq.NO_NOISE:
         return list(circuit.all_operations())
-    calibration = calibration_of(noise)
+    calibration, qubits = calibration_of(noise), qubits or sorted(circuit.all_qubits())
     known = calibration and {qubit for qubit, each in calibration.qubits.items() if each.t1_ns}
-    if known and (strangers := circuit.all_qubits() - known):
+    if known and (strangers := set(qubits) - known):
         raise _unknown_qubit(min(strangers))
     try:
         if google_noise.is_supported(circuit, noise):
-            return list(google_noise.noisy_operations(circuit, noise))
+            return list(google_noise.noisy_operations(circuit, noise, qubits))
         if calibration and known:  # Cirq's model scans every figure for every operation.
-            noise = calibration.restricted(circuit.all_qubits()).noise_model()
+            noise = calibration.restricted(qubits).noise_model()
         if _needs_physical_tags(noise):
             circuit = _as_physical(circuit)
-        return list(circuit.with_noise(noise).all_operations())
+        return list(cirq.flatten_to_ops(noise.noisy_moments(circuit, qubits)))
     except KeyError as error:
         if error.args and isinstance(error.args[0], cirq.Qid):
             raise _unknown_qubit(error.args[0]) from error
@@ -65,8 +69,10 @@ def with_safe_keys(circuit: cirq.Circuit, noise: cirq.NoiseModel) -> cirq.Circui
     return cirq.Circuit.from_moments(*(cirq.Moment(map(renamed, moment)) for moment in circuit))
 
 
-def check_calibrated(operations: Iterable[cirq.Operation], calibration: Calibration) -> None:
+def check_calibrated(operations: Iterable[cirq.Operation], noise: cirq.NoiseModel) -> None:
     """Refuses a gate that a calibration's model would leave perfect, unlike its other gates."""
+    if (calibration := calibration_of(simplest_form(noise))) is None:
+        return
     types = collections.defaultdict(list)
     for site, figures in calibration.gates.items():
         if figures.pauli_error is not None:

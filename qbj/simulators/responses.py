@@ -11,6 +11,7 @@ import cachetools
 import cirq
 import numpy as np
 
+from qbj.circuits.measurements import is_dynamic
 from qbj.circuits.symbolic import exponents_of
 from qbj.simulators.batched import BatchedCircuit, can_batch
 from qbj.simulators.channels import Channel, fuse, noisy_operations, other_qubits
@@ -21,11 +22,12 @@ from qbj.simulators.distributions import (
     TransferDistribution,
     as_distribution,
 )
+from qbj.simulators.dynamic.runs import DynamicRun
 from qbj.simulators.head import Head, Split, split_at_contact, split_head, symbolic_qubits
 from qbj.simulators.measurements import Confusion
 from qbj.simulators.pure import Amplitudes, dense_amplitudes, sparse_amplitudes
 from qbj.simulators.schedules import MAX_LISTED_BITS
-from qbj.simulators.sparse.simulator import MAX_AMPLITUDES
+from qbj.simulators.sparse.states import MAX_AMPLITUDES
 from qbj.simulators.transfer import TransferMatrices
 from qbj.support.points import Parameters, resolvers
 
@@ -48,6 +50,8 @@ class Response(Protocol):
 
 def ideal_response(circuit: cirq.AbstractCircuit) -> Response:
     """Returns a circuit's response without noise, from the quickest simulator that can take it."""
+    if is_dynamic(circuit):
+        return DynamicRun(circuit, cirq.NO_NOISE)
     operations, measured = noisy_operations(circuit.unfreeze(), cirq.NO_NOISE)
     split = split_head(operations)
     if split is None or not all(map(_is_unitary, operations)):

@@ -1,13 +1,17 @@
 """Flattens a circuit into the few instructions that the sparse simulator runs."""
 
 import dataclasses
+import functools
+import weakref
 from collections.abc import Iterable, Mapping
 from typing import TypeAlias
 
 import cirq
 import numpy as np
 
-from qbj.circuits.subcircuits import check_unrolled_size
+from qbj.circuits.dynamic import body_of, until_of
+from qbj.simulators.dynamic.steps import Branch, Loop, Step, Stretch
+from qbj.simulators.sparse.noise import Channel, Passage, passages
 from qbj.simulators.sparse.states import Unitary
 from qbj.support.errors import InputError, shown
 
@@ -30,6 +34,26 @@ class Reset:
 
 
 @dataclasses.dataclass(frozen=True)
+class Collapse:
+    """Measures some qubits, and records nothing."""
+
+    positions: tuple[int, ...]
+
+
+@dataclasses.dataclass(frozen=True)
+class Jump:
+    offset: int
+
+
+@dataclasses.dataclass(frozen=True)
+class Repeat:
+    """Ends a loop's body of some length, and goes back to its start unless `until` holds."""
+
+    until: cirq.Condition
+    length: int
+
+
+@dataclasses.dataclass(frozen=True)
 class JumpUnless:
     """Moves on by `offset` instructions, in place of one, unless every condition holds."""
 
@@ -37,7 +61,9 @@ class JumpUnless:
     offset: int
 
 
-Instruction: TypeAlias = Unitary | Measure | Reset | JumpUnless
+Instruction: TypeAlias = (
+    Unitary | Channel | Passage | Measure | Reset | Collapse | Jump | JumpUnless | Repeat
+)
 
 
 class Assembler:
@@ -46,15 +72,17 @@ class Assembler:
     def __init__(self, qubits: Iterable[cirq.Qid]) -> None:
         self.positions = {qubit: position for position, qubit in enumerate(qubits)}
         self._large_gates: dict[cirq.Operation, list[Instruction]] = {}
+        self._stretches = weakref.WeakKeyDictionary[Stretch, list[Passage | Unitary]]()
         for qubit in self.positions:
             if qubit.dimension != 2:
                 raise InputError(f"The sparse simulator takes qubits only, not {shown(qubit)}.")
 
-    def program(self, operations: Iterable[cirq.Operation]) -> list[Instruction]:
+    def program(self, steps: Iterable[Step]) -> list[Instruction]:
+        """Takes a circuit's operations, or its noisy steps, whose channels go into passages."""
         program: list[Instruction] = []
         earlier: list[Instruction] = []
-        for op in operations:
-            current = self.instructions(op)
+        for step in steps:
+            current = self._step(step)
             match earlier, current:
                 case [Reset(first)], [Reset(second)]:
                     program.pop()
@@ -62,6 +90,32 @@ class Assembler:
             program += current
             earlier = current
         return program
+
+    def stretch(self, stretch: Stretch) -> list[Passage | Unitary]:
+        if stretch not in self._stretches:
+            # A noise model may use one operation in every moment.
+            distinct = {id(op): op for op in stretch.operations}
+            known = {name: self.instructions(op) for name, op in distinct.items()}
+            parts = [part for op in stretch.operations for part in known[id(op)]]
+            gates = [part for part in parts if isinstance(part, Unitary | Channel)]
+            if len(gates) < len(parts):
+                raise InputError("With noise, a reset may not be part of a larger gate.")
+            self._stretches[stretch] = passages(gates, len(self.positions))
+        return self._stretches[stretch]
+
+    def _step(self, step: Step) -> list[Instruction]:
+        match step:
+            case Stretch():
+                return [*self.stretch(step)]
+            case Branch():
+                then, otherwise = self.program(step.then), self.program(step.otherwise)
+                then += [Jump(len(otherwise) + 1)] if otherwise else []
+                return [JumpUnless(step.conditions, len(then) + 1), *then, *otherwise]
+            case Loop():
+                body = self.program(step.body)
+                body[:0] = [Collapse(tuple(self.positions.values()))] if step.is_classical else []
+                return [*body, Repeat(step.until, len(body))]
+        return self.instructions(step)
 
     def instructions(self, op: cirq.Operation) -> list[Instruction]:
         op = op.untagged
@@ -89,14 +143,8 @@ class Assembler:
         return known
 
     def _subcircuit(self, op: cirq.CircuitOperation) -> list[Instruction]:
-        check_unrolled_size(op)
-        if op.repeat_until is None:
-            return self.program(op.mapped_circuit().all_operations())
-        body = self.program(op.replace(repeat_until=None).mapped_circuit().all_operations())
-        # Cirq has no public way to the condition with its keys mapped and scoped.
-        until = op._mapped_repeat_until
-        assert until is not None
-        return [*body, JumpUnless((until,), -len(body))]
+        body, until = self.program(body_of(op).all_operations()), until_of(op)
+        return body if until is None else [*body, Repeat(until, len(body))]
 
     def _gate(self, op: cirq.Operation, controls: Mapping[int, int]) -> list[Instruction]:
         """Keeps controls out of the matrices, so that their number costs nothing."""
@@ -130,16 +178,24 @@ class Assembler:
             return [instruction for part in parts for instruction in self._gate(part, controls)]
         if matrix is None and len(op.qubits) <= _LARGEST_MATRIX:
             matrix = cirq.unitary(op, None)
+        if matrix is None and not controls and cirq.has_kraus(op, allow_decompose=False):
+            return [Channel.of(op, self._of(op))]
         if matrix is None:
             raise InputError(
                 f"The sparse simulator cannot run {shown(op)}. Accepted: measurements, resets, "
-                f"unitaries on up to {_LARGEST_MATRIX} qubits with any controls, and what "
-                "decomposes into these without new qubits. Noise channels are not."
+                f"channels, unitaries on up to {_LARGEST_MATRIX} qubits with any controls, and "
+                "what decomposes into these without new qubits."
             )
         return [Unitary(matrix, self._of(op), controls)]
 
     def _of(self, op: cirq.Operation) -> tuple[int, ...]:
         return tuple(self.positions[qubit] for qubit in op.qubits)
+
+
+@functools.lru_cache(maxsize=4)
+def assembler_for(qubits: tuple[cirq.Qid, ...]) -> Assembler:
+    """Circuits on the same qubits share an assembler, and so what it has worked out."""
+    return Assembler(qubits)
 
 
 def _controlled_ry(

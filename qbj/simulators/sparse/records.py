@@ -1,6 +1,7 @@
 """What many shots have measured so far, and the conditions that read it."""
 
 import copy
+import functools
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -17,10 +18,10 @@ class Records:
 
     def __init__(self, shots: int) -> None:
         self._shots = shots
-        self._digits: dict[cirq.MeasurementKey, np.ndarray] = {}
-        self._counts: dict[cirq.MeasurementKey, np.ndarray] = {}
+        self._digits: dict[str, np.ndarray] = {}
+        self._counts: dict[str, np.ndarray] = {}
 
-    def add(self, key: cirq.MeasurementKey, shots: np.ndarray, digits: np.ndarray) -> None:
+    def add(self, key: str, shots: np.ndarray, digits: np.ndarray) -> None:
         width = digits.shape[1]
         if key not in self._digits:
             self._digits[key] = np.zeros((1, self._shots, width), dtype=np.uint8)
@@ -29,7 +30,7 @@ class Records:
         counts = self._counts[key][shots]
         if table.shape[2] != width:
             raise InputError(
-                f"The key {str(key)!r} measures {table.shape[2]} qubits and then {width}. "
+                f"The key {key!r} measures {table.shape[2]} qubits and then {width}. "
                 "Give the second measurement a key of its own."
             )
         if counts.max() == len(table):
@@ -40,30 +41,42 @@ class Records:
     def to_dict(self) -> dict[str, np.ndarray]:
         """As in Cirq's simulators, a shot that repeated a key less often is padded with zeros."""
         return {
-            str(key): table[: self._counts[key].max()].transpose(1, 0, 2)
+            key: table[: self._counts[key].max()].transpose(1, 0, 2)
             for key, table in self._digits.items()
         }
 
     def holds(self, condition: cirq.Condition, shots: np.ndarray) -> np.ndarray:
-        """Resolves a condition for some shots, once for each different thing that they read."""
         index = getattr(condition, "index", -1)
-        read = {key: self._read(key, index, shots) for key in condition.keys}
-        words = [word for digits in read.values() for word in _words(digits)]
-        groups, firsts = group_rows(words or [np.zeros(len(shots))])
-        view = _View({key: digits[firsts] for key, digits in read.items()})
-        answers = []
-        for view.row in range(len(firsts)):
-            answers.append(_resolve(condition, view))
-        return np.array(answers)[groups]
+        read = {key: self.read(str(key), index, shots) for key in condition.keys}
+        return holds(condition, read, len(shots))
 
-    def _read(self, key: cirq.MeasurementKey, index: int, shots: np.ndarray) -> np.ndarray:
+    def read(self, key: str, index: int, shots: np.ndarray | None = None) -> np.ndarray:
+        """Returns one record of a key for some shots, or all. A shot's own last one is at −1."""
+        shots = np.arange(self._shots) if shots is None else shots
         counts = self._counts[key][shots] if key in self._counts else np.zeros(1, dtype=int)
         if not -counts.min() <= index < counts.min():
-            raise InputError(
-                f"A condition reads the key {str(key)!r} at index {index} before that is measured. "
-                "Put the measurement first."
-            )
+            raise too_early(key, index)
         return self._digits[key][index % counts, shots]
+
+
+def holds(
+    condition: cirq.Condition, read: Mapping[cirq.MeasurementKey, np.ndarray], rows: int
+) -> np.ndarray:
+    """Resolves a condition for rows of its keys' bits, once for each different row."""
+    words = [word for digits in read.values() for word in _words(digits)]
+    groups, firsts = group_rows(words or [np.zeros(rows)])
+    view = _View({key: digits[firsts] for key, digits in read.items()})
+    answers = []
+    for view.row in range(len(firsts)):
+        answers.append(_resolve(condition, view))
+    return np.array(answers)[groups]
+
+
+def too_early(key: object, index: int) -> InputError:
+    return InputError(
+        f"A condition reads the key {str(key)!r} at index {index} before that is measured. "
+        "Put the measurement first."
+    )
 
 
 class _View(cirq.ClassicalDataStoreReader):
@@ -98,15 +111,24 @@ class _View(cirq.ClassicalDataStoreReader):
 def _resolve(condition: cirq.Condition, view: _View) -> bool:
     if type(condition) is not cirq.SympyCondition:
         return bool(condition.resolve(view))
-    # Cirq's own `subs` gives the same answer, and takes many times as long.
+    keys = view.keys()
+    return _is_true(condition.expr, tuple((str(key), view.get_digits(key)) for key in keys))
+
+
+@functools.lru_cache(maxsize=2**16)
+def _is_true(expression: sympy.Basic, read: tuple[tuple[str, tuple[int, ...]], ...]) -> bool:
+    """Cirq's own `subs` gives the same answer, and takes many times as long."""
     values: dict[Any, sympy.Integer] = {}
-    for key in view.keys():  # noqa: SIM118
-        values[sympy.Symbol(str(key))] = sympy.Integer(view.get_int(key))
-        digits = view.get_digits(key)
-        base = sympy.IndexedBase(str(key))
-        for position in range(-len(digits), len(digits)):
-            values[base[position]] = sympy.Integer(digits[position])
-    return bool(condition.expr.xreplace(values))
+    for key, digits in read:
+        values[sympy.Symbol(key)] = sympy.Integer(cirq.big_endian_bits_to_int(digits))
+        for position in range(-len(digits), len(digits)) if _reads_bits(expression) else ():
+            values[sympy.IndexedBase(key)[position]] = sympy.Integer(digits[position])
+    return bool(expression.xreplace(values))
+
+
+@functools.lru_cache(maxsize=256)
+def _reads_bits(expression: sympy.Basic) -> bool:
+    return expression.has(sympy.Indexed)
 
 
 def _words(digits: np.ndarray) -> Sequence[np.ndarray]:

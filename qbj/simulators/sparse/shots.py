@@ -1,12 +1,22 @@
 """Runs many shots of a program at once. Shots that are in the same state share it."""
 
+import collections
 import dataclasses
 from collections.abc import Iterator, Sequence
 
 import cirq
 import numpy as np
 
-from qbj.simulators.sparse.program import Instruction, JumpUnless, Measure, Reset
+from qbj.simulators.sparse.noise import Passage
+from qbj.simulators.sparse.program import (
+    Collapse,
+    Instruction,
+    Jump,
+    JumpUnless,
+    Measure,
+    Repeat,
+    Reset,
+)
 from qbj.simulators.sparse.records import Records
 from qbj.simulators.sparse.states import SparseStates, Unitary
 
@@ -47,13 +57,24 @@ class _Batch:
 
 def run_shots(
     program: Sequence[Instruction],
-    qubits: int,
-    shots: int,
+    states: SparseStates,
+    state_of_shot: np.ndarray,
     limit: int,
+    most_passes: int,
     random_state: np.random.RandomState,
-) -> dict[str, np.ndarray]:
-    """Runs a program from |0…0⟩, and returns the records of a `cirq.Result`."""
-    records = Records(shots)
+) -> tuple[Records, np.ndarray]:
+    """Runs a program from some states, which it uses up.
+
+    Returns:
+        The records, and a mark on each shot that had to leave a loop after `most_passes`.
+    """
+    shots = len(state_of_shot)
+    records, cut_short = Records(shots), np.zeros(shots, dtype=bool)
+    passes = collections.defaultdict[int, np.ndarray](lambda: np.zeros(shots, dtype=np.int32))
+
+    def parted(batch: _Batch, chosen: np.ndarray, *places: int) -> Iterator[tuple[int, _Batch]]:
+        ways = zip(places, (chosen, ~chosen), strict=True)
+        return ((place, batch.where(way)) for place, way in ways if way.any())
 
     def execute(at: int, batch: _Batch) -> Iterator[tuple[int, _Batch]]:
         """Runs one instruction, and yields where the shots go next."""
@@ -61,24 +82,42 @@ def run_shots(
             case Unitary():
                 batch.states.apply(instruction, limit)
                 yield at + 1, batch
-            case Measure() | Reset():
+            case Passage():
+                runs = instruction.run(batch.states, batch.state_of_shot, limit, random_state)
+                for chosen, after, now in runs:
+                    part = _Batch(batch.shots[chosen], after, now)
+                    if len(chosen) == len(batch.shots):
+                        yield at + 1, part
+                    else:  # The parts would not all fit in memory.
+                        finish(at + 1, part)
+            case Measure() | Reset() | Collapse():
                 uniforms = random_state.random_sample(len(batch.shots))
-                *after, digits = batch.states.measured(
+                after, now, digits = batch.states.measured(
                     instruction.positions, batch.state_of_shot, uniforms
                 )
-                batch = _Batch(batch.shots, *after)  # type: ignore[arg-type]
+                batch = _Batch(batch.shots, after, now)
+                if isinstance(instruction, Measure):
+                    gate = instruction.gate
+                    records.add(
+                        str(gate.mkey), batch.shots, _as_reported(gate, digits, random_state)
+                    )
+                    yield at + 1, batch
+                    return
                 if isinstance(instruction, Reset):
                     batch.states.clear(instruction.positions)
-                    batch = batch.shared()
-                else:
-                    gate = instruction.gate
-                    records.add(gate.mkey, batch.shots, _as_reported(gate, digits, random_state))
-                yield at + 1, batch
+                yield at + 1, batch.shared()
+            case Jump(offset):
+                yield at + offset, batch
             case JumpUnless(conditions, offset):
                 holds = np.all([records.holds(each, batch.shots) for each in conditions], axis=0)
-                for move, chosen in ((1, holds), (offset, ~holds)):
-                    if chosen.any():
-                        yield at + move, batch.where(chosen)
+                yield from parted(batch, holds, at + 1, at + offset)
+            case Repeat(until, length):
+                passes[at][batch.shots] += 1
+                ends = records.holds(until, batch.shots)
+                is_cut = ~ends & (passes[at][batch.shots] >= most_passes)
+                cut_short[batch.shots[is_cut]] = True
+                passes[at][batch.shots[ends | is_cut]] = 0
+                yield from parted(batch, ends | is_cut, at + 1, at - length)
 
     def finish(start: int, first: _Batch) -> None:
         # The shots that are furthest behind go first, so that those ahead are joined by them.
@@ -93,9 +132,8 @@ def run_shots(
             for following, part in execute(at, batch):
                 waiting.setdefault(following, []).append(part)
 
-    zero = SparseStates.single({0: 1}, qubits)
-    finish(0, _Batch(np.arange(shots), zero, np.zeros(shots, dtype=np.intp)))
-    return records.to_dict()
+    finish(0, _Batch(np.arange(shots), states, state_of_shot))
+    return records, cut_short
 
 
 def _as_reported(

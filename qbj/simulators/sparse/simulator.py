@@ -9,14 +9,17 @@ from typing import Any, Self
 import cirq
 import numpy as np
 
+from qbj.circuits.dynamic import bare_operations
+from qbj.circuits.subcircuits import check_unrolled_size
 from qbj.simulators.backend import require_memory
+from qbj.simulators.dynamic.steps import MAX_OWN_PASSES, DynamicNoise, endless_loop
+from qbj.simulators.noise_models import as_noise_model, check_calibrated
 from qbj.simulators.random_state import Seed, random_state
+from qbj.simulators.sparse.noise import Channel, Passage, passages
 from qbj.simulators.sparse.program import Assembler
 from qbj.simulators.sparse.shots import run_shots
-from qbj.simulators.sparse.states import SparseStates, Unitary
-from qbj.support.errors import InputError, shown, whole_number
-
-MAX_AMPLITUDES = 2**22
+from qbj.simulators.sparse.states import MAX_AMPLITUDES, SparseStates, Unitary
+from qbj.support.errors import InputError, shown, truth, whole_number
 
 
 @dataclasses.dataclass
@@ -53,13 +56,18 @@ class _SimulationState(cirq.SimulationState[_Representation]):
     ) -> bool:
         op = action.on(*qubits) if isinstance(action, cirq.Gate) else action
         instructions = self._assembler.instructions(op)
-        gates = [each for each in instructions if isinstance(each, Unitary)]
+        gates = [each for each in instructions if isinstance(each, Unitary | Channel)]
         if len(gates) < len(instructions):
             for part in cirq.decompose_once(op):
                 cirq.act_on(part, self)
             return True
-        for gate in gates:
-            self._state.states.apply(gate, self._limit)
+        has_channel = any(isinstance(gate, Channel) for gate in gates)
+        for gate in passages(gates, len(self.qubits)) if has_channel else gates:
+            if isinstance(gate, Unitary):
+                self._state.states.apply(gate, self._limit)
+            elif isinstance(gate, Passage):
+                runs = gate.run(self._state.states, np.zeros(1, np.intp), self._limit, self.prng)
+                _, self._state.states, _ = next(runs)
         return True
 
     def amplitudes(self) -> dict[int, complex]:
@@ -113,20 +121,26 @@ class SparseSimulator(
     """Simulates any number of qubits, as long as few amplitudes are not zero.
 
     It takes unitary gates with any controls, measurements anywhere, resets, classical control,
-    subcircuits and `repeat_until` loops, but no noise channels or qudits. `run`, `run_sweep`,
+    subcircuits, `repeat_until` loops and channels, but no qudits. `run`, `run_sweep`,
     `sample`, `simulate`, `simulate_sweep`, `simulate_moment_steps` and `compute_amplitudes` work
     as in `cirq.Simulator`. Results and steps have `amplitudes`, a dictionary from big-endian basis
     states to amplitudes, and `initial_state` may be such a dictionary, an integer or a vector.
 
     Gates are applied in the circuit's order, in double precision. Amplitudes below 10⁻¹⁰ are
-    dropped.
+    dropped, or below 10⁻⁸ in a run with noise. With noise each shot is one trajectory. `run` raises
+    `InputError` if a loop has not ended after 10,000 passes.
 
     Args:
+        noise: A `cirq.NoiseModel`, a one-qubit channel for every qubit after every moment, or None.
+            In `run` it acts inside subcircuits and loops too, and on classically controlled gates.
+        approximate: Whether `run` twirls the model's coherent errors into Pauli errors, which keep
+            a state sparse, and drops the phases between the paper's compiled Hits.
         seed: An integer, or a NumPy `Generator`, `RandomState` or `SeedSequence`.
         max_amplitudes: A state that grows past this many amplitudes raises `InputError`.
 
     Raises:
-        InputError: If `seed` is none of these, or `max_amplitudes` is not a positive integer.
+        InputError: If `noise` or `seed` is none of these, or `max_amplitudes` is not a positive
+            integer.
 
     Example:
         >>> import cirq, qbj
@@ -139,10 +153,13 @@ class SparseSimulator(
     def __init__(
         self,
         *,
+        noise: cirq.NOISE_MODEL_LIKE = None,
+        approximate: bool = False,
         seed: Seed = None,
         max_amplitudes: int = MAX_AMPLITUDES,
     ) -> None:
-        super().__init__(dtype=np.complex128, seed=random_state(seed))
+        super().__init__(dtype=np.complex128, noise=as_noise_model(noise), seed=random_state(seed))
+        self._approximate = truth("approximate", approximate)
         self._limit = whole_number("max_amplitudes", max_amplitudes, 1, 2**40)
         self._assembler = Assembler(())
 
@@ -166,8 +183,29 @@ class SparseSimulator(
         qubits = sorted(resolved.all_qubits())
         if qubits != list(self._assembler.positions):
             self._assembler = Assembler(qubits)
+        check_unrolled_size(resolved)
         program = self._assembler.program(resolved.all_operations())
-        return run_shots(program, len(qubits), shots, self._limit, self._prng)
+        if self.noise is not cirq.NO_NOISE or any(isinstance(each, Channel) for each in program):
+            check_calibrated(bare_operations(resolved), self.noise)
+            noise = DynamicNoise(self.noise, tuple(qubits), approximate=self._approximate)
+            program = self._assembler.program(noise.steps(resolved))
+        start = SparseStates.single({0: 1}, len(qubits)), np.zeros(shots, dtype=np.intp)
+        records, cut_short = run_shots(program, *start, self._limit, MAX_OWN_PASSES, self._prng)
+        if cut_short.any():
+            raise endless_loop()
+        return records.to_dict()
+
+    def _core_iterator(
+        self, circuit: cirq.AbstractCircuit, *args: Any, **kwargs: Any
+    ) -> Iterator[SparseStep]:
+        if self.noise is not cirq.NO_NOISE:
+            if any(op.gate is None for op in circuit.all_operations()):
+                raise InputError(
+                    "With a noise model, simulate takes no subcircuit and no classical control, "
+                    "since Cirq would step through them without noise. Use run."
+                )
+            check_calibrated(circuit.all_operations(), self.noise)
+        return super()._core_iterator(circuit, *args, **kwargs)
 
     def _create_partial_simulation_state(
         self,

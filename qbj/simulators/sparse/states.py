@@ -7,6 +7,8 @@ import numpy as np
 
 from qbj.support.errors import InputError
 
+MAX_AMPLITUDES = 2**22
+
 NEGLIGIBLE = 1e-10
 """A smaller amplitude is taken for rounding error, and dropped."""
 
@@ -29,6 +31,8 @@ class Unitary:
     ) -> None:
         self.matrix = matrix
         self.targets = targets
+        self.held = controls
+        self.positions = (*controls, *targets)
         ones = _masks(position for position, value in controls.items() if value)
         self.controls = [(word, mask, ones.get(word, 0)) for word, mask in _masks(controls).items()]
         indices = np.arange(len(matrix), dtype=np.uint64)
@@ -68,6 +72,13 @@ class SparseStates:
         return cls(bits, values, np.zeros(len(values), dtype=np.intp), 1)
 
     @classmethod
+    def basis(cls, digits: np.ndarray) -> "SparseStates":
+        """Returns a basis state for each row of what all the qubits hold."""
+        padded = np.pad(digits, [(0, 0), (0, _WORD - digits.shape[1] % _WORD)])
+        bits = np.packbits(padded, axis=1, bitorder="little").view("<u8").T.copy()
+        return cls(bits, np.ones(len(digits), dtype=complex), np.arange(len(digits)), len(digits))
+
+    @classmethod
     def joined(cls, parts: Sequence["SparseStates"]) -> "SparseStates":
         starts = np.cumsum([0, *(part.count for part in parts)])
         return cls(
@@ -93,15 +104,25 @@ class SparseStates:
         return SparseStates(*arrays, int(numbers[-1]) + 1), numbers[wanted]
 
     def representatives(self) -> np.ndarray:
-        """Names, for each state, one state that stands for all that equal it to 12 decimals."""
-        rounded = np.rint(self.amplitudes.view(float) * 1e12).astype(np.int64).view(np.uint64)
-        hashes = np.zeros(len(self.owners), dtype=np.uint64)
-        for column in (*self.bits, rounded[0::2], rounded[1::2]):
-            hashes = _scrambled(hashes ^ column)
-        sums = np.zeros(self.count, dtype=np.uint64)
-        np.add.at(sums, self.owners, hashes)
-        groups, firsts = group_rows([sums])
+        """Names, for each state, one state that stands for all that have its hash."""
+        groups, firsts = group_rows([self.hashes()])
         return firsts[groups]
+
+    def hashes(self) -> np.ndarray:
+        """Returns numbers that agree for states that are equal to 12 decimals, but for a phase."""
+        hashes = np.zeros(len(self.owners), dtype=np.uint64)
+        for word in self.bits:
+            hashes = _scrambled(hashes ^ word)
+        # The phase is taken from a sum with arbitrary weights, which is next to never 0.
+        sums = np.zeros(self.count, dtype=complex)
+        np.add.at(sums, self.owners, self.amplitudes * (1 + hashes / 2**64))
+        turned = self.amplitudes * np.exp(-1j * np.angle(sums))[self.owners]
+        rounded = np.rint(turned.view(float) * 1e12).astype(np.int64).view(np.uint64)
+        for column in (rounded[0::2], rounded[1::2]):
+            hashes = _scrambled(hashes ^ column)
+        totals = np.zeros(self.count, dtype=np.uint64)
+        np.add.at(totals, self.owners, hashes)
+        return totals
 
     def digits(self, positions: Sequence[int], rows: np.ndarray) -> np.ndarray:
         """Returns what some qubits hold in some rows, shape (rows, positions)."""
@@ -137,7 +158,7 @@ class SparseStates:
         else:
             groups, firsts = group_rows([owners, *bits])
         if len(firsts) * len(gate.matrix) > max(_MAX_TABLE_CELLS, 8 * limit):
-            raise _too_large(len(firsts) * len(gate.matrix), limit)
+            raise too_large(len(firsts) * len(gate.matrix), limit)
         table = np.zeros((len(firsts), len(gate.matrix)), dtype=complex)
         table[groups, at] = self.amplitudes[rows]
         mixed = (table @ gate.matrix.T).ravel()
@@ -151,7 +172,7 @@ class SparseStates:
             amplitudes = np.concatenate([np.delete(self.amplitudes, rows), amplitudes])
             owners = np.concatenate([np.delete(self.owners, rows), owners])
         if len(owners) > limit and (largest := np.bincount(owners).max()) > limit:
-            raise _too_large(largest, limit)
+            raise too_large(largest, limit)
         self.bits, self.amplitudes, self.owners = bits, amplitudes, owners
 
     def measured(
@@ -221,7 +242,7 @@ def _scrambled(words: np.ndarray) -> np.ndarray:
     return words ^ words >> 31
 
 
-def _too_large(size: int, limit: int) -> InputError:
+def too_large(size: int, limit: int) -> InputError:
     return InputError(
         f"The state is too large for the sparse simulator: it needs {size:,} amplitudes, and the "
         f"limit is {limit:,}. Raise max_amplitudes, order the gates so that fewer qubits are in "

@@ -1,0 +1,1 @@
+"""Circuits that measure, reset and decide as they go: their noise, and their results."""

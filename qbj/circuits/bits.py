@@ -5,12 +5,14 @@ from collections.abc import Sequence
 import cirq
 import numpy as np
 
-from qbj.circuits.measurements import KEY
+from qbj.circuits.measurements import KEY, Measurements
 from qbj.support.errors import InputError
 
 
-def bit_counts(result: cirq.Result) -> dict[str, int]:
-    """Counts the bit strings of the final measurement."""
+def bit_counts(result: cirq.Result, measurements: Measurements | None = None) -> dict[str, int]:
+    """Counts the bit strings of the final measurement, or those of a dynamic circuit."""
+    if measurements is not None and measurements.is_dynamic:
+        return count_rows(measurements.bits(result.records))
     if KEY not in result.records:
         raise InputError(f"The result has no measurement {KEY!r}. Pass a result of this round.")
     return count_rows(result.records[KEY][:, -1, :])

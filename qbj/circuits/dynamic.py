@@ -49,14 +49,32 @@ def with_body(op: cirq.Operation, body: cirq.AbstractCircuit) -> cirq.Operation:
     return block.with_classical_controls(*conditions_of(op)).with_tags(*op.tags)
 
 
-def with_each_operation(
+def throughout(
+    circuit: cirq.AbstractCircuit, change: Callable[[cirq.AbstractCircuit], cirq.Circuit]
+) -> cirq.Circuit:
+    """Changes a circuit, and then the circuit of each block that is left in it."""
+
+    def entered(moment: cirq.Moment) -> cirq.Moment:
+        if not any(map(is_block, moment)):
+            return moment
+        return cirq.Moment(
+            with_body(op, throughout(body_of(op), change)) if is_block(op) else op for op in moment
+        )
+
+    changed = change(circuit)
+    return cirq.Circuit.from_moments(*map(entered, changed), tags=changed.tags)
+
+
+def with_each_measurement(
     circuit: cirq.AbstractCircuit, change: Callable[[cirq.Operation], cirq.Operation]
 ) -> cirq.Circuit:
-    """Changes each operation in its place, inside blocks too."""
+    """Changes each measurement in its place and in their order, inside loops too."""
 
     def changed(op: cirq.Operation) -> cirq.Operation:
+        if not cirq.measurement_key_objs(op):
+            return op
         if is_block(op):
-            return with_body(op, with_each_operation(body_of(op), change))
+            return with_body(op, with_each_measurement(body_of(op), change))
         return change(op)
 
     return cirq.Circuit.from_moments(*(cirq.Moment(map(changed, moment)) for moment in circuit))
@@ -77,10 +95,6 @@ def bare_operations(circuit: cirq.AbstractCircuit) -> Iterator[cirq.Operation]:
             yield op
         elif not is_block(op):
             yield op.without_classical_controls()
-
-
-def has_loop(circuit: cirq.AbstractCircuit) -> bool:
-    return any(op.gate is None and until_of(op) for op in walk(circuit.all_operations()))
 
 
 def keys_read(operations: Iterable[cirq.Operation]) -> set[cirq.MeasurementKey]:

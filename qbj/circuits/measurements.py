@@ -16,7 +16,7 @@ from qbj.circuits.dynamic import (
     until_of,
     walk,
     with_body,
-    with_each_operation,
+    with_each_measurement,
 )
 from qbj.circuits.subcircuits import check_unrolled_size
 from qbj.support.errors import InputError, shown
@@ -145,8 +145,24 @@ class Measurements:
         kept = [NO_QUBIT if used else name for name, used in zip(names, is_used, strict=True)]
         return kept + [NO_QUBIT] * self.has_loop
 
+    def correctable(self) -> list["Measurements"]:
+        """Returns the measurements whose bits may be corrected, in groups that can be joined."""
+        if not self.is_dynamic:
+            return [self]
+        groups: list[list[cirq.Operation]] = []
+        for record, op in zip(self.records, self.operations, strict=True):
+            if record not in self.acted_on:
+                if not groups or any({*op.qubits} & {*other.qubits} for other in groups[-1]):
+                    groups.append([])
+                groups[-1].append(op.untagged)
+        return [Measurements(tuple(group)) for group in groups]
+
     def bits(self, records: Mapping[str, np.ndarray]) -> np.ndarray:
         """Returns a row of bits for each shot of a dynamic circuit's `cirq.Result`."""
+        self.check_readable()
+        for key, index in self.records:
+            if key not in records or records[key].shape[1] <= index:
+                raise InputError(f"The result lacks a record of the measurement {key!r}.")
         parts = [records[key][:, index] for key, index in self.records]
         return np.hstack(parts + [np.zeros((len(parts[0]), 1), dtype=np.uint8)] * self.has_loop)
 
@@ -220,13 +236,11 @@ def _with_places(circuit: cirq.Circuit, measurements: Measurements) -> cirq.Circ
     counts: collections.Counter[str] = collections.Counter()
 
     def tagged(op: cirq.Operation) -> cirq.Operation:
-        if not isinstance(op.gate, cirq.MeasurementGate):
-            return op
         key = cirq.measurement_key_name(op)
         counts[key] += 1
         return placed(op, places.get((key, -1), places.get((key, counts[key] - 1))))
 
-    return with_each_operation(circuit, tagged)
+    return with_each_measurement(circuit, tagged)
 
 
 def _terminal(circuit: cirq.AbstractCircuit) -> list[cirq.Operation] | None:

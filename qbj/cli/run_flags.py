@@ -28,6 +28,10 @@ _FLAGS = {
     "noise_scale": Annotated[
         float | None, real("--noise-scale", metavar="F", help="Multiply every error rate.")
     ],
+    "latency": Annotated[
+        float | None,
+        real("--latency", metavar="NS", help="The wait before a gate that reads a measurement."),
+    ],
     "shots": options.Shots,
     "seed": options.Seed,
     "measure_readout": _switch("--measure-readout", "Measure the readout errors with circuits."),

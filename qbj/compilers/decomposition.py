@@ -114,6 +114,6 @@ def _controlled_rotation(
 def _refusal(op: cirq.Operation) -> InputError:
     return InputError(
         f"{shown(op)} cannot be compiled for a device. Accepted: unitary gates on qubits, with "
-        "symbols in rotations or in powers of gates, and measurements at the end; no channels, "
-        "resets, waits, loops or classical control."
+        "symbols in rotations or in powers of gates; measurements, resets, classical control and "
+        "repeat_until; no channels or waits."
     )

@@ -77,11 +77,16 @@ def _is_foldable(op: cirq.Operation) -> bool:
 
 
 def _padding(op: cirq.Operation) -> _Padding:
-    if op.gate not in TWO_QUBIT_GATES:
+    own = op.without_classical_controls().gate
+    if own not in TWO_QUBIT_GATES:
         return _Padding([_inverse(op)], [], [op], [])
     between, after = (
-        [gate.on(qubit) for gate, qubit in zip(gates, op.qubits, strict=True) if gate is not None]
-        for gates in _canceller(op.gate)
+        [
+            gate.on(qubit).with_classical_controls(*op.classical_controls)
+            for gate, qubit in zip(gates, op.qubits, strict=True)
+            if gate is not None
+        ]
+        for gates in _canceller(own)
     )
     return _Padding([op], between, [op], after)
 

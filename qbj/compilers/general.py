@@ -2,14 +2,16 @@
 
 import functools
 import itertools
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import cirq
 import networkx as nx
 
-from qbj.circuits.measurements import with_one_measurement
+from qbj.circuits.dynamic import conditions_of, is_block, walk, with_body
+from qbj.circuits.measurements import is_dynamic, with_one_measurement
 from qbj.compilers.decomposition import elementary_operations
+from qbj.compilers.dynamic import elementary_steps, looped, route, split_ending, steps_of
 from qbj.compilers.layouts import find_layout
 from qbj.compilers.placement import place
 from qbj.compilers.scheduling import late_moments
@@ -22,18 +24,26 @@ MAX_OPERATIONS = 20_000
 
 
 class _Program(NamedTuple):
-    """One-qubit gates, CZs and SWAPs, and the measurement that follows them."""
+    """Steps as in `qbj.compilers.dynamic`, and the measurements that follow them all."""
 
-    gates: list[cirq.Operation]
-    measurement: cirq.Operation
+    steps: list[cirq.Operation]
+    ending: list[cirq.Operation]
 
     @property
     def qubits(self) -> set[cirq.Qid]:
-        return {qubit for op in (*self.gates, self.measurement) for qubit in op.qubits}
+        return {qubit for op in (*self.steps, *self.ending) for qubit in op.qubits}
+
+    @property
+    def pairs(self) -> list[cirq.Operation]:
+        return [op for op in _gates(self.steps) if len(op.qubits) == 2]
 
     def moved(self, places: Mapping[cirq.Qid, cirq.Qid]) -> "_Program":
-        gates = [op.transform_qubits(places.__getitem__) for op in self.gates]
-        return _Program(gates, self.measurement.transform_qubits(places.__getitem__))
+        def move(op: cirq.Operation) -> cirq.Operation:
+            if is_block(op):
+                return looped(op, map(move, steps_of(op)))
+            return op.transform_qubits(places.__getitem__)
+
+        return _Program(list(map(move, self.steps)), list(map(move, self.ending)))
 
 
 def compile_circuits(
@@ -50,7 +60,7 @@ def compile_circuits(
     if no copy of the circuits' interaction graph is found on the chip.
 
     Args:
-        circuits: Unitary circuits on the same qubits, with terminal measurements.
+        circuits: Circuits on the same qubits. They may be dynamic.
         processor: The processor.
         places: The processor's qubit on which each qubit starts. By default, those with the least
             estimated error.
@@ -58,8 +68,8 @@ def compile_circuits(
             each, ahead of every other gate.
 
     Returns:
-        Each circuit, scheduled late and validated. It ends with one measurement, of
-        the same bits in the same order.
+        Each circuit, scheduled late and validated. It gives the same bits in the same order, and
+        unless it is dynamic, by one measurement at its end.
 
     Raises:
         InputError: If a circuit is not of that form, or has over `MAX_OPERATIONS` elementary
@@ -85,7 +95,7 @@ def compile_circuits(
     if places is None:
         best = _best_places(programs, processor)
         programs = [program.moved(best) for program in programs]
-    natives = [_native(program, processor) for program in programs]
+    natives = [_native(program.steps, processor) for program in programs]
     shared = _shared_length(natives) if shared_start else 0
     return [
         _finished(late_moments(gates[:shared]) + late_moments(gates[shared:]), program, processor)
@@ -96,15 +106,25 @@ def compile_circuits(
 def _program(circuit: cirq.AbstractCircuit) -> _Program:
     if not isinstance(circuit, cirq.AbstractCircuit):
         raise InputError(f"{shown(circuit)} is not a cirq.Circuit.")
-    *gates, last = sorted(with_one_measurement(circuit).all_operations(), key=cirq.is_measurement)
-    elementary = elementary_operations(gates)
-    operations = list(itertools.islice(elementary, MAX_OPERATIONS + 1))
-    if len(operations) > MAX_OPERATIONS:
+    circuit = with_one_measurement(circuit)
+    if is_dynamic(circuit):
+        steps = elementary_steps(circuit.all_operations())
+    else:
+        *gates, last = sorted(circuit.all_operations(), key=cirq.is_measurement)
+        steps = itertools.chain(elementary_operations(gates), [last])
+    operations = list(itertools.islice(steps, MAX_OPERATIONS + 2))
+    if sum(1 for _ in walk(operations)) > MAX_OPERATIONS + 1:
         raise InputError(
             f"The circuit is too large to compile: it has over {MAX_OPERATIONS:,} one-qubit gates "
             "and CZs once it is decomposed."
         )
-    return _Program(operations, last)
+    return _Program(*split_ending(operations))
+
+
+def _gates(steps: Iterable[cirq.Operation]) -> list[cirq.Operation]:
+    """Lists the gates among some steps, without their controls, and a loop's once."""
+    bare = (op.without_classical_controls() for op in walk(steps) if not is_block(op))
+    return [op for op in bare if not isinstance(op.gate, cirq.MeasurementGate)]
 
 
 # A map of the chip compiles the same few frozen circuits for each place.
@@ -115,7 +135,7 @@ def _first_places(
     programs: Sequence[_Program], qubits: Sequence[cirq.Qid], chip: nx.Graph
 ) -> dict[cirq.Qid, cirq.Qid]:
     """Returns places that need no SWAP if there are any, else a start for the router."""
-    pairs = [op for program in programs for op in program.gates if len(op.qubits) == 2]
+    pairs = [op for program in programs for op in program.pairs]
     interactions = nx.Graph()
     interactions.add_nodes_from(qubits)
     interactions.add_edges_from(op.qubits for op in pairs)
@@ -144,15 +164,11 @@ def _checked_places(
 def _routed(program: _Program, start: Mapping[cirq.Qid, cirq.Qid], chip: nx.Graph) -> _Program:
     """Puts a program on the chip, with SWAPs if some CZ is not on a coupler."""
     placed = program.moved(start)
-    if all(chip.has_edge(*op.qubits) for op in placed.gates if len(op.qubits) == 2):
+    if all(chip.has_edge(*op.qubits) for op in placed.pairs):
         return placed
-    region = _connected_region(start.values(), chip)
-    # The router can leave a measurement in mid-circuit, so it is given the gates alone.
-    routed, _, ends = cirq.RouteCQC(chip).route_circuit(
-        cirq.Circuit(placed.gates),
-        initial_mapper=cirq.HardCodedInitialMapper({qubit: qubit for qubit in region}),
-    )
-    return _Program(list(routed.all_operations()), placed.measurement.transform_qubits(ends))
+    places = {qubit: qubit for qubit in _connected_region(start.values(), chip)}
+    steps = list(route(placed.steps, places, chip))
+    return _Program(steps, [op.transform_qubits(places) for op in placed.ending])
 
 
 def _connected_region(qubits: Collection[cirq.Qid], chip: nx.Graph) -> list[cirq.Qid]:
@@ -165,27 +181,41 @@ def _connected_region(qubits: Collection[cirq.Qid], chip: nx.Graph) -> list[cirq
 
 def _best_places(programs: Sequence[_Program], processor: Processor) -> dict[cirq.Qid, cirq.Qid]:
     used = set().union(*(program.qubits for program in programs))
-    measured = {qubit for program in programs for qubit in program.measurement.qubits}
+    operations = (op for program in programs for op in walk(program.steps + program.ending))
+    measured = {
+        q for op in operations if isinstance(op.gate, cirq.MeasurementGate) for q in op.qubits
+    }
     # Nothing is known of the results, so each bit counts as a fair coin.
     ones = {qubit: 0.5 if qubit in measured else None for qubit in sorted(used)}
-    circuits = [cirq.Circuit(late_moments(_native(program, processor))) for program in programs]
+    natives = (_gates(_native(program.steps, processor)) for program in programs)
+    circuits = [cirq.Circuit(late_moments(gates)) for gates in natives]
     return place(circuits, ones, processor)
 
 
-def _native(program: _Program, processor: Processor) -> list[cirq.Operation]:
-    """Returns a routed program's gates as native ones."""
+def _native(
+    steps: Iterable[cirq.Operation], processor: Processor, measured: bool = True
+) -> list[cirq.Operation]:
+    """Returns routed steps in native gates. If `measured` next, their last phases are dropped."""
     writer = NativeWriter(processor, carries_phases=False)
-    for op in program.gates:
-        if len(op.qubits) == 2:
-            a, b = op.qubits
-            writer.cz(a, b)
-            if op.gate == cirq.SWAP:
-                writer.cz(a, b, swap=True)  # Its CZ undoes the first.
-        elif cirq.is_parameterized(op):
-            writer.keep(op)
-        else:
-            writer.one_qubit(op.qubits[0], cirq.unitary(op))
-    return writer.finish(measured=True)
+    for conditions, group in itertools.groupby(steps, conditions_of):
+        if conditions:
+            for op in _native((op.without_classical_controls() for op in group), processor, False):
+                writer.keep(op.with_classical_controls(*conditions))
+            continue
+        for op in group:
+            if is_block(op):
+                body = late_moments(_native(steps_of(op), processor, False))
+                writer.keep(with_body(op, cirq.FrozenCircuit.from_moments(*body)))
+            elif op.gate in (cirq.CZ, cirq.SWAP):
+                a, b = op.qubits
+                writer.cz(a, b)
+                if op.gate == cirq.SWAP:
+                    writer.cz(a, b, swap=True)  # Its CZ undoes the first.
+            elif (matrix := cirq.unitary(op, None)) is None:
+                writer.keep(op)
+            else:
+                writer.one_qubit(op.qubits[0], matrix)
+    return writer.finish(measured)
 
 
 def _shared_length(natives: Sequence[list[cirq.Operation]]) -> int:
@@ -199,7 +229,7 @@ def _shared_length(natives: Sequence[list[cirq.Operation]]) -> int:
 
 
 def _finished(moments: list[cirq.Moment], program: _Program, processor: Processor) -> cirq.Circuit:
-    circuit = cirq.Circuit.from_moments(*moments, program.measurement)
+    circuit = cirq.Circuit.from_moments(*moments, *filter(None, [program.ending]))
     try:
         processor.validate(circuit)
     except ValueError as error:

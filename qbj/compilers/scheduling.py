@@ -18,6 +18,7 @@ class _Layer(enum.Enum):
     ONE_QUBIT = enum.auto()
     TWO_QUBIT = enum.auto()
     OTHER = enum.auto()
+    RESET = enum.auto()
 
 
 @cirq.transformer(add_deep_support=True)
@@ -26,7 +27,7 @@ def schedule_late(
 ) -> cirq.Circuit:
     """Starts every operation as late as possible, since a qubit still in |0⟩ cannot decay.
 
-    Unlike `cirq.align_right`, it gives one-qubit gates, two-qubit gates, wider gates and
+    Unlike `cirq.align_right`, it gives one-qubit gates, two-qubit gates, wider gates, resets and
     measurements moments of their own, and it lets CZs pass each other. Operations that write or
     read a measurement key keep their order.
 
@@ -138,6 +139,8 @@ def put_ahead(
 def _layer(op: cirq.Operation) -> _Layer:
     if cirq.measurement_key_objs(op):
         return _Layer.MEASUREMENT
+    if isinstance(op.gate, cirq.ResetChannel):
+        return _Layer.RESET
     return {1: _Layer.ONE_QUBIT, 2: _Layer.TWO_QUBIT}.get(len(op.qubits), _Layer.OTHER)
 
 

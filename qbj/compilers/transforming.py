@@ -5,6 +5,7 @@ from typing import TypeAlias
 
 import cirq
 
+from qbj.circuits.dynamic import throughout, unrolled
 from qbj.circuits.measurements import Measurements, with_one_measurement
 from qbj.circuits.subcircuits import check_unrolled_size
 from qbj.compilers.one_qubit import with_native_one_qubit_gates
@@ -42,14 +43,13 @@ def transformed(
         raise InputError(f"The transformer {name} returned {shown(result)}, not a circuit.")
     check_unrolled_size(result)
     # A subcircuit would get no noise, and on some processors neither would X or Y.
-    unrolled = cirq.unroll_circuit_op(result, deep=True, tags_to_check=None)
-    native = with_native_one_qubit_gates(_without_global_phases(unrolled))
+    native = throughout(result, _tidied)
     try:
         native = with_one_measurement(native)
         processor.validate(native)
     except ValueError as error:
         raise InputError(f"The circuit from the transformer {name} is refused. {error}") from None
-    bits, expected = (len(Measurements.of(each).qubits) for each in (native, circuit))
+    bits, expected = (Measurements.of(each).width for each in (native, circuit))
     if bits != expected:
         raise InputError(f"The transformer {name} left {bits} measured bits, not {expected}.")
     if added := sorted(cirq.parameter_names(native) - cirq.parameter_names(circuit)):
@@ -57,6 +57,7 @@ def transformed(
     return native
 
 
-def _without_global_phases(circuit: cirq.AbstractCircuit) -> cirq.Circuit:
-    moments = (cirq.Moment(op for op in moment if op.qubits) for moment in circuit)
-    return cirq.Circuit.from_moments(*moments)
+def _tidied(circuit: cirq.AbstractCircuit) -> cirq.Circuit:
+    """Writes out subcircuits, drops global phases and makes one-qubit gates native."""
+    moments = (cirq.Moment(op for op in moment if op.qubits) for moment in unrolled(circuit))
+    return with_native_one_qubit_gates(cirq.Circuit.from_moments(*moments))

@@ -6,6 +6,8 @@ from collections.abc import Mapping
 import cirq
 import cirq_google
 
+from qbj.circuits.dynamic import bare_operations
+
 # The uses of each gate in a CZ, and in a CZ with a SWAP. `qbj.compilers.writer` has the circuits.
 _USES: dict[cirq.Gate, tuple[int, int]] = {
     cirq.CZ: (1, 2),
@@ -47,7 +49,8 @@ def is_two_qubit_gate(op: cirq.Operation) -> bool:
 
 
 def count_two_qubit_gates(circuit: cirq.AbstractCircuit) -> int:
-    return sum(is_two_qubit_gate(op) for op in circuit.all_operations())
+    """Counts a controlled gate too, and those of a loop once."""
+    return sum(map(is_two_qubit_gate, bare_operations(circuit)))
 
 
 def native_count(gate: cirq.Gate, swap: bool) -> int:

@@ -13,6 +13,8 @@ import cirq_google
 import networkx as nx
 from cirq_google.engine import virtual_engine_factory
 
+from qbj.circuits.dynamic import bare_operations
+from qbj.circuits.measurements import is_dynamic
 from qbj.devices.calibrated_noise import CalibratedNoise
 from qbj.devices.calibration import Calibration, GateFigures, GateSite, LeftOut, QubitFigures
 from qbj.devices.metrics import read_metrics
@@ -36,6 +38,9 @@ from qbj.support.progress import notice
 DeviceLike: TypeAlias = FilePath | cirq.Device | cirq.GridDeviceMetadata | Any
 """Also a calibration, or one of Qiskit's objects, whose types qbj does not import."""
 
+DEFAULT_LATENCY_NS = 500.0
+"""No vendor publishes one. This is a guess, a little shorter than Willow's measurement."""
+
 GOOGLE_PROCESSORS = ("willow_pink", "weber", "rainbow")
 
 
@@ -50,6 +55,7 @@ class Processor:
         noise_label: What to call the noise, if not what `describe_noise` says.
         unknown: The kinds of figure that `noise` leaves out, since the calibration lacks them.
             With any, the noise may guide a choice, but no figure may be reported from it.
+        latency_ns: The wait between a measurement and a gate that depends on it.
     """
 
     name: str
@@ -60,6 +66,7 @@ class Processor:
     noise: cirq.NoiseModel
     noise_label: str | None = None
     unknown: tuple[str, ...] = ()
+    latency_ns: float = DEFAULT_LATENCY_NS
 
     @functools.cached_property
     def noise_calibration(self) -> Calibration | None:
@@ -147,23 +154,41 @@ class Processor:
     def noise_on(self, qubits: Collection[cirq.Qid]) -> cirq.NoiseModel:
         """Returns a model that acts on `qubits` as `noise` does, and is quicker to apply."""
         calibration = self.noise_calibration
-        return calibration.restricted(qubits).noise_model() if calibration else self.noise
+        return _noise_on(calibration, frozenset(qubits)) if calibration else self.noise
 
     def validate(self, circuit: cirq.AbstractCircuit) -> None:
         """Raises ValueError unless the device accepts every gate and its calibration covers it.
 
-        A device also accepts gates that its noise model silently leaves perfect.
+        A device also accepts gates that its noise model silently leaves perfect. Resets,
+        classical control and loops are for whatever runs the circuit to refuse.
         """
-        for op in circuit.all_operations():
-            if isinstance(op.gate, cirq.PhasedXZGate | cirq.MeasurementGate):
+        operations = list(bare_operations(circuit))
+        for op in operations:
+            if isinstance(op.gate, cirq.PhasedXZGate | cirq.MeasurementGate | cirq.ResetChannel):
                 covered = all(qubit in self.qubits for qubit in op.qubits)
             else:
                 coupler = self.couplers.get((min(op.qubits), max(op.qubits)))
                 covered = coupler is not None and coupler.errors_of(op.gate) is not None
             if not covered:
                 raise ValueError(f"{op!r} is not a calibrated operation of {self.name}.")
-        if self.device is not None:
+        if self.device is not None and not is_dynamic(circuit):
             self.device.validate_circuit(circuit)
+        elif self.device is not None:
+            # Devices are slow to ask, and a loop's gates may stand in a circuit several times.
+            for op in {id(op): op for op in operations}.values():
+                if not isinstance(op.gate, cirq.ResetChannel):
+                    self.device.validate_operation(op)
+
+
+@functools.lru_cache(maxsize=32)
+def _noise_on(calibration: Calibration, qubits: frozenset[cirq.Qid]) -> cirq.NoiseModel:
+    """Circuits on the same qubits get one model, and so share whatever is kept for it."""
+    return calibration.restricted(qubits).noise_model()
+
+
+@functools.lru_cache(maxsize=16)
+def with_latency(processor: Processor, nanos: float) -> Processor:
+    return dataclasses.replace(processor, latency_ns=nanos)
 
 
 def load_processor(

@@ -35,10 +35,11 @@ class Case:
     Attributes:
         name: What results and records call it.
         weight: Its probability.
-        circuit: Its circuit on any qubits, which may hold symbols. Its measurements are terminal.
+        circuit: Its circuit on any qubits, which may hold symbols. It may measure and reset
+            anywhere, and have classical control and `repeat_until` loops.
         payoffs: What each bit string pays, or a `Readout`. A string with no payoff is illegal.
             The bits are in the order measured: moment by moment, then as the operations and their
-            qubits are listed.
+            qubits are listed. A key that a loop measures counts once, by its last record.
         keys: If given, only the last record of each of these keys counts, in this order.
     """
 
@@ -95,9 +96,9 @@ class ListedGame(Playable):
         numbers = {key: number for number, key in enumerate(distinct)}
         self._circuits = [_circuit(case) for case in distinct.values()]
         self._circuit_of = [numbers[each] for each in held]
-        widths = [len(Measurements.of(circuit).qubits) for circuit in self._circuits]
+        measured = list(map(Measurements.of, self._circuits))
         self._readouts = [
-            _readout(case, widths[index])
+            _fitted(_readout(case, len(measured[index].qubits)), measured[index])
             for case, index in zip(game.cases, self._circuit_of, strict=True)
         ]
         self._symbols = [sorted(cirq.parameter_names(circuit)) for circuit in self._circuits]
@@ -192,7 +193,16 @@ def _readout(case: Case, width: int) -> ScoringReadout:
 
 def scoring_readout(readout: Readout, circuit: cirq.Circuit) -> ScoringReadout:
     """Returns any readout of a circuit in a form that the pipeline can use."""
-    return _scoring(readout, len(Measurements.of(circuit).qubits))
+    measurements = Measurements.of(circuit)
+    return _fitted(_scoring(readout, len(measurements.qubits)), measurements)
+
+
+def _fitted(readout: ScoringReadout, measurements: Measurements) -> ScoringReadout:
+    if isinstance(readout, TableReadout):
+        return readout._fitted_(measurements)
+    if measurements.has_loop:
+        raise InputError("A circuit with a loop needs payoffs or a qbj.TableReadout.")
+    return readout
 
 
 def _scoring(readout: Readout, width: int) -> ScoringReadout:

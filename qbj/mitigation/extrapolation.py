@@ -1,12 +1,14 @@
 """Zero-noise extrapolation."""
 
 import dataclasses
+import functools
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import cirq
 import numpy as np
 
+from qbj.circuits.dynamic import throughout
 from qbj.compilers.folding import fold_gates
 from qbj.mitigation.base import Mitigation
 from qbj.mitigation.estimate import Estimate, linearized
@@ -69,4 +71,4 @@ class Folding:
     factor: int
 
     def __call__(self, circuit: cirq.Circuit) -> cirq.AbstractCircuit:
-        return fold_gates(circuit, factor=self.factor)
+        return throughout(circuit, functools.partial(fold_gates, factor=self.factor))

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from qbj.circuits.measurements import NO_QUBIT
 from qbj.mitigation.estimate import Estimate, with_calibration_error
 from qbj.pipeline.setups import PLAIN
 from qbj.pipeline.sheets import Sheet
@@ -68,12 +69,15 @@ class MeasuredReadout:
         self, bit_names: Sequence[str], score: Callable[[np.ndarray], Estimate]
     ) -> Estimate:
         """Scores a circuit with the measured errors of its bits, and adds their uncertainty."""
-        places = np.array([[self._places[name, bit] for bit in (0, 1)] for name in bit_names])
-        estimate = score(self._rates[places])
+        is_read = np.array([[name != NO_QUBIT] for name in bit_names])
+        known = self._places | {(NO_QUBIT, 0): 0, (NO_QUBIT, 1): 0}
+        places = np.array([[known[name, bit] for bit in (0, 1)] for name in bit_names])
+        rates = self._rates[places] * is_read
+        estimate = score(rates)
         effects = np.zeros((len(estimate.value), len(self._steps)))
-        for direction, step in enumerate(self._steps[:, places]):
+        for direction, step in enumerate(self._steps[:, places] * is_read):
             if step.any():
-                effects[:, direction] = score(self._rates[places] + step).value - estimate.value
+                effects[:, direction] = score(rates + step).value - estimate.value
         if effects.any() and not self._blind.isdisjoint(bit_names):
             effects[:] = np.nan
         return with_calibration_error(estimate, effects)

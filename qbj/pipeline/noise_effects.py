@@ -1,19 +1,24 @@
 """What a noise model adds to a circuit, seen from outside: for ids, names and notices."""
 
+import functools
 from collections.abc import Mapping
 
 import cirq
 import numpy as np
 
+from qbj.circuits.dynamic import bare_operations
+from qbj.circuits.measurements import is_dynamic
 from qbj.devices.native import is_two_qubit_gate
 from qbj.devices.noise_names import short_hash
 from qbj.devices.processors import Processor
 from qbj.simulators.channels import fuse, noisy_operations
+from qbj.simulators.dynamic.steps import DynamicNoise, Stretch, leaves
 from qbj.support.hashing import content_id
 
 # The values at which circuits are run most; any other symbol is then 0. They go into the name of a
 # model that shows no settings, and so into the ids of stored runs.
 _USUAL = {"gamma": np.pi / 2, "theta": np.pi / 2, "move_x": 1.0}
+_ANY_LATENCY = 100.0
 
 
 def plain_point(circuit: cirq.Circuit) -> dict[str, float]:
@@ -36,6 +41,8 @@ def rounded(matrix: np.ndarray) -> list:
 def added_id(circuit: cirq.Circuit, noise: cirq.NoiseModel, point: Mapping[str, float]) -> str:
     """Returns a hash of what the model adds at a point, and where, but not of the gates' angles."""
     resolved = cirq.resolve_parameters(circuit, dict(point))
+    if is_dynamic(resolved):
+        return _dynamic_id(resolved, noise)
     own = {op.untagged for op in resolved.all_operations()}
     return content_id(
         [
@@ -43,6 +50,18 @@ def added_id(circuit: cirq.Circuit, noise: cirq.NoiseModel, point: Mapping[str, 
             for op in noisy_operations(resolved, noise)[0]
         ]
     )
+
+
+def _dynamic_id(circuit: cirq.Circuit, noise: cirq.NoiseModel) -> str:
+    own = {op.untagged for op in bare_operations(circuit)}
+    steps = DynamicNoise(noise, tuple(sorted(circuit.all_qubits())), _ANY_LATENCY).steps(circuit)
+
+    @functools.cache
+    def effect(step: Stretch) -> list:
+        added = (op for op in step.operations if not _is_in(op, own))
+        return [[str(each.qubits), rounded(each.matrix)] for each in fuse(added)]
+
+    return content_id([effect(s) if isinstance(s, Stretch) else str(s) for s in leaves(steps)])
 
 
 def name_by_effect(processor: Processor, circuit: cirq.Circuit) -> str:

@@ -40,6 +40,10 @@ class RunOptions:
         "The error rate of each two-qubit gate, on a device with no noise of its own."
     )
     noise_scale: float | None = _option("Multiplies every error rate, on the same circuits.")
+    latency: float | None = _option(
+        "The wait in nanoseconds between a measurement and a gate that depends on it; by default, "
+        "500. Every qubit decays meanwhile."
+    )
     transformer: "Transformer | None" = _option(
         "A Cirq transformer, applied to each compiled circuit."
     )

@@ -17,6 +17,7 @@ from qbj.devices.processors import Processor
 from qbj.mitigation.base import Mitigation
 from qbj.mitigation.methods import variants_of
 from qbj.pipeline.game import Playable
+from qbj.pipeline.model import DeviceModel
 from qbj.pipeline.noise_effects import name_by_effect
 from qbj.pipeline.prediction import predicted_run
 from qbj.pipeline.readout_calibration import READOUT_UNKNOWN, ReadoutCalibration
@@ -90,6 +91,8 @@ class Pipeline:
             setups: Sequence[Setup] = self.compile(game, variants)
         else:
             setups = self.archive.setups_for(self, game, asked, variants)
+        for setup in setups:
+            self.runner.check(setup.programs[PLAIN].model)
         run = PlannedRun(self, game, setups, asked, needed)
         if game.is_scored and self.runner.is_model and self.processor.has_users_noise:
             models = (setup.programs[PLAIN].model for setup in setups)
@@ -132,7 +135,8 @@ class PlannedRun(Run):
         self.budget: dict[str, PlannedRun] = {}
         self.readout_run: PlannedRun | None = None
         self._computed = 0
-        if pipeline.measure_readout:
+        has_bits = any(each.model.measurements.correctable() for each in self.programs)
+        if pipeline.measure_readout and has_bits:
             circuits = [program.model.circuit for program in self.programs]
             bare = dataclasses.replace(
                 pipeline, mitigation=(), transformer=None, measure_readout=False
@@ -160,10 +164,14 @@ class PlannedRun(Run):
         return predicted_run(self, lambda program: program.model)
 
     def add_budget(self, sources: Mapping[str, Processor]) -> None:
-        """Plans the very same circuits under each of `Pipeline.noise_sources`, exactly."""
+        """Plans the very same circuits under each of `Pipeline.noise_sources`.
+
+        They take the run's shots only if they are too large for exact noise.
+        """
+        shots = None if all(each.model.is_exact for each in self.programs) else self.pipeline.shots
         for source, processor in sources.items():
             alone = dataclasses.replace(
-                self.pipeline, processor=processor, shots=None, measure_readout=False
+                self.pipeline, processor=processor, shots=shots, measure_readout=False
             )
             setups = under_other_noise(self.setups, processor)
             notes = {"budget_of": run_record(self)["id"], "source": source}
@@ -233,7 +241,7 @@ class PlannedRun(Run):
         models = [setup.programs[PLAIN].model for setup in self.setups]
         summary = self.game.summary([model.two_qubit_gates for model in models]) | {
             "device": pipeline.processor.name,
-            "noise": name_by_effect(pipeline.processor, models[0].circuit),
+            "noise": self._noise_name(models),
             "sampler": pipeline.runner.name,
             "extrapolated": any(name.startswith("fold ") for name in variants),
         }
@@ -245,6 +253,16 @@ class PlannedRun(Run):
         if self.readout_run is not None:
             summary["readout_calibration"] = run_record(self.readout_run)["id"]
         return summary
+
+    def _noise_name(self, models: Sequence[DeviceModel]) -> str:
+        """Names the noise and, for a simulated dynamic circuit, what is assumed of it."""
+        words = [name_by_effect(self.pipeline.processor, models[0].circuit)]
+        if self.pipeline.runner.is_model:
+            if any(model.latency_ns is not None for model in models):
+                words.append(f"latency {self.pipeline.processor.latency_ns:.15g} ns")
+            if any(model.is_twirled for model in models):
+                words.append("twirled")
+        return ", ".join(words)
 
 
 def _work(missing: Sequence[Tasks]) -> int:

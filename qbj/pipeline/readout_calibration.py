@@ -30,7 +30,8 @@ class ReadoutCalibration(Playable):
     is_scored = False
 
     def __init__(self, circuits: Iterable[cirq.Circuit]) -> None:
-        measurements = {frozenset(each.bit_names): each for each in map(Measurements.of, circuits)}
+        groups = (group for circuit in circuits for group in Measurements.of(circuit).correctable())
+        measurements = {frozenset(each.bit_names): each for each in groups}
         self._cases = [(each, bit) for each in measurements.values() for bit in (0, 1)]
 
     def compile(self, processor: Processor) -> list[tuple[cirq.Circuit, TableReadout]]:

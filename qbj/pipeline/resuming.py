@@ -107,7 +107,7 @@ class Archive:
                 return setups
         setups = pipeline.store.recognised(pipeline.compile(game, variants))
         for run, cause in [] if any(_are_of(run, setups) for run, _ in lost) else lost:
-            if run["noise"] == pipeline.processor.noise_name:
+            if run["noise"].split(", latency ")[0] == pipeline.processor.noise_name:
                 raise InputError(
                     f"{self.path} holds this run with other circuits than today's, and {cause}. "
                     "Give --recompile to start a new run beside it."

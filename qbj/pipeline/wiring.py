@@ -13,7 +13,7 @@ from qbj.devices import engine
 from qbj.devices.calibration import READOUT_ERRORS, require_known
 from qbj.devices.noise_models import calibration_of, simplest_form
 from qbj.devices.noise_sources import with_scaled_noise
-from qbj.devices.processors import GOOGLE_PROCESSORS, Processor, load_processor
+from qbj.devices.processors import GOOGLE_PROCESSORS, Processor, load_processor, with_latency
 from qbj.mitigation.methods import needs_readout_errors, read_mitigation
 from qbj.pipeline.disk_store import DiskStore
 from qbj.pipeline.options import RunOptions
@@ -27,11 +27,12 @@ from qbj.pipeline.runners.sampler_names import remember, sampler_name
 from qbj.pipeline.runners.workers import Workers, open_workers
 from qbj.pipeline.store import MemoryStore, Store
 from qbj.records.folder import Folder
-from qbj.support.errors import InputError, choice, file_path, shown, truth
+from qbj.support.errors import InputError, choice, file_path, real_number, shown, truth
 from qbj.support.files import FilePath, prepare_folder
 from qbj.support.seeds import check_shots, resolve_seed
 
 DEFAULT_DEVICE = "willow_pink"
+MAX_LATENCY = 10**7
 
 Result = TypeVar("Result")
 _Parts = tuple[Processor, Runner, Store]
@@ -96,6 +97,8 @@ def _knows_readout(options: RunOptions, processor: Processor) -> bool:
 
 def _on_model(options: RunOptions, stack: contextlib.ExitStack, seed: int) -> _Parts:
     processor = _given_processor(options)
+    if options.latency is not None:
+        processor = with_latency(processor, real_number("latency", options.latency, 0, MAX_LATENCY))
     if options.noise_scale is not None:
         processor = with_scaled_noise(processor, options.noise_scale)
     if options.dry_run:
@@ -200,6 +203,8 @@ def _check_sampling(options: RunOptions) -> None:
         raise InputError(
             "A sampler's or an engine's noise cannot be scaled. Leave out noise_scale."
         )
+    if options.latency is not None:
+        raise InputError("A sampler or an engine has a latency of its own. Leave out latency.")
     if options.shots is None:
         raise InputError("A sampler or an engine gives no exact probabilities. Give --shots N.")
     if options.workers != 1 or options.scheduler is not None:

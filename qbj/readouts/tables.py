@@ -4,6 +4,7 @@ import dataclasses
 import functools
 import math
 import numbers
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -11,9 +12,11 @@ import cachetools
 import cirq
 import numpy as np
 
-from qbj.circuits.bits import as_bits, as_strings
+from qbj.circuits.bits import as_bits, as_strings, bit_counts
+from qbj.circuits.measurements import Measurements
 from qbj.readouts.base import Outcome, Readout, check_width
 from qbj.readouts.scoring import Scores, ScoringReadout, Tally
+from qbj.readouts.shots import ShotsLike
 from qbj.simulators.distributions import Distribution, Histogram, TransferDistribution, every_string
 from qbj.support.errors import InputError, shown
 
@@ -32,6 +35,7 @@ class TableReadout(ScoringReadout):
         strategy_bits: The positions of the player's and the dealer's bit in the measurement.
         legal: The outcome of each legal bit string.
         chances: Each legal string's ideal probability, given its strategy bits.
+        loop_bit: Whether the last bit is not measured, but is 1 if a loop reached its bound.
     """
 
     _kind_ = "table"
@@ -39,6 +43,8 @@ class TableReadout(ScoringReadout):
     strategy_bits: tuple[int, ...]
     legal: Mapping[str, Outcome]
     chances: Mapping[str, float]
+    loop_bit: bool = False
+    _measurements: Measurements | None = dataclasses.field(default=None, compare=False)
 
     @classmethod
     def from_payoffs(cls, payoffs: Mapping[str, float]) -> "TableReadout":
@@ -74,6 +80,20 @@ class TableReadout(ScoringReadout):
             )
         legal = {bits: Outcome(bits, None, None, float(payoff)) for bits, payoff in entries}
         return cls(tuple(range(len(entries[0][0]))), legal, dict.fromkeys(legal, 1.0))
+
+    def _fitted_(self, measurements: Measurements) -> "TableReadout":
+        """Returns this readout of a circuit's measured bits, for that circuit's results."""
+        if not measurements.is_dynamic:
+            return self
+        end = "0" * (measurements.has_loop and not self.loop_bit)
+        legal = {bits + end: outcome for bits, outcome in self.legal.items()}
+        chances = {bits + end: chance for bits, chance in self.chances.items()}
+        return TableReadout(self.strategy_bits, legal, chances, measurements.has_loop, measurements)
+
+    def outcomes(self, result: ShotsLike) -> Counter[Outcome | None]:
+        if isinstance(result, cirq.Result):
+            result = bit_counts(result, self._measurements)
+        return super().outcomes(result)
 
     def decode(self, bits: str) -> Outcome | None:
         check_width(bits, self.width)
@@ -151,12 +171,14 @@ class TableReadout(ScoringReadout):
             )
             for bits, row in table.items()
         }
-        return cls(places, legal, {bits: row["chance"] for bits, row in table.items()})
+        chances = {bits: row["chance"] for bits, row in table.items()}
+        return cls(places, legal, chances, fields.get("loop_bit", False))
 
     def to_dict(self) -> dict[str, Any]:
         """Returns the `strategy_bits` and `readout` fields of `qbj compile --json`."""
         return {
             "strategy_bits": list(self.strategy_bits),
+            **({"loop_bit": True} if self.loop_bit else {}),
             "readout": {
                 bits: {
                     "player": outcome.player and list(outcome.player),
@@ -195,10 +217,11 @@ class TableReadout(ScoringReadout):
         return Scores(distribution, payoffs, legal)
 
     def _random_payoff_(self) -> float:
-        return float(self.payoffs.sum()) / 2**self.width
+        return float(self.payoffs.sum()) / 2 ** (self.width - self.loop_bit)
 
     def _coin_sums_(self) -> np.ndarray | None:
-        patterns, coins = 2 ** len(self.strategy_bits), self.width - len(self.strategy_bits)
+        patterns = 2 ** len(self.strategy_bits)
+        coins = self.width - self.loop_bit - len(self.strategy_bits)
         if not coins:
             return None
         sums = [np.bincount(self._by_strategy_bits[0], w, patterns) for w in (self.payoffs, None)]

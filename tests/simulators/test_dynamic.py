@@ -138,9 +138,9 @@ def test_simulate_follows_one_trajectory():
         )
 
 
-def _until_one(chance):
+def _until_one(chance, count=cirq.X):
     turn = cirq.ry(2 * np.arcsin(np.sqrt(chance)))
-    body = cirq.FrozenCircuit(cirq.reset(A), turn(A), cirq.X(B), cirq.measure(A, key="a"))
+    body = cirq.FrozenCircuit(cirq.reset(A), turn(A), count(B), cirq.measure(A, key="a"))
     loop = cirq.CircuitOperation(body, repeat_until=cirq.KeyCondition(cirq.MeasurementKey("a")))
     return cirq.Circuit(loop, cirq.measure(B, key="odd"))
 
@@ -171,7 +171,7 @@ def test_noise_acts_in_every_pass_of_a_loop():
 
 def test_a_loop_that_never_ends_is_refused():
     with pytest.raises(qbj.InputError, match="has not ended after 10,000 passes"):
-        qbj.ExactNoiseSimulator().probabilities(_until_one(0))
+        qbj.ExactNoiseSimulator().probabilities(_until_one(0, cirq.I))
 
 
 def test_too_large_a_dynamic_circuit_is_refused():
@@ -208,7 +208,7 @@ class TestOnWillow:
         )
         figures = self.willow.calibration.qubits[self.b]
         above_zero = later[1::2].sum() - figures.zero_error
-        at_once = self.chances(self.flip(self.b))[1] - figures.zero_error
+        at_once = self.chances(cirq.reset(self.a), self.flip(self.b))[1] - figures.zero_error
         assert -np.log(above_zero / at_once) * figures.t1_ns == pytest.approx(
             785 + latency, rel=1e-3
         )

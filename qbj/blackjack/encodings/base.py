@@ -64,9 +64,10 @@ class Encoding(abc.ABC):
             dealer: The dealer's. After the opening, 1 means that she draws.
 
         Returns:
-            The circuit and its readout. The circuit ends with its measurements, under any keys,
-            and they include both strategy qubits. Its own gates may hold any symbols, whose values
-            come from `gamma`, `theta` and `params`.
+            The circuit and its readout. Its measurements, under any keys, include both strategy
+            qubits, and the readout gets all their bits in the order measured. It may be dynamic,
+            as a `qbj.Case` may. Its own gates may hold any symbols, whose values come from
+            `gamma`, `theta` and `params`.
         """
 
     def _with_opening_(self, opening: cirq.Circuit) -> "Encoding":
@@ -98,7 +99,8 @@ class Encoding(abc.ABC):
         """Returns the logical circuit's readout as a table, with the chances that `tvd` needs."""
         # With both strategy bits random, each string has a quarter of its chance given its bits.
         round_ = self._round_(rules, deal, _RANDOM_BITS)
-        measured = Measurements.of(round_.circuit).qubits
+        measurements = Measurements.of(round_.circuit)
+        measured = measurements.qubits
         if not {PLAYER, DEALER} <= set(measured):
             raise InputError(f"The circuit of {self.name} must measure both strategy qubits.")
         if isinstance(round_.readout, TableReadout):
@@ -113,8 +115,9 @@ class Encoding(abc.ABC):
         for bits, outcome in legal.items():
             strategy_bits = "".join(bits[place] for place in places)
             legal[bits] = dataclasses.replace(outcome, strategy_bits=strategy_bits)
-        chances = {bits: round(4 * fields["probabilities"].get(bits, 0.0), 6) for bits in legal}
-        return TableReadout(places, legal, chances)
+        ideal, ended = fields["probabilities"], "0" * measurements.has_loop
+        chances = {bits: round(4 * ideal.get(bits + ended, 0.0), 6) for bits in legal}
+        return TableReadout(places, legal, chances)._fitted_(measurements)
 
     def _compile_(
         self, rules: Rules, deals: Sequence[Deal], processor: Processor
@@ -148,9 +151,11 @@ class Encoding(abc.ABC):
         """Counts how some rounds end on the logical circuit, at one point."""
         round_ = self._round_(rules, deal)
         sampled = ideal_response(round_.circuit).distribution(parameters).sampled(shots, [rng])
-        outcomes = round_.readout.outcomes(next(sampled.weights()))
+        has_loop = Measurements.of(round_.circuit).has_loop
+        readout = self._readout_(rules, deal) if has_loop else round_.readout
+        outcomes = readout.outcomes(next(sampled.weights()))
         if None in outcomes:
-            illegal = next(s for s in as_strings(sampled.bits) if not round_.readout.decode(s))
+            illegal = next(s for s in as_strings(sampled.bits) if not readout.decode(s))
             raise InputError(
                 f"Without noise the circuit of {self.name} gives {illegal}, which its readout "
                 "calls illegal."

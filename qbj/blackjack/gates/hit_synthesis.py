@@ -153,10 +153,18 @@ def _controlled_h(control: int, value: int, target: int) -> Gates:
 
 def _joint_flip(a: int, on_a: np.ndarray, b: int, on_b: np.ndarray) -> Gates:
     """Flips the sign where both reflections are −1. With Z and X, that is a CNOT."""
-    bases = [(wire, np.linalg.eigh(axis)[1][:, ::-1]) for wire, axis in ((a, on_a), (b, on_b))]
+    bases = [(wire, _eigenbasis(axis)) for wire, axis in ((a, on_a), (b, on_b))]
     yield from (OneQubitGate(wire, basis.conj().T) for wire, basis in bases)
     yield a, b
     yield from (OneQubitGate(wire, basis) for wire, basis in bases)
+
+
+def _eigenbasis(axis: np.ndarray) -> np.ndarray:
+    """Returns a unitary that turns Z into a reflection. A solver's varies by computer."""
+    if np.array_equal(axis, _Z):
+        return np.eye(2)
+    halfway = axis + _Z
+    return halfway / math.sqrt(2 * halfway[0, 0].real) if halfway.any() else _X
 
 
 def _rotation(wire: int, pauli: np.ndarray, eighths: int) -> OneQubitGate:

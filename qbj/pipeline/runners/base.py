@@ -19,6 +19,12 @@ from qbj.support.progress import notice, progress_bar
 MAX_REPETITIONS = 5_000_000
 """The most shots in one call of a sampler, over its whole sweep. A service may refuse more."""
 
+_APPROXIMATED = "These approximate: coherent errors are twirled into Pauli errors."
+_POOLED = (
+    " Phases are dropped between passes of the loops. The points share their trajectories, so the "
+    "error of a difference between two, such as a gain, is less than is stated."
+)
+
 
 class Runner(abc.ABC):
     """Turns tasks into results.
@@ -34,6 +40,9 @@ class Runner(abc.ABC):
     points_at_once: int | None = None
     used_seed: int | None = None
     is_model = False
+
+    def check(self, model: DeviceModel) -> None:  # noqa: B027
+        """Refuses a circuit that it cannot run, before anything is run."""
 
     def prepare(self, wanted: Sequence[Tasks]) -> None:  # noqa: B027
         """Does whatever slow work several tasks share, before they are run."""
@@ -60,6 +69,8 @@ class ModelRunner(Runner):
                 "Some circuits are too wide for exact noise, so they are sampled by trajectories: "
                 f"{DEFAULT_TRAJECTORIES:,} for each point, unless --shots gives a number."
             )
+            if any(model.is_twirled for model in models):
+                notice(_APPROXIMATED + _POOLED * any(model.pools_shots for model in models))
         waiting = sorted((model for model in models if not model.is_prepared), key=_largest_first)
         if not waiting:
             return
@@ -83,7 +94,7 @@ class ModelRunner(Runner):
 
     @staticmethod
     def _jobs(tasks: Tasks) -> list[Tasks]:
-        if tasks.program.is_exact:
+        if tasks.program.is_exact or tasks.program.model.pools_shots:
             return [tasks]
         # Trajectories are slow enough to be worth saving after each point.
         return [tasks.part(rows, tasks.shots) for rows in chunks(len(tasks), 1)]
@@ -101,12 +112,16 @@ class SamplerRunner(Runner):
     def __init__(self, sampler: cirq.Sampler, name: str) -> None:
         self._sampler, self.name = sampler, name
 
+    def check(self, model: DeviceModel) -> None:
+        model.measurements.check_readable()
+
     def run(self, wanted: Sequence[Tasks], store: Store) -> Iterator[Batch]:
         assert isinstance(store, SamplerStore)
         for tasks in (call for each in wanted for call in within_limit(each)):
             circuit = tasks.program.model.circuit.copy()
+            measurements = tasks.program.model.measurements
             results = self._sampler.run_sweep(circuit, sweep_of(tasks), tasks.shots or 0)
-            counts = store.counts(results, len(tasks), len(tasks.program.bit_names))
+            counts = store.counts(results, len(tasks), len(tasks.program.bit_names), measurements)
             names = [uuid.uuid4().hex for _ in results]  # No seed of qbj's decides these shots.
             yield Batch(tasks, counts, ids=names, orders=list(map(shot_order, results)))
 

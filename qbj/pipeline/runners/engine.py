@@ -19,6 +19,7 @@ from qbj.devices.engine import Configuration, refusals
 from qbj.devices.processors import Processor
 from qbj.devices.timing import with_fixed_timing
 from qbj.pipeline.disk_store import DiskStore
+from qbj.pipeline.model import DeviceModel
 from qbj.pipeline.runners import jobs
 from qbj.pipeline.runners.base import Runner, SamplerRunner, sweep_of, within_limit
 from qbj.pipeline.runners.recalibration import save_configuration
@@ -174,6 +175,14 @@ class EngineRunner(Runner):
     ) -> None:
         self.name = name
         self._queue, self._processor, self._configuration = queue, processor, configuration
+
+    def check(self, model: DeviceModel) -> None:
+        if model.measurements.is_dynamic:
+            raise InputError(
+                "Google's service documents measurement at a circuit's end only, and no "
+                "feed-forward, so nothing was submitted: this circuit measures, resets or decides "
+                "on its way. Run it on the processor's model, with --device."
+            )
 
     def run(self, wanted: Sequence[Tasks], store: Store) -> Iterator[Batch]:
         assert isinstance(store, SamplerStore)

@@ -14,6 +14,7 @@ import cirq
 import platformdirs
 
 from qbj.circuits.bits import bit_counts
+from qbj.circuits.measurements import Measurements
 from qbj.pipeline import recording
 from qbj.pipeline.disk_store import DiskStore
 from qbj.pipeline.runners.jobs import failure_record
@@ -54,14 +55,20 @@ class SamplerStore(DiskStore):
             notice(f"The shots are kept in {self.folder.path}")
         super().begin_run(run)
 
-    def counts(self, results: Sequence[cirq.Result], points: int, bits: int) -> Histogram:
+    def counts(
+        self,
+        results: Sequence[cirq.Result],
+        points: int,
+        bits: int,
+        measurements: Measurements | None = None,
+    ) -> Histogram:
         """Counts each result's bit strings. If that fails, the results are saved as they came."""
         try:
             if len(results) != points:
                 raise ValueError(f"there are {len(results)} for {points} points")
             if not all(result.repetitions for result in results):
                 raise ValueError("one has no shots")
-            counts = [bit_counts(result) for result in results]
+            counts = [bit_counts(result, measurements) for result in results]
             if any(len(string) != bits or string.strip("01") for row in counts for string in row):
                 raise ValueError(f"their shots are not strings of {bits} bits")
             return Histogram.from_weights(counts)

@@ -51,7 +51,7 @@ def paper_registers(rules: Rules) -> dict[str, Sequence[cirq.Qid]]:
 
 def paper_circuit(rules: Rules, deal: Deal, head: cirq.Circuit) -> cirq.Circuit:
     """Deals the cards, runs `head` on the strategy qubits, draws, and measures."""
-    cards, dealt = paper_cards(rules), _dealt(rules, deal)
+    cards, dealt = paper_cards(rules), dealt_places(rules, deal)
     deck, copy, player_hand, control, _, dealer_hand, _ = paper_registers(rules).values()
     left = [card for card in range(len(cards)) if card not in dealt]
     held = [player_hand[dealt[0]], player_hand[dealt[1]], dealer_hand[dealt[2]]]
@@ -87,7 +87,7 @@ class PaperReadout(Readout):
 
     @functools.cached_property
     def _layout(self) -> tuple[tuple[int, ...], list[int]]:
-        return paper_cards(self.rules), _dealt(self.rules, self.deal)
+        return paper_cards(self.rules), dealt_places(self.rules, self.deal)
 
     def decode(self, bits: str) -> Outcome | None:
         cards, dealt = self._layout
@@ -118,7 +118,7 @@ class PaperReadout(Readout):
         return any(not _takes_another(self.rules, final) for final in hands)
 
 
-def _dealt(rules: Rules, deal: Deal) -> list[int]:
+def dealt_places(rules: Rules, deal: Deal) -> list[int]:
     """The places of his two cards and hers. Each is the first of its rank, as in equation 19."""
     cards, seen = paper_cards(rules), (*deal.player, deal.up)
     return [cards.index(card) + seen[:turn].count(card) for turn, card in enumerate(seen)]

@@ -5,11 +5,12 @@ import json
 import statistics
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import cirq
 import networkx as nx
 
-from qbj.blackjack.encodings.paper.routing import Kind, Router, RoutingStep
+from qbj.blackjack.encodings.paper.routing import Kind, Router, RoutingStep, way_back
 from qbj.blackjack.gates.hit_synthesis import OneQubitGate, Pair, cz_pairs, synthesize_hit
 from qbj.blackjack.gates.paper_hit import Hit
 from qbj.compilers.cache import cached_text
@@ -29,33 +30,72 @@ def compile_hit_on(
     hit: Hit, processor: Processor
 ) -> tuple[cirq.Circuit, list[cirq.Qid], list[cirq.Qid]]:
     """Returns a Hit in native gates, and where each of its qubits is before and after."""
-    needed, room = hit.num_qubits() + hit.ancillas, len(processor.graph)
-    if needed > room:
-        raise InputError(
-            f"The device {processor.name!r} is too small: a Hit over {hit.cards} cards needs "
-            f"{needed} qubits, {hit.ancillas} of them ancillas, and it has {room} "
-            f"connected ones. Use a larger device, such as {_large_enough(needed)}, "
-            "or a smaller deck."
-        )
-    gates = synthesize_hit(hit)
-    qubits = list(processor.graph)
-    pairs = cz_pairs(gates)
-    search = functools.partial(_search, pairs, hit.num_qubits(), processor)
-    stored = json.loads(cached_text(repr((pairs, processor.fingerprint)), search))
-    steps = [RoutingStep(Kind(kind), a, b) for kind, a, b in stored]
-    operations, before, after = _written(gates, steps, qubits, processor)
-    circuit = cirq.Circuit.from_moments(*moments_in_order(operations))
-    processor.validate(circuit)
+    gates, steps = _routing(hit, processor, ())
+    circuit, before, after = _written(gates, steps, processor)
     inputs = range(hit.num_qubits())
     return circuit, [before[wire] for wire in inputs], [after[wire] for wire in inputs]
 
 
-def _large_enough(qubits: int) -> str:
-    side = int(qubits**0.5) + 3
-    return "willow_pink" if qubits <= 100 else f"grid:{side}x{side}"
+class ReturningHit(NamedTuple):
+    """A Hit in native gates that puts all but the control register back, as a loop needs.
+
+    Attributes:
+        optional: The circuit.
+        sure: The same routing for a Hit that always draws. Its strategy qubit must hold |0⟩.
+        homes: Where each of the gate's qubits is before.
+        control: Where the control register is after.
+        scratch: The qubits that hold the control register or an ancilla, before and after.
+    """
+
+    optional: cirq.FrozenCircuit
+    sure: cirq.FrozenCircuit
+    homes: list[cirq.Qid]
+    control: list[cirq.Qid]
+    scratch: list[cirq.Qid]
+
+    @property
+    def qubits(self) -> frozenset[cirq.Qid]:
+        return self.optional.all_qubits()
 
 
-def _search(pairs: Sequence[Pair], inputs: int, processor: Processor) -> str:
+def compile_returning_hit(hit: Hit, processor: Processor) -> ReturningHit:
+    wires = range(hit.num_qubits())
+    control = wires[-1 - hit.control_size : -1]
+    returning = [wire for wire in wires if wire not in control]
+    gates, steps = _routing(hit, processor, returning)
+    steps += way_back(steps, wires, returning)
+    optional, before, after = _written(gates, steps, processor)
+    sure, _, _ = _written(gates, steps, processor, always=wires[-1])
+    scratch = sorted(optional.all_qubits() - {before[wire] for wire in returning})
+    places = [before[wire] for wire in wires], [after[wire] for wire in control]
+    return ReturningHit(optional.freeze(), sure.freeze(), *places, scratch)
+
+
+def too_small(hit: Hit, processor: Processor, needed: int, what: str) -> InputError:
+    side = int(needed**0.5) + 3
+    return InputError(
+        f"The device {processor.name!r} is too small: {what} over {hit.cards} cards needs "
+        f"{needed} qubits, {hit.ancillas} of them ancillas, and it has {len(processor.graph)} "
+        "connected ones. Use a larger device, such as "
+        f"{'willow_pink' if needed <= 100 else f'grid:{side}x{side}'}, or a smaller deck."
+    )
+
+
+def _routing(
+    hit: Hit, processor: Processor, returning: Sequence[int]
+) -> tuple[list[OneQubitGate | Pair], list[RoutingStep]]:
+    if (needed := hit.num_qubits() + hit.ancillas) > len(processor.graph):
+        raise too_small(hit, processor, needed, "a Hit")
+    gates = synthesize_hit(hit)
+    pairs = cz_pairs(gates)
+    search = functools.partial(_search, pairs, hit.num_qubits(), returning, processor)
+    stored = json.loads(cached_text(repr((pairs, returning, processor.fingerprint)), search))
+    return gates, [RoutingStep(Kind(kind), a, b) for kind, a, b in stored]
+
+
+def _search(
+    pairs: Sequence[Pair], inputs: int, returning: Sequence[int], processor: Processor
+) -> str:
     graph = nx.convert_node_labels_to_integers(processor.graph)
     errors = [_cz_error(processor, a, b) for a, b in processor.graph.edges]
     typical = statistics.median(errors)
@@ -67,7 +107,7 @@ def _search(pairs: Sequence[Pair], inputs: int, processor: Processor) -> str:
     width = max(1, min(_WIDEST, _EFFORT // (len(pairs) * len(graph))))
     # A CZ with a SWAP takes two native CZs, but only as many √iSWAPs as a CZ alone.
     move = 2 if processor.uses_cz else 1
-    return json.dumps(Router(pairs, range(inputs), graph, move, width).run())
+    return json.dumps(Router(pairs, range(inputs), graph, move, width, returning).run())
 
 
 def _cz_error(processor: Processor, a: cirq.Qid, b: cirq.Qid) -> float:
@@ -78,11 +118,14 @@ def _cz_error(processor: Processor, a: cirq.Qid, b: cirq.Qid) -> float:
 def _written(
     gates: Sequence[OneQubitGate | Pair],
     steps: Sequence[RoutingStep],
-    qubits: Sequence[cirq.Qid],
     processor: Processor,
-) -> tuple[list[cirq.Operation], dict[int, cirq.Qid], dict[int, cirq.Qid]]:
-    """Follows a routing. Returns the native operations, and each wire's first and last qubit."""
-    writer = NativeWriter(processor)
+    always: int | None = None,
+) -> tuple[cirq.Circuit, dict[int, cirq.Qid], dict[int, cirq.Qid]]:
+    """Follows a routing. Returns the native circuit, and each wire's first and last qubit.
+
+    The wire `always`, which is only a control, holds |0⟩ but is taken to hold |1⟩.
+    """
+    writer, qubits = NativeWriter(processor), list(processor.graph)
     # Each qubit's content is named after the qubit that it started on.
     content = {qubit: qubit for qubit in qubits}
     place = dict(content)
@@ -99,10 +142,10 @@ def _written(
             pairs.append(gate)
 
     def write_following(wire: int, after: int) -> None:
-        for _, matrix in following[wire, after]:
+        for _, matrix in following[wire, after] if wire != always else ():
             writer.one_qubit(place[origin[wire]], matrix)
 
-    coming = enumerate(pairs)
+    done = 0
     for kind, first, second in steps:
         if kind == Kind.PLACE:
             origin[first] = content[qubits[second]]
@@ -112,12 +155,17 @@ def _written(
         # A swap comes with a CZ. That does nothing beside |0⟩; elsewhere a second one undoes it.
         if kind == Kind.SWAP:
             writer.cz(a, b)
-        writer.cz(a, b, swap=kind != Kind.CZ)
+        pair = pairs[done] if kind in (Kind.CZ, Kind.CZ_SWAP) else ()
+        if always is not None and always in pair:
+            writer.one_qubit(place[origin[sum(pair) - always]], cirq.unitary(cirq.Z))
+        if always not in pair or kind != Kind.CZ:
+            writer.cz(a, b, swap=kind != Kind.CZ)
         if kind != Kind.CZ:
             content[a], content[b] = content[b], content[a]
             place[content[a]], place[content[b]] = a, b
-        if kind in (Kind.CZ, Kind.CZ_SWAP):
-            number, pair = next(coming)
-            for wire in pair:
-                write_following(wire, number)
-    return writer.finish(), origin, {wire: place[start] for wire, start in origin.items()}
+        for wire in pair:
+            write_following(wire, done)
+        done += bool(pair)
+    circuit = cirq.Circuit.from_moments(*moments_in_order(writer.finish()))
+    processor.validate(circuit)
+    return circuit, origin, {wire: place[start] for wire, start in origin.items()}

@@ -9,6 +9,7 @@ import numpy as np
 
 from qbj.blackjack.encodings.base import Encoding
 from qbj.blackjack.encodings.paper.circuit import PaperReadout, paper_cards, paper_circuit
+from qbj.blackjack.encodings.paper.native_round import NativeRounds
 from qbj.blackjack.encodings.payoffs import IdealRun, Payoffs
 from qbj.blackjack.encodings.round import CompiledRound, Round
 from qbj.blackjack.encodings.strategy import StrategyEncoding
@@ -23,7 +24,7 @@ from qbj.simulators.responses import Response, ideal_response
 from qbj.simulators.sparse.simulator import SparseSimulator
 from qbj.support.errors import InputError
 from qbj.support.points import Parameters, resolvers
-from qbj.support.progress import progress_bar
+from qbj.support.progress import progress_bar, track
 
 MAX_PAPER_ROUNDS = 10**8
 
@@ -52,11 +53,7 @@ class PaperEncoding(Encoding):
     def _compile_(
         self, rules: Rules, deals: Sequence[Deal], processor: Processor
     ) -> list[CompiledRound]:
-        raise InputError(
-            "A whole round of the paper encoding cannot run on a device: its draws are repeated "
-            "under classical control, which Google's engine lacks. Use --encoding rank or "
-            "strategy, or compile one Hit with `qbj compile --hit --encoding paper`."
-        )
+        return list(map(NativeRounds(rules, processor).of, track(deals, "Compiling")))
 
     def _ideal_runs_(
         self, rules: Rules, deals: Sequence[Deal], shots: int | None

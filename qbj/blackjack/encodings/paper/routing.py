@@ -96,15 +96,25 @@ class Router:
         move: The cost, in CZs, of a CZ with a SWAP. Beside |0⟩ that is a `MOVE`, and elsewhere a
             second CZ makes it a `SWAP`.
         width: How many partial routings to keep.
+        returning: The wires that `way_back` will take home, so that moving them costs more.
     """
 
     def __init__(
-        self, pairs: Sequence[Pair], inputs: Collection[int], graph: nx.Graph, move: int, width: int
+        self,
+        pairs: Sequence[Pair],
+        inputs: Collection[int],
+        graph: nx.Graph,
+        move: int,
+        width: int,
+        returning: Collection[int] = (),
     ) -> None:
         self.pairs = pairs
         self.inputs = inputs
         self.move = move
         self.width = width
+        # The cost of moving back what a site holds. The last three are for what is not a wire.
+        self.back = np.zeros(max(map(max, pairs)) + 4)
+        self.back[[*returning, _UNUSED, _FINISHED]] = move if returning else 0
         self.distance = nx.floyd_warshall_numpy(graph, range(len(graph))).astype(np.int16)
         self.error = nx.to_numpy_array(graph, range(len(graph)), weight="error")
         self.nearest = np.argsort(self.distance, axis=1, kind="stable")
@@ -183,6 +193,7 @@ class Router:
         beam.spare -= claimed
         is_zero = beam.held[rows, new] == _CLEAN
         beam.cost += np.where(is_zero, self.move, self.move + 1) * self.error[old, new]
+        beam.cost += self.cost_back(beam, old, new)
         beam.exchange(old, new)
         return self.noted(beam, np.where(is_zero, Kind.MOVE, Kind.SWAP), old, new)
 
@@ -192,8 +203,13 @@ class Router:
         swapped = beam[np.arange(len(beam))]
         swapped.exchange(first, second)
         swapped.cost += (self.move - 1) * self.error[first, second]
+        swapped.cost += self.cost_back(swapped, first, second)
         plain = self.noted(beam, Kind.CZ, first, second)
         return plain + self.noted(swapped, Kind.CZ_SWAP, first, second)
+
+    def cost_back(self, beam: _Beam, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        rows = np.arange(len(beam))
+        return self.back[beam.held[rows, [a, b]]].max(axis=0) * self.error[a, b]
 
     def look_ahead(self, position: int) -> None:
         """Lists the placed wires that will soon meet, directly or through a wire still to come."""
@@ -235,3 +251,35 @@ class Router:
         beam.last = self.trail_length + np.arange(len(beam))
         self.trail_length += len(beam)
         return beam
+
+
+def way_back(
+    steps: Sequence[RoutingStep], inputs: Collection[int], returning: Collection[int]
+) -> list[RoutingStep]:
+    """Returns steps that take some inputs back to where they began, by retracing their moves."""
+    # What a site holds is named after the site that it started on.
+    content: dict[int, int] = {}
+    origin: dict[int, int] = {}
+    moves: list[tuple[int, int, set[int]]] = []
+
+    def exchange(a: int, b: int) -> set[int]:
+        content[a], content[b] = content.get(b, b), content.get(a, a)
+        return {content[a], content[b]}
+
+    for kind, a, b in steps:
+        if kind == Kind.PLACE:
+            origin[a] = content.get(b, b)
+        elif kind != Kind.CZ:
+            moves.append((a, b, exchange(a, b)))
+    homes, occupied = ({origin[wire] for wire in wires} for wires in (returning, inputs))
+    needed: list[set[int]] = []
+    for pair in ({a, b} for a, b, moved in moves if moved & homes):
+        earlier = [at for at, other in enumerate(needed) if other & pair]
+        if earlier and needed[earlier[-1]] == pair:  # There and back again.
+            del needed[earlier[-1]]
+        else:
+            needed.append(pair)
+    return [
+        RoutingStep(Kind.SWAP if exchange(a, b) <= occupied else Kind.MOVE, a, b)
+        for a, b in map(sorted, reversed(needed))
+    ]

@@ -100,7 +100,7 @@ def encodings() -> None:
         return f"{np.dot(list(weights.values()), values):,.0f} ({max(values):,.0f})"
 
     print("| Encoding | Logical qubits | Device qubits | CZs | Depth |")
-    for encoding in ("strategy", "rank"):
+    for encoding in ("strategy", "rank", "paper"):
         logical = max(qbj.circuit(deal, encoding=encoding).qubits for deal in weights)
         rounds = [qbj.compile(deal, encoding=encoding) for deal in weights]
         gates = mean_and_most([round_.two_qubit_gates for round_ in rounds])
@@ -109,8 +109,6 @@ def encodings() -> None:
     one = qbj.compile_hit()
     sizes = one.gate.num_qubits(), one.qubits, one.two_qubit_gates, one.depth
     print("| `paper`, one Hit |", " | ".join(map(str, sizes)), "|")
-    logical = qbj.circuit(next(iter(weights)), encoding="paper").qubits
-    print(f"| `paper`, a round | {logical} | cannot be submitted | | |")
 
 
 if __name__ == "__main__":

@@ -23,6 +23,12 @@ FIGURES = {
         "table_3": ("deal == 'A,A v 3'", "e10", "1/10"),
         "claims": ("published == '+10.2%'", "simulated", "+10.2381%"),
     },
+    "paper_on_device": {
+        "curves": ("scale == 0", "illegal", 0),
+        "thresholds": ("index == 0", "encoding", "rank"),
+        "sources": ("index == 0", "source", "decoherence"),
+        "latency": ("latency_ns == 0", "illegal", near(0.15, 0.1)),
+    },
     "any_move": {
         "gain": ("0.78 < gamma < 0.79 and gamma == theta", "su2_circuit", near(-0.001555258)),
         "moves_at_largest_gain": ("player == '[3, 3]' and up == 1", "value", near(-0.521922)),

@@ -55,7 +55,7 @@ def compare(
             symbols; or a mapping or a function from deal to any of these. `adapted` plays
             whichever of I, X, Y and Z has the best `noisy` on the model.
         dealer_move: A move that the dealer makes between J and J†. `best` then replies to it.
-        encoding: `rank`, `shoe`, `strategy` or an `Encoding`.
+        encoding: `rank`, `shoe`, `strategy`, `paper` or an `Encoding`.
         entangler: J: `paper`, `iswap`, a two-qubit gate, or a circuit on two qubits with the
             player's first. It may hold any symbols. A gate that the device has is used as it is.
         correct_readout: Whether `mitigated` undoes each qubit's calibrated readout error.

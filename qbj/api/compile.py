@@ -43,7 +43,7 @@ def compile(
             Cirq device with `cirq.GridDeviceMetadata`.
         rules: A preset's name, a TOML file or a `Rules`.
         strategy: The move, as in `circuit`.
-        encoding: `rank`, `shoe`, `strategy` or an `Encoding`. For `paper`, see `compile_hit`.
+        encoding: `rank`, `shoe`, `strategy`, `paper` or an `Encoding`.
         gamma: Where `best` is judged.
         theta: Where `best` is judged.
         entangler: J: `paper`, `iswap`, a two-qubit gate, or a circuit on two qubits with the

@@ -37,6 +37,7 @@ class ExportedTask:
         heading: The fields that each of its batches starts with, unsigned.
         case: The id of a setup that is scored on it.
         bit_chances: The ideal chances of that setup's strategy bits.
+        spare_bits: How many bits its file measures after the readout's, for conditions alone.
     """
 
     file: str
@@ -45,6 +46,7 @@ class ExportedTask:
     heading: Record
     case: str
     bit_chances: Sequence[float]
+    spare_bits: int = 0
 
     @property
     def id(self) -> str:

@@ -18,7 +18,8 @@ from qbj.bundles.bundle import (
     read_exports,
     signed,
 )
-from qbj.bundles.formats import SUFFIXES, circuit_text, qubit_numbers
+from qbj.bundles.dynamic_qasm import spare_bits
+from qbj.bundles.formats import SUFFIXES, check_writable, circuit_text, qubit_numbers
 from qbj.circuits.measurements import Measurements
 from qbj.mitigation.methods import needs_readout_errors
 from qbj.pipeline.disk_store import DiskStore
@@ -88,6 +89,8 @@ class Exporter:
     def __init__(self, pipeline: Pipeline, plan: Callable[[Pipeline], PlannedRun]) -> None:
         assert pipeline.shots is not None
         self._shots = pipeline.shots
+        # Only IBM's calibrations make a one-qubit gate of two pulses.
+        self._is_ibms = getattr(pipeline.processor.calibration, "pulses", 1) == 2
         run = plan(dataclasses.replace(pipeline, runner=_Elsewhere()))
         used = {q for program in run.programs for q in program.model.circuit.all_qubits()}
         numbers = qubit_numbers(pipeline.processor.qubits)
@@ -108,6 +111,10 @@ class Exporter:
 
     def write(self, folder: Folder, form: str, name: str) -> tuple[list[ExportedCircuit], str]:
         """Writes what a machine lacks. Returns those circuits, and the export's own file."""
+        models = dict.fromkeys(model for model, _, _ in self._tasks.values())
+        spare = {model: spare_bits(model.circuit) * (form == "qasm3") for model in models}
+        for model in models:
+            check_writable(model.circuit, form, self._is_ibms)
         for run in self._runs:
             DiskStore(folder).keep_circuits(run)
         circuits, exported = [], []
@@ -116,7 +123,9 @@ class Exporter:
             # A top-up has a new name, so that its counts are never taken for the earlier ones.
             stem = f"{task.kind}-{content_id([task.id, held])[:_NAME_DIGITS]}"
             file = f"circuits/{stem}{SUFFIXES[form]}"
-            exported.append(dataclasses.replace(task, file=file, held=held))
+            exported.append(
+                dataclasses.replace(task, file=file, held=held, spare_bits=spare[model])
+            )
             if held < self._shots:
                 text = circuit_text(model.circuit, circuit.params, form, self.numbers)
                 write_file(folder.path / file, text)

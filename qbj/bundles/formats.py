@@ -1,6 +1,7 @@
 """Writes a compiled circuit at one point as OpenQASM 2, OpenQASM 3 or Cirq's JSON."""
 
 import dataclasses
+import functools
 import itertools
 import math
 from collections.abc import Iterable, Iterator, Mapping
@@ -8,7 +9,10 @@ from collections.abc import Iterable, Iterator, Mapping
 import cirq
 import cirq_google
 
-from qbj.circuits.measurements import Measurements
+from qbj.bundles.dynamic_qasm import DynamicWriter
+from qbj.circuits.dynamic import bare_operations
+from qbj.circuits.measurements import Measurements, is_dynamic
+from qbj.support.errors import InputError
 
 SUFFIXES = {"qasm2": ".qasm", "qasm3": ".qasm", "cirq": ".json"}
 
@@ -66,6 +70,20 @@ def qubit_numbers(qubits: Iterable[cirq.Qid]) -> dict[cirq.Qid, int]:
     return own if len(own) == len(ordered) else {q: place for place, q in enumerate(ordered)}
 
 
+def check_writable(circuit: cirq.Circuit, form: str, is_ibms: bool) -> None:
+    """Refuses a dynamic circuit that a format cannot hold, or that the machine cannot run."""
+    if not is_dynamic(circuit):
+        return
+    if form == "qasm2":
+        raise InputError(
+            "This circuit measures, resets or decides on its way, and qbj writes such circuits in "
+            "OpenQASM 3 or Cirq's JSON. Use --format qasm3."
+        )
+    if form == "qasm3" or is_ibms:
+        names = dict.fromkeys(circuit.all_qubits(), "q")
+        list(DynamicWriter(circuit, names, lambda _: [], is_ibms).lines())
+
+
 def circuit_text(
     circuit: cirq.Circuit, point: Mapping[str, float], form: str, numbers: Mapping[cirq.Qid, int]
 ) -> str:
@@ -83,8 +101,9 @@ def _qasm_lines(
     numbers: Mapping[cirq.Qid, int],
 ) -> Iterator[str]:
     names = {qubit: f"q[{numbers[qubit]}]" for qubit in sorted(circuit.all_qubits())}
-    measured = Measurements.of(circuit).qubits
-    gates = {op.gate for op in circuit.all_operations() if len(op.qubits) == 2}
+    measurements = Measurements.of(circuit)
+    measured = measurements.qubits
+    gates = {op.gate for op in bare_operations(circuit) if len(op.qubits) == 2}
     yield dialect.header
     if dialect.fsim_parts and gates & _DEFINED_GATES.keys():
         yield dialect.fsim_parts
@@ -92,6 +111,12 @@ def _qasm_lines(
         if gate in gates:
             yield f"gate {name} a,b {{ {body} }}"
     size = max(numbers[qubit] for qubit in names) + 1
+    if measurements.is_dynamic:
+        steps = functools.partial(_steps, resolver=resolver, turn=dialect.turn)
+        writer = DynamicWriter(circuit, names, steps, is_ibms=False)
+        yield dialect.registers.format(qubits=size, bits=writer.width)
+        yield from writer.lines()
+        return
     yield dialect.registers.format(qubits=size, bits=len(measured))
 
     # Barriers around the move alone would not do: J's own CZs cancel at γ = 0, as folded gates do.

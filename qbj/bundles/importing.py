@@ -66,7 +66,8 @@ class Importer:
         self._readout = functools.cache(lambda setup: read_readout(self._setups[setup]))
         self._added: dict[str, list[Record]] = defaultdict(list)
         self.repeated = 0
-        self.widths = {n: len(self._setups[t.case]["qubits"]) for n, t in self._tasks.items()}
+        self._kept = {n: len(self._setups[t.case]["qubits"]) for n, t in self._tasks.items()}
+        self.widths = {n: self._kept[n] + task.spare_bits for n, task in self._tasks.items()}
 
     def read(self, files: Sequence[tuple[str, Found]], bit_order: str | None) -> list[Source]:
         """Returns the rows of some files, given with their labels.
@@ -153,6 +154,7 @@ class Importer:
     def _source(self, label: str, rows: Sequence[CountRow], bit_order: str | None) -> Source:
         own = rows[0].bit_order if rows else None
         read = read_rows(rows, self.widths, bit_order)
+        read = [row._replace(bits=row.bits[: self._kept[row.circuit]]) for row in read]
         return Source(label, read, own or bit_order or "", knows_order=own is not None)
 
     def _in_order(self, label: str, job: Sequence[list[CountRow]], bit_order: str | None) -> Source:

@@ -88,6 +88,8 @@ class Measurements:
         latest: dict[cirq.Qid, tuple[str, int]] = {}
         acted_on, early = set(), set()
         for op in itertools.filterfalse(is_block, operations):
+            if not (latest or isinstance(op.gate, cirq.MeasurementGate)):
+                continue
             earlier = {latest.pop(qubit) for qubit in op.qubits if qubit in latest}
             early |= earlier
             if not isinstance(op.gate, cirq.ResetChannel):
@@ -265,17 +267,24 @@ def _with_plain_measurements(circuit: cirq.AbstractCircuit) -> cirq.Circuit:
     """Writes out subcircuits, and any gate that measures by more than `cirq.measure`."""
 
     def opened(op: cirq.Operation) -> cirq.Operation:
-        if isinstance(op.gate, cirq.MeasurementGate) or not cirq.is_measurement(op):
+        if _is_plain(op):
             return op
         if until_of(op):
             return with_body(op, _with_plain_measurements(body_of(op)))
         return cirq.CircuitOperation(_with_plain_measurements(cirq.Circuit(_parts(op))).freeze())
 
     moments = (
-        cirq.Moment(map(opened, moment)) if cirq.measurement_key_objs(moment) else moment
+        moment if all(map(_is_plain, moment)) else cirq.Moment(map(opened, moment))
         for moment in unrolled(circuit)
     )
     return unrolled(cirq.Circuit.from_moments(*moments))
+
+
+def _is_plain(op: cirq.Operation) -> bool:
+    """Whether an operation measures by `cirq.measure` alone, if at all, and in no subcircuit."""
+    if isinstance(op.gate, cirq.MeasurementGate) or not cirq.measurement_key_objs(op):
+        return True
+    return until_of(op) is not None and all(map(_is_plain, body_of(op).all_operations()))
 
 
 def _parts(op: cirq.Operation) -> list[cirq.Operation]:

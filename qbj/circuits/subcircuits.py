@@ -21,10 +21,12 @@ def check_unrolled_size(tree: cirq.OP_TREE) -> None:
 def _size(tree: cirq.OP_TREE) -> int:
     total = 0
     for op in cirq.flatten_to_ops(tree):
-        inner = op.without_classical_controls().untagged
+        inner = op if op.gate is not None else op.without_classical_controls().untagged
         if isinstance(inner, cirq.CircuitOperation):
             repeats = inner.repetitions if isinstance(inner.repetitions, numbers.Integral) else 1
-            total += abs(int(repeats)) * max(_size(inner.circuit), len(inner.circuit), 1)
+            total += abs(int(repeats)) * max(
+                _size(inner.circuit.all_operations()), len(inner.circuit), 1
+            )
         else:
             total += 1
     return total

@@ -1,6 +1,7 @@
 """Multiplies a circuit's two-qubit gates without changing what it does, to amplify their noise."""
 
 import functools
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import cirq
@@ -16,9 +17,9 @@ class _Padding(NamedTuple):
     """What follows a two-qubit gate, in four moments. Together they do nothing."""
 
     first: list[cirq.Operation]
-    between: list[cirq.Operation]
+    between: Sequence[cirq.Operation]
     second: list[cirq.Operation]
-    after: list[cirq.Operation]
+    after: Sequence[cirq.Operation]
 
 
 @cirq.transformer(add_deep_support=True)

@@ -51,7 +51,9 @@ class DeviceModel:
         self.latency_ns: float | None = None
         if self.measurements.is_dynamic:
             self.latency_ns = processor.latency_ns if keys_read(circuit.all_operations()) else None
-            self._dynamic = DynamicRun(circuit, self._noise, self.latency_ns or 0.0)
+            self._dynamic = DynamicRun(
+                circuit, self._noise, self.latency_ns or 0.0, self.measurements
+            )
 
     @functools.cached_property
     def is_exact(self) -> bool:
@@ -157,6 +159,8 @@ class DeviceModel:
 
     @functools.cached_property
     def _ideal(self) -> Response:
+        if self._dynamic is not None:
+            return _ideal_run(self.circuit.freeze())
         return ideal_response(self.circuit)
 
     def _trajectories(self, parameters: Parameters, shots: int, seeds: Sequence[int]) -> Histogram:
@@ -167,6 +171,12 @@ class DeviceModel:
         return Histogram.from_weights(
             [trajectory_counts(circuit, self._noise, shots, seed) for circuit, seed in runs]
         )
+
+
+@functools.lru_cache(maxsize=32)
+def _ideal_run(circuit: cirq.FrozenCircuit) -> Response:
+    """A dynamic circuit's ideal results are slow to find, and serve it under any noise."""
+    return ideal_response(circuit)
 
 
 def ignores_angles(noise: cirq.NoiseModel) -> bool:

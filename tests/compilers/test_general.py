@@ -112,14 +112,7 @@ def test_not_even_a_phase_crosses_a_cz():
     ("circuit", "places", "message"),
     [
         (cirq.Circuit(cirq.X(A)), None, "no measurement"),
-        (measured(qubits=[A]) + cirq.X(A), None, "follows a measurement"),
-        (measured(cirq.reset(A), qubits=[A]), None, "cannot be compiled"),
         (measured(cirq.depolarize(0.1)(A), qubits=[A]), None, "cannot be compiled"),
-        (
-            measured(qubits=[A]) + cirq.X(B).with_classical_controls(KEY),
-            None,
-            "follows a measurement",
-        ),
         (measured(qubits=QUBITS), None, "too small"),
         (measured(qubits=[A, B]), {A: A}, "no place"),
         (measured(qubits=[A, B]), {A: A, B: A}, "one place"),

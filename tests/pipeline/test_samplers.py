@@ -82,7 +82,6 @@ def test_the_engine_path_on_the_noiseless_virtual_engine(monkeypatch, tmp_path):
         (["--workers=0"], "workers must"),
         (["--scheduler=nowhere"], "tcp://HOST:PORT"),
         (["--scheduler=tcp://127.0.0.1:1", "--workers=2"], "not both"),
-        (["--encoding=paper"], "classical control"),
     ],
 )
 def test_bad_input(cli, flags, cause):

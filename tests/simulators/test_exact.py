@@ -266,9 +266,6 @@ class Deaf(cirq.NoiseModel):
 
 
 MEASURE = cirq.measure(A, key="m")
-LOOP = cirq.CircuitOperation(
-    cirq.FrozenCircuit(MEASURE), repeat_until=cirq.KeyCondition(cirq.MeasurementKey("m"))
-)
 SIX = cirq.LineQubit.range(6)
 THERMAL = cirq.devices.ThermalNoiseModel({B}, {cirq.XPowGate: 25}, 0.0, 1e-4, 0.0, False)
 
@@ -277,9 +274,7 @@ THERMAL = cirq.devices.ThermalNoiseModel({B}, {cirq.XPowGate: 25}, 0.0, 1e-4, 0.
     ("operations", "noise", "message"),
     [
         ([cirq.X(A)], None, "no measurement"),
-        ([MEASURE, cirq.X(A)], None, "mid-circuit"),
-        ([MEASURE, cirq.X(B).with_classical_controls("m")], None, "classical control"),
-        ([LOOP], None, "classical control"),
+        ([cirq.X(A).with_classical_controls("m"), MEASURE], None, "before that is measured"),
         ([cirq.measure(cirq.LineQid(0, 3))], None, "qudit"),
         ([cirq.X(A) ** T, MEASURE], None, "need values: t"),
         ([MEASURE, cirq.measure(B, C, key="m")], None, "key of its own"),

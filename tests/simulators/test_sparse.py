@@ -231,7 +231,7 @@ def test_the_size_limit_is_on_one_state():
 @pytest.mark.parametrize(
     ("operations", "message"),
     [
-        ([cirq.depolarize(0.1)(A)], "Noise channels"),
+        ([cirq.KrausChannel([np.eye(2)], key="k")(A)], "with no key"),
         ([cirq.IdentityGate(qid_shape=(3,))(cirq.LineQid(9, 3))], "qubits only"),
         ([cirq.X(A) ** sympy.Symbol("t")], "need values: t"),
         ([cirq.X(A).with_classical_controls("later")], "before that is measured"),

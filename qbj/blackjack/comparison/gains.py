@@ -118,6 +118,12 @@ def _budget_at(budget: Mapping[str, Figures], point: int) -> tuple[BudgetEntry, 
             noisy=float(alone.noisy[point] - alone.ideal[point]),
             mitigated=float(alone.mitigated[point] - alone.ideal[point]),
             tvd=float(alone.tvd[point]),
+            noisy_stderr=_if_sampled(alone.noisy_stderr[point]),
+            stderr=_if_sampled(alone.stderr[point]),
         )
         for source, alone in budget.items()
     )
+
+
+def _if_sampled(error: float) -> float | None:
+    return float(error) if error > 0 else None

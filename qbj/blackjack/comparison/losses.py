@@ -23,7 +23,8 @@ def draw_budget(axes: Axes, point: ComparePoint) -> None:
         entries.append(BudgetEntry("all together", *changes, point.tvd))
     names = [entry.source.replace("_", "-") for entry in entries]
     bars = {name: [getattr(entry, name) for entry in entries] for name in ("noisy", "mitigated")}
-    _draw_bars(axes, names, bars, errors={})
+    errors = {"noisy": column(entries, "noisy_stderr"), "mitigated": column(entries, "stderr")}
+    _draw_bars(axes, names, bars, errors)
     axes.set_xlabel("change in the expectation, with each error alone")
     axes.set_title(f"Error budget at {describe_point(point.params)}", parse_math=False)
 

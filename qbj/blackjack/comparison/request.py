@@ -52,7 +52,9 @@ class ComparisonRequest:
         sources = pipeline.noise_sources() if self.budget else {}
         run = pipeline.plan(self.game, self.asked, points)
         is_adapted = self.game.strategy.name == ADAPTED
-        if (is_adapted or self.budget) and not all(p.model.is_exact for p in run.programs):
+        inexact = [program.model for program in run.programs if not program.model.is_exact]
+        # A dynamic circuit's trajectories are quick enough to be run again for each source.
+        if any(is_adapted or (self.budget and not model.is_twirled) for model in inexact):
             raise InputError(
                 "A budget and the strategy adapted need exact noise, and these circuits are too "
                 "large for that. Use a smaller deck, or another encoding."

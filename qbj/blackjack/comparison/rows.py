@@ -37,19 +37,23 @@ class DealFigures:
 
 @dataclasses.dataclass(frozen=True)
 class BudgetEntry:
-    """What one source of error does alone, on the same circuits, from exact probabilities.
+    """What one source of error does alone, on the same circuits.
 
     Attributes:
         source: `decoherence`, `readout`, `two_qubit`, `one_qubit` or `coherent`.
         noisy: The change from `ideal` in the raw expectation.
         mitigated: The change from `ideal` in the mitigated one.
         tvd: The total variation distance that it causes.
+        noisy_stderr: The standard error of `noisy`, if it is not from exact probabilities.
+        stderr: The same for `mitigated`.
     """
 
     source: str
     noisy: float
     mitigated: float
     tvd: float
+    noisy_stderr: float | None = dataclasses.field(default=None, metadata=OPTIONAL)
+    stderr: float | None = dataclasses.field(default=None, metadata=OPTIONAL)
 
 
 @dataclasses.dataclass(frozen=True)

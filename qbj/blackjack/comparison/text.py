@@ -38,6 +38,8 @@ def deal_table(point: ComparePoint) -> TextTable:
 
 def budget_table(point: ComparePoint) -> TextTable:
     names = ["noisy", "mitigated", "tvd"]
+    if any(entry.noisy_stderr for entry in point.budget or ()):
+        names += ["noisy_stderr", "stderr"]
     whole = [f"{point.noisy - point.ideal:+.4f}", f"{point.mitigated - point.ideal:+.4f}"]
     return [
         ["source", *names],

@@ -38,13 +38,18 @@ class DynamicRun:
         circuit: The circuit.
         noise: The noise model.
         latency_ns: The wait between a measurement and a decision that reads it.
+        measurements: The circuit's, if they have been found already.
     """
 
     def __init__(
-        self, circuit: cirq.AbstractCircuit, noise: cirq.NoiseModel, latency_ns: float = 0.0
+        self,
+        circuit: cirq.AbstractCircuit,
+        noise: cirq.NoiseModel,
+        latency_ns: float = 0.0,
+        measurements: Measurements | None = None,
     ) -> None:
         self._circuit, self._qubits = circuit, tuple(sorted(circuit.all_qubits()))
-        self._measurements = Measurements.of(circuit)
+        self._measurements = measurements or Measurements.of(circuit)
         self._is_small = mixed.fits(len(self._qubits), self._measurements.early_bits)
         self.is_exact = self._is_small or noise is cirq.NO_NOISE
         self._noise = DynamicNoise(noise, self._qubits, latency_ns, not self._is_small)
@@ -135,7 +140,8 @@ class DynamicRun:
     def _steps(
         self, circuit: cirq.AbstractCircuit, point: dict[str, float] | None = None
     ) -> Sequence[Step]:
-        return self._noise.steps(cirq.resolve_parameters(circuit, point) if point else circuit)
+        is_open = point and cirq.is_parameterized(circuit)
+        return self._noise.steps(cirq.resolve_parameters(circuit, point) if is_open else circuit)
 
     def _pure(self, state: SparseStates) -> PureStates:
         return PureStates(assembler_for(self._qubits), state, np.zeros(1, np.intp), np.ones(1))

@@ -106,12 +106,12 @@ class DynamicNoise:
         """`fresh` holds the keys that have been measured since the last wait."""
         for are_gates, moments in itertools.groupby(unrolled(circuit), _holds_only_gates):
             if are_gates:
-                yield from self._plain(tuple(moments))
+                yield from self._kept(tuple(moments))
                 continue
             for moment in moments:
                 yield from self._wait(cirq.control_keys(moment), fresh)
                 if others := [op for op in moment if not is_block(op)]:
-                    yield from self._moment(others)
+                    yield from self._kept((cirq.Moment(others),))
                     fresh.update(*map(cirq.measurement_key_objs, others))
                 yield from (self._block(op, fresh) for op in moment if is_block(op))
 
@@ -130,15 +130,23 @@ class DynamicNoise:
         if fresh.isdisjoint(read) or not self.latency_ns:
             return []
         fresh.clear()
-        return self._plain((cirq.Moment(_waiting(self.qubits, self.latency_ns)),))
+        return self._kept((cirq.Moment(_waiting(self.qubits, self.latency_ns)),))
 
-    def _moment(self, operations: Sequence[cirq.Operation]) -> Iterator[Step]:
-        """Follows a moment with no block. A controlled gate's qubits go one of two ways."""
-        controlled = [op for op in operations if op.classical_controls]
+    def _kept(self, moments: tuple[cirq.Moment, ...]) -> tuple[Step, ...]:
+        """The cases of a game have most of their moments in common, and adding noise is slow."""
+        try:
+            hash(moments)
+        except TypeError:  # Some gates have no hash.
+            return self._without_blocks(moments)
+        is_fixed = self.model is cirq.NO_NOISE or follows_calibration(self.model)
+        return _kept(self, moments)[0] if is_fixed else self._without_blocks(moments)
+
+    def _without_blocks(self, moments: tuple[cirq.Moment, ...]) -> tuple[Step, ...]:
+        """Takes moments of gates, or any one moment. A controlled gate's qubits go either way."""
+        operations = moments[0].operations
+        if not (controlled := [op for op in operations if op.classical_controls]):
+            return _as_steps(self._noisy(moments))
         acting = cirq.Moment(op.without_classical_controls() for op in operations)
-        if not controlled:
-            yield from self._plain((acting,))
-            return
         waits = [_waiting(op.qubits, self._duration_ns(op)) for op in controlled]
         resting = cirq.Moment(waits, (op for op in operations if not op.classical_controls))
         owners = {qubit: number for number, op in enumerate(controlled) for qubit in op.qubits}
@@ -155,7 +163,7 @@ class DynamicNoise:
         # As in Cirq, a gate sees a measurement of its own moment only if that is listed first.
         before = itertools.takewhile(lambda op: not cirq.is_measurement(op), operations)
         early = sum(bool(op.classical_controls) for op in before)
-        yield from (*branches[:early], *rest, *branches[early:])
+        return (*branches[:early], *rest, *branches[early:])
 
     def _duration_ns(self, op: cirq.Operation) -> float:
         gate = op.without_classical_controls().gate
@@ -165,11 +173,6 @@ class DynamicNoise:
             return next((nanos for nanos in known if nanos is not None), 0.0)
         durations = getattr(self.model, "gate_durations_ns", {})
         return next((nanos for kind, nanos in durations.items() if isinstance(gate, kind)), 0.0)
-
-    def _plain(self, moments: tuple[cirq.Moment, ...]) -> tuple[Step, ...]:
-        if self.model is cirq.NO_NOISE or follows_calibration(self.model):
-            return _kept_steps(self, moments)
-        return _as_steps(self._noisy(moments))  # A user's model may have changed since.
 
     def _noisy(self, moments: Sequence[cirq.Moment]) -> list[cirq.Operation]:
         circuit = cirq.Circuit.from_moments(*moments)
@@ -191,16 +194,7 @@ def _kept(
     noise: DynamicNoise, moments: tuple[cirq.Moment, ...]
 ) -> tuple[tuple[Step, ...], DynamicNoise]:
     # The entry holds on to the model, so no other object can come to have its id.
-    return _as_steps(noise._noisy(moments)), noise
-
-
-def _kept_steps(noise: DynamicNoise, moments: tuple[cirq.Moment, ...]) -> tuple[Step, ...]:
-    """The cases of a game have most of their blocks in common, and adding noise is slow."""
-    try:
-        hash(moments)
-    except TypeError:  # Some gates have no hash.
-        return _as_steps(noise._noisy(moments))
-    return _kept(noise, moments)[0]
+    return noise._without_blocks(moments), noise
 
 
 def _as_steps(operations: Iterable[cirq.Operation]) -> tuple[Step, ...]:

@@ -6,6 +6,7 @@ have none yet share theirs.
 """
 
 import dataclasses
+import functools
 from collections.abc import Iterable, Iterator, Sequence
 
 import cirq
@@ -66,6 +67,14 @@ class Channel:
         return min(chance, 1.0), list(kraus.reshape(-1, 2**count, 2**count))
 
 
+@functools.lru_cache(maxsize=8192)
+def _errors(matrix: bytes, positions: tuple[int, ...]) -> tuple[float, list[Unitary]]:
+    """`Channel.errors` as gates. A qubit waits equally long again and again."""
+    square = np.frombuffer(matrix, dtype=complex).reshape(4 ** len(positions), -1)
+    chance, kraus = Channel(square, positions).errors()
+    return chance, [Unitary(each, positions, {}) for each in kraus]
+
+
 class Passage:
     """Gates and channels that the kernel runs in one call.
 
@@ -87,8 +96,7 @@ class Passage:
             if isinstance(part, Unitary):
                 chance, gates = 0.0, [part]
             else:
-                chance, kraus = part.errors()
-                gates = [Unitary(matrix, part.positions, {}) for matrix in kraus]
+                chance, gates = _errors(part.matrix.astype(complex).tobytes(), part.positions)
             for gate in gates:
                 self._add(gate, places, gate is part and gate.images is not None)
             starts.append(len(self._layout))

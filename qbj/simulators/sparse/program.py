@@ -18,6 +18,8 @@ from qbj.support.errors import InputError, shown
 # A larger gate is decomposed if it can be, and applied as a matrix only up to the second size.
 _SMALL_GATE = 3
 _LARGEST_MATRIX = 10
+# Asking Cirq whether these are unitary would take longer than simulating them.
+_COMMON_CHANNELS = cirq.KrausChannel, cirq.DepolarizingChannel, cirq.AsymmetricDepolarizingChannel
 # Decompositions kept at once: a sweep would otherwise add to them without end.
 _MAX_CACHED_GATES = 100
 
@@ -165,6 +167,8 @@ class Assembler:
             ]
         if isinstance(op.gate, cirq.IdentityGate | cirq.WaitGate):
             return []
+        if isinstance(op.gate, _COMMON_CHANNELS) and not controls:
+            return [Channel.of(op, self._of(op))]
         # Cirq takes far longer to build a Hit's thousands of rotations than they take to run.
         if rotations := getattr(op.gate, "_rotations_", None):
             positions = self._of(op)

@@ -106,7 +106,7 @@ class NativeRounds:
         # Once she stands no Hit follows, so it does not matter what a skipped draw clears.
         clear = [
             _X.on(self._homes["copy"][card]).with_classical_controls(sympy.Eq(value, values[card]))
-            for card in left
+            for card in range(len(values))
         ]
         return [loop.with_tags(CLASSICAL), *[clear] * (turn < len(keys) - 1)]
 

@@ -1,0 +1,121 @@
+"""How much better Willow must get for the paper's own circuit to work, beside rank and shoe."""
+
+import functools
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+from scipy.optimize import curve_fit
+
+import qbj
+from experiments._study import Findings, run
+from experiments.noise_threshold import crossing
+
+PAPER_SCALES = (0, 0.05, 0.1, 0.2, 0.3, 0.45, 0.7, 1)
+EXACT_SCALES = (0, 0.1, 0.3, 1, 2, 4, 8, 16)
+# Near the thresholds, where it matters which error is worst.
+PROBED_SCALE = 0.2
+LATENCIES = (0, 5_000)
+SHOTS = 1_000
+
+
+def row(result: qbj.Comparison) -> dict[str, float]:
+    """The raw edge at γ = θ = π/2, and its gain over γ = 0 under the same noise."""
+    classical, point = result.points
+    # The paper's two points share trajectories, so this overstates the gain's error.
+    gain_error = np.hypot(point.noisy_stderr, classical.noisy_stderr)
+    return {
+        "edge": point.noisy,
+        "edge_error": point.noisy_stderr,
+        "gain": point.noisy - classical.noisy,
+        "gain_error": gain_error,
+        "illegal": point.discarded,
+    }
+
+
+def curve(play: Callable, encoding: str, scales: Sequence[float]) -> pd.DataFrame:
+    results = (play(encoding=encoding, noise_scale=scale) for scale in scales)
+    return pd.DataFrame(map(row, results)).assign(encoding=encoding, scale=scales)
+
+
+def fitted_thresholds(table: pd.DataFrame) -> dict[str, float]:
+    """Fits the scales at which the edge is gone and the gain is halved, with their errors.
+
+    Error-free rounds fade exponentially, and rounds with an error have a value of their own.
+    """
+    ideal, noisy = table.iloc[0], table.iloc[1:]
+
+    def edge(scale: np.ndarray, gone_at: float, fading: float) -> np.ndarray:
+        return ideal.edge * (1 - scale / gone_at) * np.exp(-fading * scale)
+
+    def gain(scale: np.ndarray, halved_at: float) -> np.ndarray:
+        return ideal.gain * 0.5 ** (scale / halved_at)
+
+    fit = functools.partial(curve_fit, xdata=noisy.scale, absolute_sigma=True, bounds=(0, 100))
+    gone, gone_spread = fit(edge, ydata=noisy.edge, sigma=noisy.edge_error, p0=(0.5, 3))
+    halved, halved_spread = fit(gain, ydata=noisy.gain, sigma=noisy.gain_error, p0=(0.2,))
+    return {
+        "edge_gone_at": gone[0],
+        "edge_error": gone_spread[0, 0] ** 0.5,
+        "gain_halved_at": halved[0],
+        "gain_error": halved_spread[0, 0] ** 0.5,
+    }
+
+
+def exact_thresholds(table: pd.DataFrame) -> dict[str, float]:
+    return {
+        "edge_gone_at": crossing(table.scale, table.edge, 0),
+        "gain_halved_at": crossing(table.scale, table.gain, table.gain.iloc[0] / 2),
+    }
+
+
+def plot(curves: pd.DataFrame) -> Figure:
+    figure = Figure(figsize=(11, 4.4), layout="constrained")
+    labels = {"edge": "player's raw expectation", "gain": "raw gain over γ = 0"}
+    for axes, (name, label) in zip(figure.subplots(1, 2), labels.items(), strict=True):
+        for encoding, own in curves[curves.scale > 0].groupby("encoding", sort=False):
+            bars = own[f"{name}_error"]
+            axes.errorbar(own.scale, own[name], bars, fmt="o-", markersize=3, label=encoding)
+        level = 0 if name == "edge" else curves.gain.iloc[0] / 2
+        axes.axhline(level, color="0.8", linewidth=0.8, zorder=0)
+        axes.axvline(1, color="0.8", linewidth=0.8, zorder=0)
+        axes.set(xscale="log", xlabel="every error rate, as a multiple of Willow's", ylabel=label)
+        axes.yaxis.set_major_formatter(PercentFormatter(1.0))
+    axes.legend()
+    figure.suptitle("Simulated at γ = θ = π/2 with a latency of 500 ns, ± 1 standard error")
+    return figure
+
+
+def study(quick: bool) -> Findings:
+    rules = qbj.Rules(deck="0,0,5") if quick else "snackjack"
+    exact = functools.partial(qbj.compare, rules, gamma="0:pi/2:2")
+
+    def sampled(noise_scale: float, **more: object) -> qbj.Comparison:
+        shots = None if not noise_scale else 50 if quick else SHOTS
+        return exact(noise_scale=noise_scale, shots=shots, seed=1, **more)
+
+    paper = curve(sampled, "paper", (0, 0.2, 1) if quick else PAPER_SCALES)
+    encodings, scales = (["rank"], (0, 1)) if quick else (["rank", "shoe"], EXACT_SCALES)
+    others = {encoding: curve(exact, encoding, scales) for encoding in encodings}
+    thresholds = {name: exact_thresholds(table) for name, table in others.items()}
+    if not quick:  # The small deck has no edge to lose.
+        thresholds["paper"] = fitted_thresholds(paper)
+
+    probe = functools.partial(sampled, PROBED_SCALE, encoding="paper")
+    waits = [{"latency_ns": nanos, **row(probe(latency=nanos))} for nanos in LATENCIES]
+    budget = probe(gamma="pi/2", budget=True).points[0].budget
+    sources = [(each.source, each.noisy, each.noisy_stderr, each.tvd) for each in budget]
+    curves = pd.concat([paper, *others.values()])
+    tables = {
+        "curves": curves,
+        "thresholds": pd.DataFrame(thresholds).T.reset_index(names="encoding"),
+        "sources": pd.DataFrame(sources, columns=["source", "edge_change", "error", "tvd"]),
+        "latency": pd.DataFrame(waits),
+    }
+    return Findings({"paper_on_device": plot(curves)}, {n: t.round(4) for n, t in tables.items()})
+
+
+if __name__ == "__main__":
+    run(study)

@@ -16,7 +16,7 @@ import qbj
 from qbj.blackjack.encodings.paper.compiler import compile_returning_hit
 from qbj.devices.native import count_two_qubit_gates
 from qbj.devices.processors import load_processor
-from qbj.simulators.dynamic.steps import Branch, DynamicNoise, Loop, Step, Stretch
+from qbj.simulators.dynamic.steps import Conditional, DynamicNoise, Loop, Step, Stretch
 
 DEAL, ANGLES = "A,2 v 3", {"gamma": np.pi / 2, "theta": np.pi / 2}
 
@@ -34,7 +34,7 @@ class PlainShot:
             if isinstance(step, Stretch):
                 for op in step.operations:
                     self.apply(op)
-            elif isinstance(step, Branch):
+            elif isinstance(step, Conditional):
                 holds = all(condition.resolve(self.data) for condition in step.conditions)
                 self.follow(step.then if holds else step.otherwise)
             elif isinstance(step, Loop):

@@ -10,7 +10,7 @@ import numpy as np
 
 from qbj.circuits.measurements import Measurements
 from qbj.simulators.distributions import every_string
-from qbj.simulators.dynamic.steps import Branch, Loop, Step, Stretch, leaves
+from qbj.simulators.dynamic.steps import Conditional, Loop, Step, Stretch, leaves
 from qbj.simulators.sparse.records import holds, too_early
 from qbj.simulators.sparse.states import group_rows
 from qbj.support.errors import InputError
@@ -50,7 +50,7 @@ class States(Protocol):
 
 
 @dataclasses.dataclass(frozen=True)
-class _Branches:
+class _Ensemble:
     """States, and a row of what each has measured. Its last bit says if a loop was cut short."""
 
     states: States
@@ -59,24 +59,24 @@ class _Branches:
     def __len__(self) -> int:
         return len(self.memory)
 
-    def take(self, rows: np.ndarray, factors: np.ndarray | float = 1.0) -> "_Branches":
-        return _Branches(self.states.take(rows, factors), self.memory[rows])
+    def take(self, rows: np.ndarray, factors: np.ndarray | float = 1.0) -> "_Ensemble":
+        return _Ensemble(self.states.take(rows, factors), self.memory[rows])
 
-    def where(self, chosen: np.ndarray) -> "_Branches | None":
+    def where(self, chosen: np.ndarray) -> "_Ensemble | None":
         return self.take(np.flatnonzero(chosen)) if chosen.any() else None
 
-    def split(self, states: States, parents: np.ndarray) -> "_Branches":
-        return _Branches(states, self.memory[parents])
+    def split(self, states: States, parents: np.ndarray) -> "_Ensemble":
+        return _Ensemble(states, self.memory[parents])
 
-    def merged(self) -> "_Branches":
+    def merged(self) -> "_Ensemble":
         labels, _ = group_rows(list(np.packbits(self.memory, axis=1).T))
         return self.split(*self.states.merged(labels))
 
 
-def _joined(*parts: _Branches | None) -> _Branches:
+def _joined(*parts: _Ensemble | None) -> _Ensemble:
     whole, *others = filter(None, parts)
     for other in others:
-        whole = _Branches(
+        whole = _Ensemble(
             whole.states.joined(other.states), np.vstack([whole.memory, other.memory])
         )
     return whole.merged() if others else whole
@@ -86,15 +86,15 @@ def exact_chances(
     steps: Sequence[Step], start: States, measurements: Measurements, most_passes: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """Returns the strings that `measurements` can give, as rows of bits, and their chances."""
-    walk = _Walk(steps, measurements, most_passes)
-    end = walk.through(steps, _Branches(start, np.zeros((1, walk.width + 1), dtype=np.uint8)), True)
+    walk = _Walker(steps, measurements, most_passes)
+    end = walk.through(steps, _Ensemble(start, np.zeros((1, walk.width + 1), dtype=np.uint8)), True)
     columns = [column for record in measurements.records for column in walk.columns[record]]
     bits = end.memory[:, columns + [-1] * measurements.has_loop]
     strings, examples = group_rows(list(np.packbits(bits, axis=1).T))
     return bits[examples], np.bincount(strings, end.states.chances)
 
 
-class _Walk:
+class _Walker:
     """Takes branches through steps.
 
     Attributes:
@@ -112,13 +112,13 @@ class _Walk:
                 self.width += len(op.qubits)
         self._counts.clear()
 
-    def through(self, steps: Sequence[Step], at: _Branches, is_whole: bool = False) -> _Branches:
+    def through(self, steps: Sequence[Step], at: _Ensemble, is_whole: bool = False) -> _Ensemble:
         """With `is_whole`, nothing follows these steps."""
         for step, needed in _with_needs(steps) if is_whole else ((step, None) for step in steps):
             match step:
                 case Stretch():
-                    at = _Branches(at.states.evolved(step), at.memory)
-                case Branch(conditions, then, otherwise):
+                    at = _Ensemble(at.states.evolved(step), at.memory)
+                case Conditional(conditions, then, otherwise):
                     chosen = np.all([self._holds(each, at) for each in conditions], axis=0)
                     ways = (then, at.where(chosen)), (otherwise, at.where(~chosen))
                     at = _joined(*(self.through(way, part) for way, part in ways if part))
@@ -131,8 +131,8 @@ class _Walk:
         return at
 
     def _measured(
-        self, op: cirq.Operation, at: _Branches, needed: frozenset[cirq.Qid] | None
-    ) -> _Branches:
+        self, op: cirq.Operation, at: _Ensemble, needed: frozenset[cirq.Qid] | None
+    ) -> _Ensemble:
         assert isinstance(op.gate, cirq.MeasurementGate)
         columns = np.array(self.columns[self._next_record(op)])
         for column, qubit in zip(columns, op.qubits, strict=True):
@@ -149,11 +149,11 @@ class _Walk:
         at.memory[:, columns] ^= np.array(op.gate.full_invert_mask(), dtype=np.uint8)
         return at.merged()
 
-    def _looped_through(self, loop: Loop, at: _Branches) -> _Branches:
+    def _looped_through(self, loop: Loop, at: _Ensemble) -> _Ensemble:
         # What a pass measures before anything reads it makes no difference between two passes.
         stale = [c for key in _overwritten(loop.body) for c in self.columns[key, -1]]
 
-        def ready(branches: _Branches) -> _Branches:
+        def ready(branches: _Ensemble) -> _Ensemble:
             branches = branches.take(np.arange(len(branches)))
             if loop.is_classical:
                 branches = branches.split(*branches.states.collapsed())
@@ -186,7 +186,7 @@ class _Walk:
         self._counts[key] += 1
         return key, -1 if key in self._looped else self._counts[key] - 1
 
-    def _holds(self, condition: cirq.Condition, at: _Branches) -> np.ndarray:
+    def _holds(self, condition: cirq.Condition, at: _Ensemble) -> np.ndarray:
         index, read = getattr(condition, "index", -1), {}
         for key in condition.keys:
             name, count = str(key), self._counts[str(key)]
@@ -202,7 +202,7 @@ class _Walk:
         return holds(condition, read, len(at))
 
 
-def _ratio(later: _Branches, earlier: _Branches) -> float | None:
+def _ratio(later: _Ensemble, earlier: _Ensemble) -> float | None:
     """Returns the factor by which some branches differ from others, if they differ in no more."""
     if not (np.array_equal(later.memory, earlier.memory) and later.states.is_like(earlier.states)):
         return None
@@ -221,18 +221,18 @@ def _overwritten(body: Sequence[Step]) -> set[str]:
     read: set[str] = set()
     overwritten = set()
     for step in body:
-        if isinstance(step, Branch | Loop):
+        if isinstance(step, Conditional | Loop):
             read |= _keys_read(step)
         overwritten |= set(map(cirq.measurement_key_name, _measurements_in([step]))) - read
     return overwritten
 
 
-def _keys_read(step: Branch | Loop) -> set[str]:
-    if isinstance(step, Branch):
+def _keys_read(step: Conditional | Loop) -> set[str]:
+    if isinstance(step, Conditional):
         conditions, inner = step.conditions, step.then
     else:
         conditions, inner = (step.until,), step.body
-    nested = (_keys_read(each) for each in inner if isinstance(each, Branch | Loop))
+    nested = (_keys_read(each) for each in inner if isinstance(each, Conditional | Loop))
     return {str(key) for condition in conditions for key in condition.keys}.union(*nested)
 
 

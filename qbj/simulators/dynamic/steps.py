@@ -43,7 +43,7 @@ class Stretch:
 
 
 @dataclasses.dataclass(frozen=True)
-class Branch:
+class Conditional:
     conditions: tuple[cirq.Condition, ...]
     then: tuple["Step", ...]
     otherwise: tuple["Step", ...] = ()
@@ -58,7 +58,7 @@ class Loop:
     is_classical: bool
 
 
-Step: TypeAlias = Stretch | Branch | Loop | cirq.Operation
+Step: TypeAlias = Stretch | Conditional | Loop | cirq.Operation
 """An operation is a measurement or a reset."""
 
 
@@ -73,7 +73,7 @@ def leaves(steps: Iterable[Step]) -> Iterator[Stretch | cirq.Operation]:
     """Yields every stretch, measurement and reset, in order."""
     for step in steps:
         match step:
-            case Branch():
+            case Conditional():
                 yield from leaves(step.then + step.otherwise)
             case Loop():
                 yield from leaves(step.body)
@@ -120,7 +120,7 @@ class DynamicNoise:
         # A wait inside a branch may be skipped, so it does not count for what follows.
         body = list(self._steps(body_of(op), set(fresh) if until is None else fresh))
         if until is None:
-            return Branch(conditions_of(op), tuple(body))
+            return Conditional(conditions_of(op), tuple(body))
         body += self._wait(until.keys, fresh)
         return Loop(tuple(body), until, self.approximate and CLASSICAL in op.tags)
 
@@ -159,7 +159,7 @@ class DynamicNoise:
             return list(map(_as_steps, shares))
 
         (*thens, rest), otherwises = by_owner(acting), by_owner(resting)
-        branches = list(map(Branch, map(conditions_of, controlled), thens, otherwises))
+        branches = list(map(Conditional, map(conditions_of, controlled), thens, otherwises))
         # As in Cirq, a gate sees a measurement of its own moment only if that is listed first.
         before = itertools.takewhile(lambda op: not cirq.is_measurement(op), operations)
         early = sum(bool(op.classical_controls) for op in before)

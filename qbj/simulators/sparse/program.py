@@ -10,8 +10,8 @@ import cirq
 import numpy as np
 
 from qbj.circuits.dynamic import body_of, until_of
-from qbj.simulators.dynamic.steps import Branch, Loop, Step, Stretch
-from qbj.simulators.sparse.noise import Channel, Passage, passages
+from qbj.simulators.dynamic.steps import Conditional, Loop, Step, Stretch
+from qbj.simulators.sparse.noise import Noise, Stage, stages
 from qbj.simulators.sparse.states import Unitary
 from qbj.support.errors import InputError, shown
 
@@ -64,7 +64,7 @@ class JumpUnless:
 
 
 Instruction: TypeAlias = (
-    Unitary | Channel | Passage | Measure | Reset | Collapse | Jump | JumpUnless | Repeat
+    Unitary | Noise | Stage | Measure | Reset | Collapse | Jump | JumpUnless | Repeat
 )
 
 
@@ -74,13 +74,13 @@ class Assembler:
     def __init__(self, qubits: Iterable[cirq.Qid]) -> None:
         self.positions = {qubit: position for position, qubit in enumerate(qubits)}
         self._large_gates: dict[cirq.Operation, list[Instruction]] = {}
-        self._stretches = weakref.WeakKeyDictionary[Stretch, list[Passage | Unitary]]()
+        self._stretches = weakref.WeakKeyDictionary[Stretch, list[Stage | Unitary]]()
         for qubit in self.positions:
             if qubit.dimension != 2:
                 raise InputError(f"The sparse simulator takes qubits only, not {shown(qubit)}.")
 
     def program(self, steps: Iterable[Step]) -> list[Instruction]:
-        """Takes a circuit's operations, or its noisy steps, whose channels go into passages."""
+        """Takes a circuit's operations, or its noisy steps, whose channels go into stages."""
         program: list[Instruction] = []
         earlier: list[Instruction] = []
         for step in steps:
@@ -93,23 +93,23 @@ class Assembler:
             earlier = current
         return program
 
-    def stretch(self, stretch: Stretch) -> list[Passage | Unitary]:
+    def stretch(self, stretch: Stretch) -> list[Stage | Unitary]:
         if stretch not in self._stretches:
             # A noise model may use one operation in every moment.
             distinct = {id(op): op for op in stretch.operations}
             known = {name: self.instructions(op) for name, op in distinct.items()}
             parts = [part for op in stretch.operations for part in known[id(op)]]
-            gates = [part for part in parts if isinstance(part, Unitary | Channel)]
+            gates = [part for part in parts if isinstance(part, Unitary | Noise)]
             if len(gates) < len(parts):
                 raise InputError("With noise, a reset may not be part of a larger gate.")
-            self._stretches[stretch] = passages(gates, len(self.positions))
+            self._stretches[stretch] = stages(gates, len(self.positions))
         return self._stretches[stretch]
 
     def _step(self, step: Step) -> list[Instruction]:
         match step:
             case Stretch():
                 return [*self.stretch(step)]
-            case Branch():
+            case Conditional():
                 then, otherwise = self.program(step.then), self.program(step.otherwise)
                 then += [Jump(len(otherwise) + 1)] if otherwise else []
                 return [JumpUnless(step.conditions, len(then) + 1), *then, *otherwise]
@@ -168,7 +168,7 @@ class Assembler:
         if isinstance(op.gate, cirq.IdentityGate | cirq.WaitGate):
             return []
         if isinstance(op.gate, _COMMON_CHANNELS) and not controls:
-            return [Channel.of(op, self._of(op))]
+            return [Noise.of(op, self._of(op))]
         # Cirq takes far longer to build a Hit's thousands of rotations than they take to run.
         if rotations := getattr(op.gate, "_rotations_", None):
             positions = self._of(op)
@@ -183,7 +183,7 @@ class Assembler:
         if matrix is None and len(op.qubits) <= _LARGEST_MATRIX:
             matrix = cirq.unitary(op, None)
         if matrix is None and not controls and cirq.has_kraus(op, allow_decompose=False):
-            return [Channel.of(op, self._of(op))]
+            return [Noise.of(op, self._of(op))]
         if matrix is None:
             raise InputError(
                 f"The sparse simulator cannot run {shown(op)}. Accepted: measurements, resets, "

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 import cirq
 import numpy as np
 
-from qbj.simulators.sparse.noise import Passage
+from qbj.simulators.sparse.noise import Stage
 from qbj.simulators.sparse.program import (
     Collapse,
     Instruction,
@@ -82,7 +82,7 @@ def run_shots(
             case Unitary():
                 batch.states.apply(instruction, limit)
                 yield at + 1, batch
-            case Passage():
+            case Stage():
                 runs = instruction.run(batch.states, batch.state_of_shot, limit, random_state)
                 for chosen, after, now in runs:
                     part = _Batch(batch.shots[chosen], after, now)

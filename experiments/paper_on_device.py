@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,24 +14,24 @@ import qbj
 from experiments._study import Findings, run
 from experiments.noise_threshold import crossing
 
-PAPER_SCALES = (0, 0.05, 0.1, 0.2, 0.3, 0.45, 0.7, 1)
+# The shots for each deal at each scale. An illegal shot is worth 0, so a dead chip needs few.
+PAPER_SHOTS = {0: None, 0.1: 1_000, 0.2: 1_000, 0.45: 1_000, 1: 200}
 EXACT_SCALES = (0, 0.1, 0.3, 1, 2, 4, 8, 16)
 # Near the thresholds, where it matters which error is worst.
 PROBED_SCALE = 0.2
 LATENCIES = (0, 5_000)
-SHOTS = 1_000
 
 
 def row(result: qbj.Comparison) -> dict[str, float]:
     """The raw edge at γ = θ = π/2, and its gain over γ = 0 under the same noise."""
     classical, point = result.points
     # The paper's two points share trajectories, so this overstates the gain's error.
-    gain_error = np.hypot(point.noisy_stderr, classical.noisy_stderr)
+    errors = np.array([point.noisy_stderr, classical.noisy_stderr], dtype=float)
     return {
         "edge": point.noisy,
-        "edge_error": point.noisy_stderr,
+        "edge_error": errors[0],
         "gain": point.noisy - classical.noisy,
-        "gain_error": gain_error,
+        "gain_error": np.hypot(*errors),
         "illegal": point.discarded,
     }
 
@@ -89,14 +90,14 @@ def plot(curves: pd.DataFrame) -> Figure:
 
 
 def study(quick: bool) -> Findings:
-    rules = qbj.Rules(deck="0,0,5") if quick else "snackjack"
+    rules: qbj.Rules | str = qbj.Rules(deck=(0, 0, 5)) if quick else "snackjack"
     exact = functools.partial(qbj.compare, rules, gamma="0:pi/2:2")
 
-    def sampled(noise_scale: float, **more: object) -> qbj.Comparison:
-        shots = None if not noise_scale else 50 if quick else SHOTS
+    def sampled(noise_scale: float, **more: Any) -> qbj.Comparison:
+        shots = 20 if quick and noise_scale else PAPER_SHOTS[noise_scale]
         return exact(noise_scale=noise_scale, shots=shots, seed=1, **more)
 
-    paper = curve(sampled, "paper", (0, 0.2, 1) if quick else PAPER_SCALES)
+    paper = curve(sampled, "paper", (0, 0.2, 1) if quick else list(PAPER_SHOTS))
     encodings, scales = (["rank"], (0, 1)) if quick else (["rank", "shoe"], EXACT_SCALES)
     others = {encoding: curve(exact, encoding, scales) for encoding in encodings}
     thresholds = {name: exact_thresholds(table) for name, table in others.items()}
@@ -105,7 +106,7 @@ def study(quick: bool) -> Findings:
 
     probe = functools.partial(sampled, PROBED_SCALE, encoding="paper")
     waits = [{"latency_ns": nanos, **row(probe(latency=nanos))} for nanos in LATENCIES]
-    budget = probe(gamma="pi/2", budget=True).points[0].budget
+    budget = probe(gamma="pi/2", budget=True).points[0].budget or ()
     sources = [(each.source, each.noisy, each.noisy_stderr, each.tvd) for each in budget]
     curves = pd.concat([paper, *others.values()])
     tables = {

@@ -4,7 +4,7 @@ If all its symbols come before a loop that is tagged `CLASSICAL`, that head only
 basis state the rest begins. The rest is then simulated for all points together.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
@@ -86,12 +86,13 @@ class DynamicRun:
             assert isinstance(step, Stretch)
             start = start.evolved(step)
         starts, _ = start.collapsed()
-        chances: Counter[str] = Counter()
+        chances: dict[str, float] = defaultdict(float)
         for state, chance in zip(starts.state_of, starts.chances, strict=True):
             basis, _ = starts.states.only(np.array([state]))
             if (name := basis.bits.tobytes()) not in self._endings:
                 self._endings[name] = self._exact(self._steps(self._rest), self._pure(basis))
-            chances.update({bits: chance * each for bits, each in self._endings[name].items()})
+            for bits, share in self._endings[name].items():
+                chances[bits] += chance * share
         return chances
 
     def _exact(

@@ -6,7 +6,7 @@ takes over those qubits. The control register is measured anyway, so `Clear` is 
 """
 
 import itertools
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 import cirq
@@ -159,7 +159,7 @@ class NativeRounds:
 
     def _readout(self, deal: Deal, dealt: Sequence[int], left: Sequence[int]) -> TableReadout:
         """Lists each string's chance, given its strategy bits, by dealing the cards every way."""
-        chances: dict[str, float] = Counter()
+        chances: dict[str, float] = defaultdict(float)
         for hits, draws, card in itertools.product((0, 1), (0, 1), left):
             his = self._bits([*dealt[:2], *[card] * hits])
             for hers, chance in self._her_hands([dealt[2]], set(left) - {card}, draws):

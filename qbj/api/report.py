@@ -54,6 +54,8 @@ class Report(Tabular):
         games: The same for every other game.
     """
 
+    _last = RunResult._last
+
     runs: "tuple[Comparison, ...]"
     games: "tuple[GameResult, ...]"
     _facts: tuple[dict[str, str], ...] = dataclasses.field(compare=False, metadata=OMITTED)

@@ -76,6 +76,8 @@ class GameResult(RunResult):
             for the user's own game, and for records made before 0.3.0.
     """
 
+    _last = (*RunResult._last, "shots")
+
     game: str
     device: str
     noise: str

@@ -19,6 +19,7 @@ from qbj.records.journal import Journal
 from qbj.records.lines import Record, encode_all
 from qbj.simulators.distributions import BatchedShots, Distribution, from_records
 from qbj.simulators.packed_shots import BATCH_SHOTS, PackedShots
+from qbj.support.errors import InputError
 
 if TYPE_CHECKING:
     from qbj.pipeline.pipeline import PlannedRun
@@ -59,10 +60,17 @@ class DiskStore(Store):
         return with_programs(setups, as_stored)
 
     def begin_run(self, run: "PlannedRun") -> None:
-        self.keep_circuits(run)
         self._recorder = recording.Recorder(run)
-        self.close()
         heading = self._recorder.heading
+        design = heading[0].get("design")
+        # Games whose circuits differ only in one-qubit gates may compile to the same programs.
+        if self.folder.runs.get(heading[0]["id"], {}).get("design", design) != design:
+            raise InputError(
+                f"{self.folder.path} holds a game of this name with other circuits, and a report "
+                "could not tell the two apart. Give this one another name, or another folder."
+            )
+        self.keep_circuits(run)
+        self.close()
         self._journal = Journal(self.folder.path, encode_all(heading))
         if not all(map(self.folder.has, heading)):
             self.write([])

@@ -20,7 +20,7 @@ from qbj.pipeline.game import Playable
 from qbj.pipeline.model import DeviceModel
 from qbj.pipeline.noise_effects import name_by_effect
 from qbj.pipeline.prediction import predicted_run
-from qbj.pipeline.readout_calibration import READOUT_UNKNOWN, ReadoutCalibration
+from qbj.pipeline.readout_calibration import ReadoutCalibration
 from qbj.pipeline.recording import TRIPLED, run_record
 from qbj.pipeline.resuming import Archive
 from qbj.pipeline.run import Run
@@ -29,6 +29,7 @@ from qbj.pipeline.setups import PLAIN, Setup, Variants, build_setups, under_othe
 from qbj.pipeline.sheets import Sheet, plan_sheet
 from qbj.pipeline.store import Store
 from qbj.pipeline.tasks import Program, Tasks
+from qbj.records.upgrades import READOUT_UNKNOWN
 from qbj.simulators.backend import one_blas_thread
 from qbj.simulators.distributions import BatchedShots
 from qbj.support.angles import chunks

@@ -14,9 +14,6 @@ from qbj.readouts.scoring import ScoringReadout
 from qbj.readouts.tables import TableReadout
 from qbj.support.points import Points
 
-READOUT_UNKNOWN = "readout_unknown"
-"""Marks, in a run's `about`, a sampler whose readout errors were neither given nor measured."""
-
 _FLIP = cirq.PhasedXZGate(x_exponent=1, z_exponent=0, axis_phase_exponent=0)
 
 

@@ -13,7 +13,7 @@ from qbj.mitigation.methods import needs_readout_errors, variants_of
 from qbj.pipeline.disk_store import DiskStore
 from qbj.pipeline.game import Playable, Term
 from qbj.pipeline.prediction import predicted_run
-from qbj.pipeline.readout_calibration import READOUT_UNKNOWN, ReadoutCalibration
+from qbj.pipeline.readout_calibration import ReadoutCalibration
 from qbj.pipeline.recording import variant_names
 from qbj.pipeline.run import Run
 from qbj.pipeline.setups import PLAIN, Setup
@@ -23,6 +23,7 @@ from qbj.pipeline.tasks import Program, Tasks
 from qbj.readouts.scoring import ScoringReadout
 from qbj.records.folder import Folder, StoredBatch
 from qbj.records.lines import Record
+from qbj.records.upgrades import READOUT_UNKNOWN
 from qbj.support.angles import chunks
 from qbj.support.hashing import content_id
 from qbj.support.points import PointKey, Points

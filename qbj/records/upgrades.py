@@ -2,6 +2,9 @@
 
 from qbj.records.lines import Record
 
+READOUT_UNKNOWN = "readout_unknown"
+"""Is in a run's `about` if its recorded readout errors are not those of its sampler."""
+
 
 def upgraded(record: Record, version: int | None = None) -> Record:
     """Takes a record of the `version` that it names, or of the file that it stands in."""
@@ -29,11 +32,19 @@ def _from_2(record: Record) -> Record:
     """Names the kinds of games and of readouts, which only their fields told apart."""
     match record["kind"]:
         case "run":
-            return {"game_kind": _game_kind(record), "about": {}} | record
+            about = {READOUT_UNKNOWN: True} if _borrows_readout(record) else {}
+            return {"game_kind": _game_kind(record), "about": about} | record
         case "setup":
             kind = "shoe" if "draws" in record else "parity" if "parity" in record else "table"
             return {"readout_kind": kind} | record
     return record
+
+
+def _borrows_readout(run: Record) -> bool:
+    """Whether a sampler's blackjack has only the readout errors of one of Google's models."""
+    is_foreign = run["sampler"] is not None and not run["sampler"].startswith("the Quantum Engine")
+    is_borrowed = run["noise"] == "calibration" and "readout_calibration" not in run
+    return is_foreign and is_borrowed and "game" not in run
 
 
 def _game_kind(run: Record) -> str:

@@ -19,6 +19,8 @@ class Tabular:
 
     # The field that holds the table's rows.
     _table: ClassVar[str] = "points"
+    # How the columns start that go last, because people also read CSV files by position.
+    _last: ClassVar[tuple[str, ...]] = ()
 
     def __init_subclass__(cls) -> None:
         # A dataclass writes its own repr, with every row in it, unless the class itself has one.
@@ -33,11 +35,11 @@ class Tabular:
         """Returns the table as a pandas DataFrame."""
         import pandas as pd
 
-        return pd.DataFrame(self._rows())
+        return pd.DataFrame(self._ordered_rows())
 
     def to_csv(self, path: FilePath) -> None:
         """Saves the table as CSV, with the items of a list separated by spaces."""
-        rows = self._rows()
+        rows = self._ordered_rows()
         cells = (
             [" ".join(map(str, cell)) if isinstance(cell, list) else cell for cell in row.values()]
             for row in rows
@@ -50,6 +52,11 @@ class Tabular:
 
     def _repr_html_(self) -> str:
         return html_table(repr(self)[1:-1], self._rows())
+
+    def _ordered_rows(self) -> list[Row]:
+        rows = self._rows()
+        names = sorted(rows[0] if rows else (), key=lambda name: name.startswith(self._last))
+        return [{name: row[name] for name in names} for row in rows] if self._last else rows
 
     def _document(self) -> dict[str, Any]:
         """Returns what `to_dict` writes. Override it to add, rename or replace a field."""

@@ -3,7 +3,7 @@
 import abc
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
@@ -20,6 +20,14 @@ if TYPE_CHECKING:
 
 class RunResult(Tabular, abc.ABC):
     """The result of one run, with a row for each point."""
+
+    _last: ClassVar[tuple[str, ...]] = (
+        "noisy_stderr",
+        "entangler",
+        "coin_cards",
+        "predicted_",
+        "pull",
+    )
 
     device: str
     noise: str

@@ -128,4 +128,20 @@ def test_no_two_classes_share_a_name():
         for node in ast.parse(path.read_text("utf-8")).body
         if isinstance(node, ast.ClassDef) and not node.name.startswith("_")
     )
+    names["Calibration"] -= 1  # The public one is a view of the other.
     assert [name for name, count in names.items() if count > 1] == []
+
+
+def test_two_strategies_under_one_name_do_not_share_a_folder(tmp_path):
+    def chsh(turn):
+        state = cirq.Circuit(cirq.H(A), cirq.CNOT(A, B))
+        angles = {A: (0.1, 1.6), B: (turn, -turn)}
+        measurements = [[cirq.Circuit(cirq.ry(x)(q)) for x in own] for q, own in angles.items()]
+        tables = [[0.25] * 2] * 2, lambda x, y, a, b: a ^ b == x & y
+        return qbj.NonlocalGame("mine", *tables, state=state, measurements=measurements)
+
+    first = qbj.nonlocal_game(chsh(0.8), **LINE, out=tmp_path)
+    with pytest.raises(qbj.InputError, match="another name"):
+        qbj.nonlocal_game(chsh(0.3), **LINE, out=tmp_path)
+    assert qbj.nonlocal_game(chsh(0.8), **LINE, out=tmp_path).computed == 0
+    assert [run.result.noisy for run in qbj.report(tmp_path).games] == [first.noisy]

@@ -14,6 +14,7 @@ from qbj.blackjack.gates.ewl import round_parameters
 from qbj.devices.processors import load_processor
 from qbj.pipeline.model import DeviceModel
 from qbj.pipeline.tasks import Program, Tasks
+from qbj.records.lines import decode, encode_all
 from tests.pipeline.helpers import assert_same_points
 
 FORMAT_1 = Path(__file__).parent.parent / "records" / "format_1"
@@ -95,3 +96,14 @@ def test_a_stored_export_still_takes_counts(tmp_path):
     }
     assert qbj.import_counts(tmp_path, counts, bit_order="cirq", name="another").missing == 0
     assert {run.sampler for run in qbj.report(tmp_path).runs} == {"another", "cirq.sample"}
+
+
+def test_an_old_samplers_shots_are_not_corrected_for_a_models_readout_errors(tmp_path):
+    place = {"encoding": "strategy", "gamma": "pi/2", "device": "weber", "out": tmp_path}
+    sampler = cirq.Simulator(seed=1)
+    live = qbj.compare(**place, sampler=sampler, shots=200, correct_readout=False)
+    for path in tmp_path.glob("*.jsonl"):  # As 0.2.0 wrote them.
+        records = [decode(line) | {"format_version": 2} for line in path.read_text().splitlines()]
+        old = [{n: value for n, value in record.items() if n != "about"} for record in records]
+        path.write_bytes(encode_all(old))
+    assert qbj.report(tmp_path).runs[0].points[0].mitigated == live.points[0].mitigated

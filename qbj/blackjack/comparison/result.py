@@ -138,7 +138,10 @@ class Comparison(RunResult):
     def _rows(self) -> list[Row]:
         """Each row also names the run, so that a CSV file can be told from another."""
         run = {name: getattr(self, name) for name in _RUN_COLUMNS}
-        return [row | {n: v for n, v in run.items() if n not in row} for row in super()._rows()]
+        return [
+            {n: v for n, v in row.items() if n not in run} | {n: row.get(n, run[n]) for n in run}
+            for row in super()._rows()
+        ]
 
     def _played(self) -> dict[str, str]:
         return {"rules": describe_rules(self.rules)}

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
-from scipy.optimize import curve_fit
 
 import qbj
 from experiments._study import Findings, run
@@ -16,10 +15,12 @@ from experiments.noise_threshold import crossing
 
 # The shots for each deal at each scale. An illegal shot is worth 0, so a dead chip needs few.
 PAPER_SHOTS = {0: None, 0.1: 1_000, 0.2: 1_000, 0.45: 1_000, 1: 200}
-EXACT_SCALES = (0, 0.1, 0.3, 1, 2, 4, 8, 16)
+EXACT_SCALES = (0, 0.1, 0.3, 1, 3, 6, 12)
 # Near the thresholds, where it matters which error is worst.
 PROBED_SCALE = 0.2
-LATENCIES = (0, 5_000)
+LONG_LATENCY = 5_000
+# Illegal shots are ties, so a dying chip's edge fades towards 0, and need never turn.
+LEAST_EDGE = 0.01
 
 
 def row(result: qbj.Comparison) -> dict[str, float]:
@@ -41,35 +42,21 @@ def curve(play: Callable, encoding: str, scales: Sequence[float]) -> pd.DataFram
     return pd.DataFrame(map(row, results)).assign(encoding=encoding, scale=scales)
 
 
-def fitted_thresholds(table: pd.DataFrame) -> dict[str, float]:
-    """Fits the scales at which the edge is gone and the gain is halved, with their errors.
+def thresholds(table: pd.DataFrame) -> dict[str, float]:
+    """The scales at which the edge falls to `LEAST_EDGE` and the gain is halved, with errors.
 
-    Error-free rounds fade exponentially, and rounds with an error have a value of their own.
+    An error is half of the range that holds 68% of the crossings of curves redrawn at random.
     """
-    ideal, noisy = table.iloc[0], table.iloc[1:]
-
-    def edge(scale: np.ndarray, gone_at: float, fading: float) -> np.ndarray:
-        return ideal.edge * (1 - scale / gone_at) * np.exp(-fading * scale)
-
-    def gain(scale: np.ndarray, halved_at: float) -> np.ndarray:
-        return ideal.gain * 0.5 ** (scale / halved_at)
-
-    fit = functools.partial(curve_fit, xdata=noisy.scale, absolute_sigma=True, bounds=(0, 100))
-    gone, gone_spread = fit(edge, ydata=noisy.edge, sigma=noisy.edge_error, p0=(0.5, 3))
-    halved, halved_spread = fit(gain, ydata=noisy.gain, sigma=noisy.gain_error, p0=(0.2,))
-    return {
-        "edge_gone_at": gone[0],
-        "edge_error": gone_spread[0, 0] ** 0.5,
-        "gain_halved_at": halved[0],
-        "gain_error": halved_spread[0, 0] ** 0.5,
-    }
-
-
-def exact_thresholds(table: pd.DataFrame) -> dict[str, float]:
-    return {
-        "edge_gone_at": crossing(table.scale, table.edge, 0),
-        "gain_halved_at": crossing(table.scale, table.gain, table.gain.iloc[0] / 2),
-    }
+    found, rng = {}, np.random.default_rng(1)
+    for name, level in {"edge": LEAST_EDGE, "gain": table.gain.iloc[0] / 2}.items():
+        redrawn = rng.normal(table[name], table[f"{name}_error"].fillna(0), (400, len(table)))
+        crossings = np.nan_to_num(
+            [crossing(table.scale, each, level) for each in redrawn], nan=table.scale.max()
+        )
+        low, high = np.percentile(crossings, [16, 84])
+        found[f"{name}_kept_to"] = crossing(table.scale, table[name], level)
+        found[f"{name}_error"] = (high - low) / 2
+    return found
 
 
 def plot(curves: pd.DataFrame) -> Figure:
@@ -79,7 +66,7 @@ def plot(curves: pd.DataFrame) -> Figure:
         for encoding, own in curves[curves.scale > 0].groupby("encoding", sort=False):
             bars = own[f"{name}_error"]
             axes.errorbar(own.scale, own[name], bars, fmt="o-", markersize=3, label=encoding)
-        level = 0 if name == "edge" else curves.gain.iloc[0] / 2
+        level = LEAST_EDGE if name == "edge" else curves.gain.iloc[0] / 2
         axes.axhline(level, color="0.8", linewidth=0.8, zorder=0)
         axes.axvline(1, color="0.8", linewidth=0.8, zorder=0)
         axes.set(xscale="log", xlabel="every error rate, as a multiple of Willow's", ylabel=label)
@@ -99,21 +86,21 @@ def study(quick: bool) -> Findings:
 
     paper = curve(sampled, "paper", (0, 0.2, 1) if quick else list(PAPER_SHOTS))
     encodings, scales = (["rank"], (0, 1)) if quick else (["rank", "shoe"], EXACT_SCALES)
-    others = {encoding: curve(exact, encoding, scales) for encoding in encodings}
-    thresholds = {name: exact_thresholds(table) for name, table in others.items()}
-    if not quick:  # The small deck has no edge to lose.
-        thresholds["paper"] = fitted_thresholds(paper)
+    curves = pd.concat([paper, *(curve(exact, encoding, scales) for encoding in encodings)])
+    kept = {name: thresholds(own) for name, own in curves.groupby("encoding", sort=False)}
 
     probe = functools.partial(sampled, PROBED_SCALE, encoding="paper")
-    waits = [{"latency_ns": nanos, **row(probe(latency=nanos))} for nanos in LATENCIES]
+    (usual,) = (
+        paper[paper.scale == PROBED_SCALE].drop(columns=["encoding", "scale"]).to_dict("records")
+    )
+    waits = {500: usual, LONG_LATENCY: row(probe(latency=LONG_LATENCY))}
     budget = probe(gamma="pi/2", budget=True).points[0].budget or ()
     sources = [(each.source, each.noisy, each.noisy_stderr, each.tvd) for each in budget]
-    curves = pd.concat([paper, *others.values()])
     tables = {
         "curves": curves,
-        "thresholds": pd.DataFrame(thresholds).T.reset_index(names="encoding"),
+        "thresholds": pd.DataFrame(kept).T.reset_index(names="encoding"),
         "sources": pd.DataFrame(sources, columns=["source", "edge_change", "error", "tvd"]),
-        "latency": pd.DataFrame(waits),
+        "latency": pd.DataFrame(waits).T.reset_index(names="latency_ns"),
     }
     return Findings({"paper_on_device": plot(curves)}, {n: t.round(4) for n, t in tables.items()})
 

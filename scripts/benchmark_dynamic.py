@@ -105,11 +105,11 @@ def speed() -> None:
 
     def sweep(points: int) -> float:
         gammas = np.linspace(1, np.pi / 2, points)
-        return seconds(lambda: qbj.compare(encoding="paper", gamma=gammas, shots=200, seed=1))
+        return seconds(lambda: qbj.compare(encoding="paper", gamma=gammas, shots=100, seed=1))
 
     qbj.compare(encoding="paper", gamma=1, shots=1)
     one, nine = sweep(1), sweep(9)
-    print(f"All deals at 200 shots: {one:.1f} s for one point, and {nine:.1f} s for nine")
+    print(f"All deals at 100 shots: {one:.1f} s for one point, and {nine:.1f} s for nine")
     print(f"Each further point costs {(nine - one) / 8 / one:.1%} of the first")
     print(f"Most memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20:.2f} GiB")
 

@@ -146,6 +146,7 @@ def test_an_encoding_may_be_dynamic():
 
     result = qbj.compare(qbj.Rules(deck="0,0,8"), gamma="pi/2", encoding=Relayed(), device="line:3")
     assert result.points[0].noisy == pytest.approx(result.points[0].ideal)
+    assert max(result.points[0].tvd, result.points[0].discarded) < 1e-6
 
 
 def on_aer(bundle, shots):

@@ -177,7 +177,9 @@ class Comparison(RunResult):
 
 def comparison(run: Run, by_deal: bool, with_focus: bool = False) -> Comparison:
     """Builds a run's result, with a witness and a budget if it has them at every point."""
-    points, shots = _points(run, run.asked, by_deal)
+    # A lone point is the focus, and need not be scored again for its deals.
+    is_focus = with_focus and len(run.asked) == 1
+    points, shots = _points(run, run.asked, by_deal or is_focus)
     fields: dict[str, Any] = run.facts(Comparison, shots) | {
         "rules": Rules(**run.summary["rules"]),
         "extrapolated": any(isinstance(method, Extrapolation) for method in run.mitigation),
@@ -186,7 +188,10 @@ def comparison(run: Run, by_deal: bool, with_focus: bool = False) -> Comparison:
     if json_text := run.about.get("entangler"):
         entangler = Entangler.from_json(fields["entangler"], json_text)
         fields["keeps_classical_game"] = entangler.keeps_classical_game(run.asked.columns)
-    if with_focus:
+    if is_focus:
+        fields["_focus"] = points[0]
+        points = points if by_deal else (dataclasses.replace(points[0], deals=None),)
+    elif with_focus:
         row = points.index(_focus_of(points))
         (fields["_focus"],), _ = _points(run, run.asked[row : row + 1], by_deal=True)
     return Comparison(**fields, points=points)

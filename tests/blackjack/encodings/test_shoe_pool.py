@@ -48,6 +48,7 @@ def assert_same(found, plain):
     [
         (SIX_DECKS, True, True),
         (SIX_DECKS.replace(peek=False, hit_soft=True, max_hits=1), True, False),
+        (SIX_DECKS.replace(charlie=4), True, True),
         # Here cards run out. The two then stop looking at other fields, so their draws differ.
         (SIX_DECKS.replace(decks=1), False, True),
         (SCARCE, False, False),

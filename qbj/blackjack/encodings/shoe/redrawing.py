@@ -48,14 +48,29 @@ def does_something(corrections: np.ndarray | None) -> TypeGuard[np.ndarray]:
 
 def read_fields(wiring: Wiring, bits: np.ndarray) -> np.ndarray:
     """Returns each field's code in each row of bits, and its value: shape (2, rows, fields)."""
-    read = np.zeros((2, len(wiring.fields), len(bits)), np.int8)
-    # Packed bits are turned round eight times as fast.
-    columns = np.unpackbits(np.packbits(bits, axis=1).T.copy(), axis=0).view(np.int8)
-    for field, codes, values in zip(wiring.fields, *read, strict=True):
-        for bit in field.bits:
-            codes += codes + columns[bit]
-        values[:] = np.array(field.values, np.int8).take(codes)
-    return read.swapaxes(1, 2).copy()
+    fields = wiring.fields
+    meanings = np.zeros((len(fields), max(len(field.values) for field in fields)), np.int8)
+    for row, field in zip(meanings, fields, strict=True):
+        row[: len(field.values)] = field.values
+    places = np.concatenate([field.bits for field in fields]).astype(np.uintp)
+    ends = np.cumsum([len(field.bits) for field in fields])
+    read = np.empty((2, len(bits), len(fields)), np.int8)
+    _read(np.ascontiguousarray(bits, np.uint8), places, ends, meanings, read)
+    return read
+
+
+@kernel(nogil=True)
+def _read(
+    bits: np.ndarray, places: np.ndarray, ends: np.ndarray, meanings: np.ndarray, read: np.ndarray
+) -> None:
+    for row in range(len(bits)):
+        start = 0
+        for field in range(len(ends)):
+            code = 0
+            for at in range(start, ends[field]):
+                code = 2 * code + bits[row, places[np.uintp(at)]]
+            read[0, row, field], read[1, row, field] = code, meanings[field, np.uintp(code)]
+            start = ends[field]
 
 
 def redraw(wiring: Wiring, bits: np.ndarray, corrections: np.ndarray) -> Redrawn:

@@ -233,7 +233,8 @@ def _kept_span(tree: Tree, span: Any, parity: Any) -> int:
     return known.span
 
 
-@_helper
+# Only a miss in `recall` comes here, so its callers need no copies of it.
+@inline_helper(forceinline=False, no_cpython_wrapper=True, **_OPTIONS)
 def _extend(tree: Tree, span: Any, parity: Any, row: int) -> None:
     """Writes a span with one more sign vector into `row`, by Gram–Schmidt."""
     old, new, vectors = tree.spans[span], tree.spans[row], tree.vectors

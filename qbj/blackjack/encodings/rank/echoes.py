@@ -15,7 +15,7 @@ import scipy.optimize
 from qbj.blackjack.encodings.rank.design import STRATEGY_MASK, Design, echo_share
 from qbj.blackjack.gates.ewl import round_parameters
 from qbj.devices.processors import Processor
-from qbj.simulators.channels import fuse
+from qbj.simulators.channels import Channel, fuse
 from qbj.simulators.density import as_table, outcome_map
 from qbj.simulators.noise_models import with_noise
 from qbj.simulators.schedules import MAX_LISTED_BITS, find_schedule
@@ -54,21 +54,22 @@ def echo_shares(
     noise, point = calibration.restricted(measured).noise_model(), _mixing_point(design)
     wanted, legal = design.patterns.chances, [int(string, 2) for string in strings]
 
-    def errors(shares: np.ndarray) -> np.ndarray | None:
+    def channels(shares: np.ndarray) -> list[Channel]:
         circuit = cirq.resolve_parameters(lowered(shares.tolist()), point)
-        channels = fuse(with_noise(circuit, noise))
-        schedule = find_schedule([channel.qubits for channel in channels], (), measured)
-        if schedule is None or max(schedule.sizes) > _MOST_ENTRIES:
-            return None
-        chances = as_table(outcome_map(channels, (), measured))[legal]
+        return fuse(with_noise(circuit, noise))
+
+    def errors(own: list[Channel]) -> np.ndarray:
+        chances = as_table(outcome_map(own, (), measured))[legal]
         relative = (chances / chances.sum() - wanted) / np.sqrt(wanted + _RARE)
         return np.append(relative, _ILLEGAL_WEIGHT * (1 - chances.sum()))
 
-    found = []
-    for shares in [usual, *(usual + _PROBE * np.eye(len(usual)))]:
-        if (own := errors(shares)) is None:
-            return usual.tolist()
-        found.append(own)
+    # An echo adds only one-qubit gates, so all shares have the same schedule.
+    first = channels(usual)
+    schedule = find_schedule([channel.qubits for channel in first], (), measured)
+    if schedule is None or max(schedule.sizes) > _MOST_ENTRIES:
+        return usual.tolist()
+    probes = map(channels, usual + _PROBE * np.eye(len(usual)))
+    found = [errors(each) for each in (first, *probes)]
     slopes = (np.array(found[1:]) - found[0]).T / _PROBE
     fit = scipy.optimize.lsq_linear(
         np.vstack([slopes, _CHANGE_WEIGHT * np.eye(len(usual))]),

@@ -50,6 +50,7 @@ class Synthesis:
         self._prices = hardware.prices(self._fits_sycamore)
         self._share = min(1.0, (_FULL_EFFORT_ENDINGS / len(endings)) ** 2)
         self._tables = [t for t in _tables(endings) if 2 + len(t.qubits) <= len(hardware.graph)]
+        self._goals = functools.cache(DrawTable.goals)
         self.refitter = Refitter(hardware)
 
     def designs(self) -> list[Design]:
@@ -86,8 +87,7 @@ class Synthesis:
         layers = dict.fromkeys(coupler, (opening, opening))
         beam = [Design(0.0, coupler, layout, table.strategy, layers)]
         for qubit in range(len(table.qubits)):
-            goals = functools.cache(functools.partial(table.goals, qubit))
-            options = [(design, goals(design.patterns)) for design in beam]
+            options = [(design, self._goals(table, qubit, design.patterns)) for design in beam]
             found = extensions(options, self._hardware.graph, self._prices, width, limit)
             beam = list(itertools.islice(found, keep))
             if self._fits_sycamore:

@@ -15,7 +15,7 @@ from experiments.noise_threshold import crossing
 
 # The shots for each deal at each scale. An illegal shot is worth 0, so a dead chip needs few.
 PAPER_SHOTS = {0: None, 0.1: 1_000, 0.2: 1_000, 0.45: 1_000, 1: 200}
-EXACT_SCALES = (0, 0.1, 0.3, 1, 3, 6, 12)
+EXACT_SCALES = (0, 0.1, 0.3, 1, 3, 6, 12, 24, 36)
 # Near the thresholds, where it matters which error is worst.
 PROBED_SCALE = 0.2
 LONG_LATENCY = 5_000

@@ -4,6 +4,7 @@ Run `python scripts/benchmark_dynamic.py [speed] [workers]`; by default, both. `
 seconds of this process, and `workers` in seconds by the clock.
 """
 
+import functools
 import resource
 import sys
 import time
@@ -16,24 +17,45 @@ import qbj
 from qbj.blackjack.encodings.paper.compiler import compile_returning_hit
 from qbj.devices.native import count_two_qubit_gates
 from qbj.devices.processors import load_processor
-from qbj.simulators.dynamic.steps import Conditional, DynamicNoise, Loop, Step, Stretch
+from qbj.simulators.channels import Channel, superoperator
+from qbj.simulators.dynamic.steps import Conditional, DynamicNoise, Loop, Step, Stretch, leaves
 
 DEAL, ANGLES = "A,2 v 3", {"gamma": np.pi / 2, "theta": np.pi / 2}
 
 
-class PlainShot:
-    """One trajectory in plain NumPy, channel by channel, with the same approximations."""
+@functools.cache
+def kraus_steps(stretch: Stretch) -> list[tuple[Sequence[cirq.Qid], Sequence[np.ndarray]]]:
+    """Lists each gate and channel, with a qubit's channels between two gates made into one."""
+    steps, waiting = [], {}
+    matrix_of = {id(op): op for op in stretch.operations}
+    matrix_of = {name: superoperator(op) for name, op in matrix_of.items()}
 
-    def __init__(self, qubits: Sequence[cirq.Qid], kraus: dict, rng: np.random.Generator) -> None:
+    def flush(qubits: Sequence[cirq.Qid]) -> None:
+        steps.extend(((q,), Channel((q,), waiting.pop(q)).kraus()) for q in qubits if q in waiting)
+
+    for op in stretch.operations:
+        if len(op.qubits) == 1 and not isinstance(op.gate, cirq.PhasedXZGate):
+            waiting[op.qubits[0]] = matrix_of[id(op)] @ waiting.get(op.qubits[0], np.eye(4))
+        else:
+            flush(op.qubits)
+            steps.append((op.qubits, cirq.kraus(op)))
+    flush(list(waiting))
+    return steps
+
+
+class PlainShot:
+    """One trajectory in plain NumPy, gate by gate, with the same approximations."""
+
+    def __init__(self, qubits: Sequence[cirq.Qid], rng: np.random.Generator) -> None:
         self.bit = {qubit: bit for bit, qubit in enumerate(qubits)}
         self.keys, self.values = np.zeros(1, dtype=np.int64), np.ones(1, dtype=complex)
-        self.data, self.kraus, self.rng = cirq.ClassicalDataDictionaryStore(), kraus, rng
+        self.data, self.rng = cirq.ClassicalDataDictionaryStore(), rng
 
     def follow(self, steps: Sequence[Step]) -> None:
         for step in steps:
             if isinstance(step, Stretch):
-                for op in step.operations:
-                    self.apply(op)
+                for qubits, kraus in kraus_steps(step):
+                    self.apply(qubits, kraus)
             elif isinstance(step, Conditional):
                 holds = all(condition.resolve(self.data) for condition in step.conditions)
                 self.follow(step.then if holds else step.otherwise)
@@ -45,7 +67,7 @@ class PlainShot:
                 key = cirq.measurement_key_obj(step)
                 self.data.record_measurement(key, self.measure(step.qubits), step.qubits)
             else:
-                self.apply(step)
+                self.apply(step.qubits, cirq.kraus(step))
 
     def follow_pass(self, loop: Loop) -> None:
         self.measure(list(self.bit))
@@ -58,18 +80,16 @@ class PlainShot:
         self.values /= np.linalg.norm(self.values)
         return [int(drawn >> self.bit[qubit] & 1) for qubit in qubits]
 
-    def apply(self, op: cirq.Operation) -> None:
-        if id(op) not in self.kraus:
-            self.kraus[id(op)] = sorted(cirq.kraus(op), key=lambda k: -np.linalg.norm(k))
+    def apply(self, qubits: Sequence[cirq.Qid], kraus: Sequence[np.ndarray]) -> None:
         patterns, columns = np.zeros(1, dtype=np.int64), np.zeros_like(self.keys)
-        for bit in map(self.bit.__getitem__, op.qubits):
+        for bit in map(self.bit.__getitem__, qubits):
             patterns = (patterns[:, None] | np.array([0, 1 << bit])).ravel()
             columns = columns << 1 | self.keys >> bit & 1
         bases, rows = np.unique(self.keys & ~patterns[-1], return_inverse=True)
         table = np.zeros((len(bases), len(patterns)), dtype=complex)
         table[rows, columns] = self.values
         left = self.rng.random()
-        for matrix in self.kraus[id(op)]:
+        for matrix in kraus:
             values = (table @ matrix.T).ravel()
             chance = np.vdot(values, values).real
             if (left := left - chance) < 0:
@@ -94,9 +114,10 @@ def speed() -> None:
     qubits = tuple(sorted(circuit.all_qubits()))
     noise = willow.noise_on(qubits)
     steps = DynamicNoise(noise, qubits, approximate=True).steps(circuit)
-    kraus, rng = {}, np.random.default_rng(1)
-    PlainShot(qubits, kraus, rng).follow(steps)
-    plain = 2 / seconds(lambda: [PlainShot(qubits, kraus, rng).follow(steps) for _ in range(2)])
+    rng = np.random.default_rng(1)
+    for stretch in (leaf for leaf in leaves(steps) if isinstance(leaf, Stretch)):
+        kraus_steps(stretch)
+    plain = 4 / seconds(lambda: [PlainShot(qubits, rng).follow(steps) for _ in range(4)])
     simulator = qbj.SparseSimulator(noise=noise, approximate=True, seed=1)
     simulator.run(circuit)
     ours = 1_000 / seconds(lambda: simulator.run(circuit, repetitions=1_000))

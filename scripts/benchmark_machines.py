@@ -49,13 +49,12 @@ def dense() -> None:
         edges.write_text("".join(f"{a} {b}\n" for a, b in itertools.combinations(range(56), 2)))
         for encoding, rules in (("shoe", "blackjack"), ("rank", "snackjack")):
             flags = "-m", "qbj", "compare", f"--encoding={encoding}", "--gamma=pi/2"
-            run_python(*flags, "--set=deck=0,3,5", "--device=line:12", stderr=subprocess.DEVNULL)
             usages = []
-            for device in (edges, "grid:7x8"):
+            for device in (edges, edges, "grid:7x8"):  # The first run may compile kernels.
                 os.environ["QBJ_CACHE_DIR"] = tempfile.mkdtemp(dir=folder)
                 own = f"--rules={rules}", f"--device={device}", "--depolarize=0.003"
                 usages.append(run_python(*flags, *own, stderr=subprocess.DEVNULL))
-            ours, grid = usages
+            ours, grid = usages[-2:]
             print(
                 f"{encoding} on 56 qubits, all coupled: {ours.cpu_seconds:.1f} s, "
                 f"{ours.cpu_seconds / grid.cpu_seconds:.2f}× a grid's; "

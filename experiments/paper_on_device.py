@@ -81,7 +81,7 @@ def study(quick: bool) -> Findings:
     exact = functools.partial(qbj.compare, rules, gamma="0:pi/2:2")
 
     def sampled(noise_scale: float, **more: Any) -> qbj.Comparison:
-        shots = 20 if quick and noise_scale else PAPER_SHOTS[noise_scale]
+        shots = 100 if quick and noise_scale else PAPER_SHOTS[noise_scale]
         return exact(noise_scale=noise_scale, shots=shots, seed=1, **more)
 
     paper = curve(sampled, "paper", (0, 0.2, 1) if quick else list(PAPER_SHOTS))

@@ -27,7 +27,7 @@ FIGURES = {
         "curves": ("scale == 0", "illegal", 0),
         "thresholds": ("index == 0", "encoding", "paper"),
         "sources": ("index == 0", "source", "decoherence"),
-        "latency": ("latency_ns == 5000", "illegal", near(0.4, 0.3)),
+        "latency": ("latency_ns == 5000", "illegal", near(0.78, 0.12)),
     },
     "any_move": {
         "gain": ("0.78 < gamma < 0.79 and gamma == theta", "su2_circuit", near(-0.001555258)),

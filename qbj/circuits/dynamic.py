@@ -97,6 +97,12 @@ def bare_operations(circuit: cirq.AbstractCircuit) -> Iterator[cirq.Operation]:
             yield op.without_classical_controls()
 
 
+def count_moments(circuit: cirq.AbstractCircuit) -> int:
+    """Counts the moments inside blocks too, and a loop's once."""
+    inner = ((count_moments(body_of(op)) for op in moment if is_block(op)) for moment in circuit)
+    return sum(max(counts, default=1) for counts in inner)
+
+
 def keys_read(operations: Iterable[cirq.Operation]) -> set[cirq.MeasurementKey]:
     """Returns the keys on which any gate or loop depends. With none, there is no feed-forward."""
     holders = (op for op in walk(operations) if op.gate is None)

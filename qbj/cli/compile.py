@@ -21,9 +21,7 @@ def run(
     strategy: options.Strategy = "best",
     encoding: Annotated[
         str | None,
-        Option(
-            "--encoding", metavar="NAME", help="rank (default), shoe or strategy; paper with --hit."
-        ),
+        Option("--encoding", metavar="NAME", help="rank (default), shoe, strategy or paper."),
     ] = None,
     device: options.Device = "willow_pink",
     gamma: options.Gamma = "pi/2",
@@ -108,7 +106,9 @@ def _print_round(title: str, result: "qbj.CompiledRound") -> None:
             f"{result.on_chip:.1%} of rounds are played on the chip. A hand runs out of registers "
             f"in at most {facts['run_out']:.1e} of all rounds."
         )
-    measured = result.circuit[-1].operations[0].qubits
+    from qbj.circuits.measurements import Measurements  # --help must not wait for Cirq.
+
+    measured = Measurements.of(result.circuit).qubits
     print("Measured, the player's and the dealer's bit first:", *measured)
     print("--json prints the circuit and its readout.")
 

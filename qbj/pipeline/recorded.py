@@ -86,9 +86,11 @@ class RecordedRun(Run):
     def budget(self) -> Mapping[str, Run]:  # type: ignore[override]
         """Is empty unless every source has every point that was asked for."""
         parts = {}
+        programs = (program for setup in self.setups for program in setup.programs.values())
+        is_sampled = self.has_shots and not all(program.is_exact for program in programs)
         for run_id, summary in self.folder.runs.items():
             if summary.get("budget_of") == self.summary["id"]:
-                part = self._part(run_id, False, self.game)
+                part = self._part(run_id, is_sampled, self.game)
                 if part and len(part.points) and part.has(self.asked).all():
                     part.mitigation, parts[summary["source"]] = self.mitigation, part
         return {name: parts[name] for name in SOURCES} if parts.keys() >= {*SOURCES} else {}

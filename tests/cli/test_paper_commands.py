@@ -77,7 +77,7 @@ def test_compile_hit(cli):
         (("compile", "--hit", "--encoding", "rank"), "not of 'rank'"),
         (("compile", "--hit", *DEAL, "--gamma", "1"), "--deal or --gamma"),
         (("compile", "--hit", "--device", "rainbow"), "too small"),
-        (("compile", *DEAL, *PAPER), "--hit"),
+        (("compile", *DEAL, *PAPER, "--set", "decks=2"), "at most 12 cards"),
         (("sweep", *PAPER), "Give --shots"),
         (("sweep", *PAPER, "--shots", 10**6), "at most 100,000,000"),
         (("sample", *DEAL, *PAPER, "--shots", 10**9), "at most 100,000,000"),

@@ -13,7 +13,7 @@ from qbj.circuits.dynamic import MAX_PASSES
 from qbj.devices.processors import load_processor
 from qbj.simulators.channels import superoperator
 from qbj.simulators.dynamic.runs import DynamicRun
-from qbj.simulators.sparse.noise import Noise
+from qbj.simulators.sparse.noise import PlacedChannel
 
 QUBITS = A, B, C = cirq.LineQubit.range(3)
 CHANNELS = [
@@ -113,7 +113,7 @@ def test_cirqs_own_shots_of_a_dynamic_circuit_follow_the_exact_chances():
 def test_a_channel_is_nothing_or_an_error_exactly(channel):
     qubits = QUBITS[: channel.num_qubits()]
     matrix = superoperator(channel.on(*qubits))
-    chance, kraus = Noise(matrix, tuple(range(len(qubits)))).errors()
+    chance, kraus = PlacedChannel(matrix, tuple(range(len(qubits)))).errors()
     error = superoperator(cirq.KrausChannel(kraus, validate=True).on(*qubits))
     np.testing.assert_allclose(
         (1 - chance) * np.eye(len(matrix)) + chance * error, matrix, atol=1e-12

@@ -9,6 +9,7 @@ import cirq
 
 from qbj.blackjack.gates.qasm import to_qasm
 from qbj.blackjack.gates.serialization import with_stock_gates
+from qbj.circuits.dynamic import count_moments
 from qbj.devices.native import count_two_qubit_gates
 from qbj.readouts.base import Readout
 from qbj.readouts.scoring import ScoringReadout
@@ -94,7 +95,8 @@ class CompiledRound(Round):
     """A round in a device's native gates, on its qubits.
 
     Attributes:
-        circuit: The circuit, in the symbols `gamma` and `theta`, with one final measurement.
+        circuit: The circuit, in the symbols `gamma` and `theta`, with one final measurement
+            unless it is dynamic.
         readout: Its own readout; compiling recodes, moves and drops card qubits.
         device: The device's name.
         on_chip: For the `shoe` encoding, the share of the game's rounds that run this circuit.
@@ -111,8 +113,8 @@ class CompiledRound(Round):
 
     @property
     def depth(self) -> int:
-        """The number of moments, the measurement included."""
-        return len(self.circuit)
+        """The number of moments, the measurement included, and those of a loop once."""
+        return count_moments(self.circuit)
 
     def to_dict(self) -> dict[str, Any]:
         """Returns the document that `qbj compile --json` prints."""

@@ -28,14 +28,14 @@ _OUTPUT_ROWS = 2**18
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
-class Noise:
+class PlacedChannel:
     """A channel's matrix, as `superoperator` gives it, and the positions of its qubits."""
 
     matrix: np.ndarray
     positions: tuple[int, ...]
 
     @classmethod
-    def of(cls, op: cirq.Operation, positions: tuple[int, ...]) -> "Noise":
+    def of(cls, op: cirq.Operation, positions: tuple[int, ...]) -> "PlacedChannel":
         if len(positions) > MAX_CHANNEL_QUBITS or cirq.is_measurement(op):
             raise InputError(
                 f"The sparse simulator cannot run {shown(op)}. It takes channels on up to "
@@ -69,9 +69,9 @@ class Noise:
 
 @functools.lru_cache(maxsize=8192)
 def _errors(matrix: bytes, positions: tuple[int, ...]) -> tuple[float, list[Unitary]]:
-    """`Noise.errors` as gates. A qubit waits equally long again and again."""
+    """`PlacedChannel.errors` as gates. A qubit waits equally long again and again."""
     square = np.frombuffer(matrix, dtype=complex).reshape(4 ** len(positions), -1)
-    chance, kraus = Noise(square, positions).errors()
+    chance, kraus = PlacedChannel(square, positions).errors()
     return chance, [Unitary(each, positions, {}) for each in kraus]
 
 
@@ -83,7 +83,7 @@ class Stage:
         qubits: The number of qubits in the states.
     """
 
-    def __init__(self, parts: Sequence[Unitary | Noise], qubits: int) -> None:
+    def __init__(self, parts: Sequence[Unitary | PlacedChannel], qubits: int) -> None:
         is_packed = qubits > _KEY_BITS
         self._active = sorted({p for part in parts for p in part.positions}) if is_packed else None
         places = {position: place for place, position in enumerate(self._active or range(qubits))}
@@ -190,10 +190,10 @@ class Stage:
         return bits
 
 
-def stages(parts: Iterable[Unitary | Noise], qubits: int) -> list[Stage | Unitary]:
+def stages(parts: Iterable[Unitary | PlacedChannel], qubits: int) -> list[Stage | Unitary]:
     """Groups gates and channels for the kernel. A gate with very many controls stays as it is."""
     groups: list[Stage | Unitary] = []
-    group: list[Unitary | Noise] = []
+    group: list[Unitary | PlacedChannel] = []
     active: set[int] = set()
     most = qubits if qubits <= _KEY_BITS else _ACTIVE_BITS
     for part in _merged(parts):
@@ -208,14 +208,14 @@ def stages(parts: Iterable[Unitary | Noise], qubits: int) -> list[Stage | Unitar
     return [*groups, Stage(group, qubits)] if group else groups
 
 
-def _merged(parts: Iterable[Unitary | Noise]) -> Iterator[Unitary | Noise]:
+def _merged(parts: Iterable[Unitary | PlacedChannel]) -> Iterator[Unitary | PlacedChannel]:
     """Multiplies together the one-qubit channels that a qubit meets between two of its gates."""
     waiting: dict[int, np.ndarray] = {}
     for part in parts:
-        if isinstance(part, Noise) and len(part.positions) == 1:
+        if isinstance(part, PlacedChannel) and len(part.positions) == 1:
             earlier = waiting.get(part.positions[0])
             waiting[part.positions[0]] = part.matrix if earlier is None else part.matrix @ earlier
             continue
-        yield from (Noise(waiting.pop(p), (p,)) for p in part.positions if p in waiting)
+        yield from (PlacedChannel(waiting.pop(p), (p,)) for p in part.positions if p in waiting)
         yield part
-    yield from (Noise(matrix, (position,)) for position, matrix in waiting.items())
+    yield from (PlacedChannel(matrix, (position,)) for position, matrix in waiting.items())

@@ -11,7 +11,7 @@ import numpy as np
 
 from qbj.circuits.dynamic import body_of, until_of
 from qbj.simulators.dynamic.steps import Conditional, Loop, Step, Stretch
-from qbj.simulators.sparse.noise import Noise, Stage, stages
+from qbj.simulators.sparse.noise import PlacedChannel, Stage, stages
 from qbj.simulators.sparse.states import Unitary
 from qbj.support.errors import InputError, shown
 
@@ -64,7 +64,7 @@ class JumpUnless:
 
 
 Instruction: TypeAlias = (
-    Unitary | Noise | Stage | Measure | Reset | Collapse | Jump | JumpUnless | Repeat
+    Unitary | PlacedChannel | Stage | Measure | Reset | Collapse | Jump | JumpUnless | Repeat
 )
 
 
@@ -99,7 +99,7 @@ class Assembler:
             distinct = {id(op): op for op in stretch.operations}
             known = {name: self.instructions(op) for name, op in distinct.items()}
             parts = [part for op in stretch.operations for part in known[id(op)]]
-            gates = [part for part in parts if isinstance(part, Unitary | Noise)]
+            gates = [part for part in parts if isinstance(part, Unitary | PlacedChannel)]
             if len(gates) < len(parts):
                 raise InputError("With noise, a reset may not be part of a larger gate.")
             self._stretches[stretch] = stages(gates, len(self.positions))
@@ -168,7 +168,7 @@ class Assembler:
         if isinstance(op.gate, cirq.IdentityGate | cirq.WaitGate):
             return []
         if isinstance(op.gate, _COMMON_CHANNELS) and not controls:
-            return [Noise.of(op, self._of(op))]
+            return [PlacedChannel.of(op, self._of(op))]
         # Cirq takes far longer to build a Hit's thousands of rotations than they take to run.
         if rotations := getattr(op.gate, "_rotations_", None):
             positions = self._of(op)
@@ -183,7 +183,7 @@ class Assembler:
         if matrix is None and len(op.qubits) <= _LARGEST_MATRIX:
             matrix = cirq.unitary(op, None)
         if matrix is None and not controls and cirq.has_kraus(op, allow_decompose=False):
-            return [Noise.of(op, self._of(op))]
+            return [PlacedChannel.of(op, self._of(op))]
         if matrix is None:
             raise InputError(
                 f"The sparse simulator cannot run {shown(op)}. Accepted: measurements, resets, "

@@ -15,7 +15,7 @@ from qbj.simulators.backend import require_memory
 from qbj.simulators.dynamic.steps import MAX_OWN_PASSES, DynamicNoise, endless_loop
 from qbj.simulators.noise_models import as_noise_model, check_calibrated
 from qbj.simulators.random_state import Seed, random_state
-from qbj.simulators.sparse.noise import Noise, Stage, stages
+from qbj.simulators.sparse.noise import PlacedChannel, Stage, stages
 from qbj.simulators.sparse.program import Assembler
 from qbj.simulators.sparse.shots import run_shots
 from qbj.simulators.sparse.states import MAX_AMPLITUDES, SparseStates, Unitary
@@ -56,12 +56,12 @@ class _SimulationState(cirq.SimulationState[_Representation]):
     ) -> bool:
         op = action.on(*qubits) if isinstance(action, cirq.Gate) else action
         instructions = self._assembler.instructions(op)
-        gates = [each for each in instructions if isinstance(each, Unitary | Noise)]
+        gates = [each for each in instructions if isinstance(each, Unitary | PlacedChannel)]
         if len(gates) < len(instructions):
             for part in cirq.decompose_once(op):
                 cirq.act_on(part, self)
             return True
-        has_channel = any(isinstance(gate, Noise) for gate in gates)
+        has_channel = any(isinstance(gate, PlacedChannel) for gate in gates)
         for gate in stages(gates, len(self.qubits)) if has_channel else gates:
             if isinstance(gate, Unitary):
                 self._state.states.apply(gate, self._limit)
@@ -185,7 +185,9 @@ class SparseSimulator(
             self._assembler = Assembler(qubits)
         check_unrolled_size(resolved)
         program = self._assembler.program(resolved.all_operations())
-        if self.noise is not cirq.NO_NOISE or any(isinstance(each, Noise) for each in program):
+        if self.noise is not cirq.NO_NOISE or any(
+            isinstance(each, PlacedChannel) for each in program
+        ):
             check_calibrated(bare_operations(resolved), self.noise)
             noise = DynamicNoise(self.noise, tuple(qubits), approximate=self._approximate)
             program = self._assembler.program(noise.steps(resolved))

@@ -84,3 +84,10 @@ def test_twirling_and_dropping_phases_change_little_on_two_small_hits(monkeypatc
     )
     wrong = sum(chance for bits, chance in exact.items() if bits[1:5] not in ("1101", "0111"))
     assert distance < 0.012 < wrong / 20
+
+
+def test_a_budget_from_trajectories_has_errors_and_is_reported(tmp_path):
+    settings = {"encoding": "paper", "gamma": 0, "shots": 20, "seed": 1, "out": tmp_path}
+    budget = qbj.compare(SMALL, budget=True, noise_scale=0.3, **settings).points[0].budget
+    assert all(entry.noisy_stderr > 0 for entry in budget)
+    assert qbj.report(tmp_path).runs[0].points[0].budget == budget

@@ -13,7 +13,7 @@ from qbj.blackjack.exact.best_play import classical_expectation
 from qbj.blackjack.exact.policy import move_set
 from qbj.blackjack.exact.rule_files import RulesLike, load_rules
 from qbj.blackjack.exact.rules import Rules, rules_name
-from qbj.blackjack.questions.decoherence import DecoherencePoint, Noise, decohered_points
+from qbj.blackjack.questions.decoherence import Channels, DecoherencePoint, decohered_points
 from qbj.blackjack.questions.decoherence_plot import decoherence_figure
 from qbj.games.channels import CHANNELS, ChannelLike, channel_gate, channel_name
 from qbj.reports.figures import AxesLike, save_figure
@@ -97,7 +97,7 @@ def decoherence(
 
 def _read_noise(
     channel: Any, p: Strengths | None, p2: float | str | None
-) -> tuple[str, list[Noise]]:
+) -> tuple[str, list[Channels]]:
     """Returns the channel's name, and each point's two strengths and two channels."""
     name = channel_name(channel) if isinstance(channel, str) else "custom"
     family = CHANNELS.get(name, channel)
@@ -105,14 +105,16 @@ def _read_noise(
     if callable(family) and not isinstance(family, cirq.Gate):
         late = None if p2 is None else probability("p2", p2)
         pairs = [(early, early if late is None else late) for early in _read_strengths(p)]
-        return name, [Noise(*pair, [channel_gate(family(each)) for each in pair]) for pair in pairs]
+        return name, [
+            Channels(*pair, [channel_gate(family(each)) for each in pair]) for pair in pairs
+        ]
     gate = channel_gate(channel)
     if p is not None or p2 is not None:
         raise InputError(
             f"The channel {shown(channel)} has a fixed strength, so p and p2 do not apply. "
             "Leave them out, or pass a function of p such as cirq.bit_flip."
         )
-    return name, [Noise(None, None, [gate, gate])]
+    return name, [Channels(None, None, [gate, gate])]
 
 
 def _read_strengths(p: Strengths | None) -> list[float]:

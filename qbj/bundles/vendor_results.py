@@ -19,7 +19,7 @@ _REGISTER = "c"  # What the exported files call their bits.
 _MAX_BITS = 4_000
 
 
-class Shots(NamedTuple):
+class VendorCounts(NamedTuple):
     """One circuit's counts, by bit string in its vendor's own `bit_order`."""
 
     counts: Mapping[str, int]
@@ -40,7 +40,7 @@ class VendorReader:
         found = job.get("pub_results", job.get("results")) if isinstance(job, Mapping) else None
         return found if isinstance(found, list) else None
 
-    def shots_of(self, result: Any) -> Shots | None:
+    def shots_of(self, result: Any) -> VendorCounts | None:
         """Returns one circuit's shots, or None if they are in no vendor's form."""
         try:
             return self._shots(_unwrapped(result))
@@ -50,11 +50,11 @@ class VendorReader:
             cause = f"it has no {error}" if isinstance(error, KeyError) else str(error).rstrip(".")
             raise InputError(f"A result in {self._source} cannot be read: {cause}.") from None
 
-    def _shots(self, result: Any) -> Shots | None:
+    def _shots(self, result: Any) -> VendorCounts | None:
         if _has(result, "num_bits"):
-            return Shots(self._bit_array(result), "qiskit")
+            return VendorCounts(self._bit_array(result), "qiskit")
         if _has(result, "measuredQubits") or _has(result, "measured_qubits"):
-            return Shots(_braket_counts(_get(result, "measurements")), "cirq")
+            return VendorCounts(_braket_counts(_get(result, "measurements")), "cirq")
         is_pub = type(result).__name__.endswith("PubResult") or isinstance(result, Mapping)
         if not (is_pub and _has(result, "data")):
             return None
@@ -62,13 +62,13 @@ class VendorReader:
         registers = dict((data.get("fields", data) if isinstance(data, Mapping) else data).items())
         if "counts" in registers:  # From `backend.run`, which simulators still have.
             width = result.get("header", {}).get("memory_slots")
-            return Shots(_hex_counts(registers["counts"], width), "qiskit")
+            return VendorCounts(_hex_counts(registers["counts"], width), "qiskit")
         if len(registers) != 1:
             raise ValueError(
                 f"it has the registers {shown(list(registers))} in place of {_REGISTER} alone. Run "
                 "the exported circuits with a sampler, and add no measurement"
             )
-        return Shots(self._bit_array(_unwrapped(*registers.values())), "qiskit")
+        return VendorCounts(self._bit_array(_unwrapped(*registers.values())), "qiskit")
 
     def _bit_array(self, value: Any) -> dict[str, int]:
         width = _width(_get(value, "num_bits"))

@@ -16,7 +16,7 @@ from qbj.games.channels import kraus_operators
 from qbj.support.progress import track
 
 
-class Noise(NamedTuple):
+class Channels(NamedTuple):
     """The channels after J and after the moves, and their strengths if they have any."""
 
     p: float | None
@@ -50,7 +50,7 @@ def decohered_points(
     gamma: float,
     theta: float,
     candidates: Candidates,
-    settings: Sequence[Noise],
+    settings: Sequence[Channels],
     simulate: bool,
 ) -> tuple[DecoherencePoint, ...]:
     """Plays every deal under each noise, with the moves that suit it and with the ideal ones."""

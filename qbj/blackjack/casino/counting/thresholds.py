@@ -41,7 +41,7 @@ def read_threshold(name: str, value: object) -> Threshold:
     return Threshold(read_count(name, value))
 
 
-class Pool(NamedTuple):
+class CountRange(NamedTuple):
     """One row of a table by count.
 
     Attributes:
@@ -55,7 +55,7 @@ class Pool(NamedTuple):
     places: slice
 
 
-def pools(rounds: np.ndarray) -> list[Pool]:
+def pools(rounds: np.ndarray) -> list[CountRange]:
     """Returns a row for each count that has rounds, with the rare counts at each end pooled."""
     least = RAREST_TAIL * rounds.sum()
     if not least:
@@ -70,7 +70,7 @@ def pools(rounds: np.ndarray) -> list[Pool]:
         if rounds[place]:
             places = slice(0 if below else place, len(rounds) if above else place + 1)
             tail = "below" if below else "above" if above else None
-            rows.append(Pool(place - MAX_COUNT, tail, places))
+            rows.append(CountRange(place - MAX_COUNT, tail, places))
     return rows
 
 

@@ -47,7 +47,7 @@ _ANGLE_WEIGHT = 0.3
 _DIGITS = 12
 
 
-class Draw(NamedTuple):
+class PlacedDraw(NamedTuple):
     """A register whose first qubit is next to `control`."""
 
     control: cirq.Qid
@@ -66,7 +66,7 @@ class Branch:
 
     strategy: cirq.Qid
     copies: tuple[Line, ...]
-    draws: tuple[Draw, ...]
+    draws: tuple[PlacedDraw, ...]
 
 
 class Layout(NamedTuple):
@@ -274,7 +274,7 @@ class _Search:
             Branch(
                 self._qubits[spine[0]],
                 tuple(itertools.pairwise(self._qubits[site] for site in spine)),
-                tuple(Draw(self._qubits[at], next(placed)) for at, _ in own),
+                tuple(PlacedDraw(self._qubits[at], next(placed)) for at, _ in own),
             )
             for spine, own in zip(spines, ports, strict=True)
         )
@@ -330,7 +330,7 @@ def _stars(
         Branch(
             qubits[spots[owner]],
             tuple(placed([owner, copy]) for copy in set(own) - {owner}),
-            tuple(map(Draw, placed(own), map(placed, lines[owner]))),
+            tuple(map(PlacedDraw, placed(own), map(placed, lines[owner]))),
         )
         for owner, own in enumerate(controls)
     )
@@ -351,7 +351,7 @@ def _row(width: int, draws: Sequence[int], graph: nx.Graph) -> Layout | None:
         return Branch(
             qubits[0],
             tuple(qubits[start : start + width + 2] for start in starts[:-1]),
-            tuple(Draw(qubits[start], qubits[start + 1 :][:width]) for start in starts),
+            tuple(PlacedDraw(qubits[start], qubits[start + 1 :][:width]) for start in starts),
         )
 
     return Layout(branch(row[:player][::-1]), branch(row[player:][:dealer]), row[-width:])

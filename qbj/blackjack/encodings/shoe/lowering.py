@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import cirq
 
 from qbj.blackjack.encodings.shoe.frames import draw_steps
-from qbj.blackjack.encodings.shoe.layout import Branch, Draw, Layout, Line
+from qbj.blackjack.encodings.shoe.layout import Branch, Layout, Line, PlacedDraw
 from qbj.blackjack.encodings.shoe.register import Register
 from qbj.blackjack.gates.opening import opening_moments
 from qbj.circuits.measurements import KEY
@@ -63,7 +63,9 @@ def _write_draw(writer: NativeWriter, line: Line, register: Register, processor:
             writer.one_qubit(line[place], matrix)
 
 
-def _scheduled(operations: Sequence[cirq.Operation], draws: Sequence[Draw]) -> list[cirq.Moment]:
+def _scheduled(
+    operations: Sequence[cirq.Operation], draws: Sequence[PlacedDraw]
+) -> list[cirq.Moment]:
     """Runs each draw without a pause, as late as its control allows.
 
     Half drawn, a register loses its phases. Whole, it holds a card, or rests in |0⟩.

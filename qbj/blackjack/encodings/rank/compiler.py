@@ -78,7 +78,8 @@ def compile_endings(
                 started[later] = pool.apply_async(build, (later, hardware))
         return started[deal].get()
 
-    cores = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+    # Importing Braket's simulator can leave this at 0.
+    cores = max(numba.config.NUMBA_NUM_THREADS, 1)  # type: ignore[attr-defined]
     # The kernels release the interpreter lock. Unlike an executor's, these threads are not waited
     # for after a Ctrl-C.
     with one_blas_thread(), ThreadPool(min(cores, _MOST_THREADS)) as pool:

@@ -162,7 +162,9 @@ class Processor:
         A device also accepts gates that its noise model silently leaves perfect. Resets,
         classical control and loops are for whatever runs the circuit to refuse.
         """
-        operations = list(bare_operations(circuit))
+        # Only a dynamic circuit's subcircuits are opened when it gets its noise.
+        dynamic = is_dynamic(circuit)
+        operations = list(bare_operations(circuit) if dynamic else circuit.all_operations())
         for op in operations:
             if isinstance(op.gate, cirq.PhasedXZGate | cirq.MeasurementGate | cirq.ResetChannel):
                 covered = all(qubit in self.qubits for qubit in op.qubits)
@@ -171,7 +173,7 @@ class Processor:
                 covered = coupler is not None and coupler.errors_of(op.gate) is not None
             if not covered:
                 raise ValueError(f"{op!r} is not a calibrated operation of {self.name}.")
-        if self.device is not None and not is_dynamic(circuit):
+        if self.device is not None and not dynamic:
             self.device.validate_circuit(circuit)
         elif self.device is not None:
             # Devices are slow to ask, and a loop's gates may stand in a circuit several times.

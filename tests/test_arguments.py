@@ -76,7 +76,15 @@ MEANINGFUL = {
     "mapping": {"deck", "odds", "shoe", "spread", "tags"},
     "set": {f"{call}.{angle}" for angle in ("gamma", "theta") for call in GRIDS},
     "true": {"Player.verbose", "Player.insurance", "export_circuits.witness"},
-    "none": {"max_hits", "double", "draw_to_split", "index_plays", "tags", "mitigation"},
+    "none": {
+        "early_surrender",
+        "max_hits",
+        "double",
+        "draw_to_split",
+        "index_plays",
+        "tags",
+        "mitigation",
+    },
     "text": {"out"},
 }
 

@@ -5,6 +5,7 @@ import pytest
 from cirq_google.engine import virtual_engine_factory
 
 import qbj
+from qbj.circuits.measurements import Measurements
 from qbj.devices.processors import load_processor
 from qbj.mitigation.scoring import estimate
 from qbj.pipeline.model import readout_errors
@@ -17,7 +18,9 @@ def test_readout_errors_are_the_calibrations():
     circuit = qbj.compile("2,2 v 3", device="weber").circuit
     calibrated = virtual_engine_factory.load_device_noise_properties("weber").readout_errors
     expected = np.array([calibrated[qubit] for qubit in circuit[-1].operations[0].qubits])
-    assert readout_errors(circuit, load_processor("weber").noise) == pytest.approx(expected)
+    assert readout_errors(Measurements.of(circuit), load_processor("weber").noise) == pytest.approx(
+        expected
+    )
 
 
 @pytest.mark.parametrize("correct", [True, False])

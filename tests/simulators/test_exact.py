@@ -236,7 +236,8 @@ import cirq
 from qbj.devices.processors import load_processor
 from qbj.simulators.exact import ExactNoiseSimulator
 qubits = cirq.GridQubit.rect(1, 4, top=4, left=5)
-circuit = cirq.Circuit([cirq.X(q) ** (q.col / 9) for q in qubits], cirq.measure_each(*qubits))
+turns = [cirq.PhasedXZGate.from_zyz_exponents(0, q.col / 9, 0).on(q) for q in qubits]
+circuit = cirq.Circuit(turns, cirq.measure_each(*qubits))
 print(ExactNoiseSimulator(load_processor("willow_pink").noise, 1).run(circuit, repetitions=60))
 """
     first, second = (

@@ -32,7 +32,8 @@ def played_by_brute_force(rules, strategy, gamma, theta):
                 return "hit" if cell(hand) in strategy.hits_if_stopped else "stand"
             return next((a for a in strategy.actions[cell(hand)] if a in allowed), "stand")
 
-        allowed = [*table.allowed(hand), *"IXYZ", *["surrender"] * rules.surrender]
+        early = {"none": False, "ten": deal.up != 1, "all": True}[rules.early_surrender]
+        allowed = [*table.allowed(hand), *"IXYZ", *["surrender"] * (rules.surrender or early)]
         choices = strategy.openings.get(cell(hand), strategy.actions[cell(hand)])
         first = next(choice for choice in choices if choice in allowed)
         if first in "IXYZ":

@@ -57,7 +57,8 @@ def _strips(diagram: str, width: int | None) -> Iterator[str]:
     """Cuts a diagram where only wires cross, and repeats their names on each part."""
     length = max(map(len, diagram.splitlines()))
     lines = [line.ljust(length) for line in diagram.splitlines()]
-    gaps = [x for x, column in enumerate(zip(*lines, strict=True)) if set(column[::2]) == {"─"}]
+    columns = enumerate(zip(*lines, strict=True))
+    gaps = [x for x, column in columns if set(column[::2]) - {"═"} == {"─"}]
     margin = start = gaps[0]
     while start < length:
         reach = start + (width or length) - margin

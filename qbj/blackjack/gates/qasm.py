@@ -6,15 +6,16 @@ from collections.abc import Iterator, Mapping, Sequence
 import cirq
 
 from qbj.blackjack.gates.serialization import with_stock_gates
+from qbj.circuits.measurements import is_dynamic
 from qbj.support.errors import InputError
 
 
 def to_qasm(circuit: cirq.Circuit, angles: Mapping[str, float]) -> str:
     """Returns OpenQASM 2, which has no symbols, with the given values for them."""
-    if not circuit.are_all_measurements_terminal():
+    if is_dynamic(circuit):
         raise InputError(
-            "The paper encoding cannot be written as OpenQASM 2, which has no loops: a draw is "
-            "repeated until it finds a card. Use --json, or --qasm with --encoding rank."
+            "This circuit measures during play, as the paper encoding does, and cannot be written "
+            "as OpenQASM 2, which has no loops. Use --json, or `qbj export --format qasm3`."
         )
     resolved = with_stock_gates(cirq.resolve_parameters(circuit, dict(angles)))
     return cirq.qasm(cirq.Circuit(map(_with_toffolis, resolved.all_operations())))

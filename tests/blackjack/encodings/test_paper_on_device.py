@@ -91,3 +91,12 @@ def test_a_budget_from_trajectories_has_errors_and_is_reported(tmp_path):
     budget = qbj.compare(SMALL, budget=True, noise_scale=0.3, **settings).points[0].budget
     assert all(entry.noisy_stderr > 0 for entry in budget)
     assert qbj.report(tmp_path).runs[0].points[0].budget == budget
+
+
+def test_a_round_on_a_line_is_right_and_can_be_drawn():
+    settings = {"rules": SMALL, "encoding": "paper", "strategy": "H"}
+    round_ = qbj.compile("3,3 v 3", device="line:27", **settings)
+    assert hands(round_) == pytest.approx(
+        hands(qbj.circuit("3,3 v 3", **settings | {"encoding": "rank"}))
+    )
+    assert "loop" in round_.to_text(100)

@@ -17,6 +17,7 @@ _ROUND_NOTES = (
     "Clear removes that card from the copy. |d| is the dealer's total, from the results so far.",
 )
 _HIT_NOTES = ("(0) is a control that must hold 0. deck_3.2 is the second card of value 3.",)
+from qbj.circuits.dynamic import is_block, until_of
 
 
 class Panel(NamedTuple):
@@ -69,7 +70,16 @@ def paper_panels(circuit: cirq.Circuit, rules: Rules) -> list[Panel]:
 
 
 def drawn(circuit: cirq.Circuit, order: cirq.QubitOrderOrList) -> cirq.TextDiagramDrawer:
-    return circuit.to_text_diagram_drawer(transpose=False, qubit_order=order)
+    """Draws a loop or a subcircuit as a box, since Cirq would put a whole diagram on one wire."""
+
+    def boxed(op: cirq.Operation) -> cirq.Operation:
+        if not is_block(op):
+            return op
+        label = "loop" if until_of(op) else "block"
+        return _Box((label,) * len(op.qubits)).on(*op.qubits)
+
+    boxes = cirq.Circuit.from_moments(*(cirq.Moment(map(boxed, moment)) for moment in circuit))
+    return boxes.to_text_diagram_drawer(transpose=False, qubit_order=order)
 
 
 def _with_j_boxes(head: list[cirq.Operation]) -> list[cirq.Operation]:

@@ -95,7 +95,7 @@ def test_a_budget_from_trajectories_has_errors_and_is_reported(tmp_path):
 
 def test_a_round_on_a_line_is_right_and_can_be_drawn():
     settings = {"rules": SMALL, "encoding": "paper", "strategy": "H"}
-    round_ = qbj.compile("3,3 v 3", device="line:27", **settings)
+    round_ = qbj.compile("3,3 v 3", device="line:24", **settings)
     assert hands(round_) == pytest.approx(
         hands(qbj.circuit("3,3 v 3", **settings | {"encoding": "rank"}))
     )

@@ -11,13 +11,13 @@ from qbj.blackjack.exact.rules import Rules
 from qbj.blackjack.exact.symbolic import GAMMA
 from qbj.blackjack.gates.ewl import DEALER, PLAYER, entangle
 from qbj.blackjack.gates.paper_hit import Hit
+from qbj.circuits.dynamic import is_block, until_of
 
 _ROUND_NOTES = (
     "[R … M]* resets the control register, hits and measures it, until it points at a new card.",
     "Clear removes that card from the copy. |d| is the dealer's total, from the results so far.",
 )
 _HIT_NOTES = ("(0) is a control that must hold 0. deck_3.2 is the second card of value 3.",)
-from qbj.circuits.dynamic import is_block, until_of
 
 
 class Panel(NamedTuple):

@@ -5,6 +5,7 @@ strategy qubit are measured once he has drawn, since nothing acts on them again,
 takes over those qubits. The control register is measured anyway, so `Clear` is a controlled X.
 """
 
+import dataclasses
 import itertools
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,7 +15,7 @@ import networkx as nx
 import sympy
 
 from qbj.blackjack.encodings.paper.circuit import PaperReadout, dealt_places, paper_cards
-from qbj.blackjack.encodings.paper.compiler import compile_returning_hit, too_small
+from qbj.blackjack.encodings.paper.compiler import ReturningHit, compile_returning_hit, too_small
 from qbj.blackjack.encodings.round import CompiledRound
 from qbj.blackjack.exact.cards import dealer_draws
 from qbj.blackjack.exact.deals import Deal
@@ -35,6 +36,18 @@ MAX_DEVICE_CARDS = 12
 _X = cirq.PhasedXZGate(x_exponent=1, z_exponent=0, axis_phase_exponent=0)
 
 
+def _with_a_spare_qubit(hit: Hit, processor: Processor) -> ReturningHit:
+    """Routes the Hit so that it leaves some qubit alone. On a narrow chip it roams over all."""
+    chip = processor.graph
+    if (needed := hit.num_qubits() + hit.ancillas + 1) > len(chip):
+        raise too_small(hit, processor, needed, "a round")
+    if len((routed := compile_returning_hit(hit, processor)).qubits) < len(chip):
+        return routed
+    spare = max(set(chip).difference(nx.articulation_points(chip)))
+    couplers = {pair: each for pair, each in processor.couplers.items() if spare not in pair}
+    return compile_returning_hit(hit, dataclasses.replace(processor, couplers=couplers))
+
+
 class NativeRounds:
     """Writes the round of any deal under some rules, all on the same qubits."""
 
@@ -46,14 +59,12 @@ class NativeRounds:
                 f"cards, and this shoe holds {len(self._cards)}. Use --encoding rank or shoe."
             )
         self._hit = Hit(len(self._cards))
-        self._routed = routed = compile_returning_hit(self._hit, processor)
+        self._routed = routed = _with_a_spare_qubit(self._hit, processor)
         self._homes = self._hit.split(routed.homes)
         (self._strategy,) = self._homes["strategy"]
         # Her strategy qubit waits on the nearest qubit that the Hit leaves alone.
         paths = nx.single_source_shortest_path(processor.graph, self._strategy)
         outside = [path for end, path in paths.items() if end not in routed.qubits]
-        if not outside:
-            raise too_small(self._hit, processor, len(routed.qubits) + 1, "a round")
         self._path = min(outside, key=lambda path: (len(path), self._decay(path[-1]), path))
         self._opening = opening_moments(self._strategy, self._path[1], processor)
         self._opening += self._moved(itertools.pairwise(self._path[1:]), onto_zeros=True)

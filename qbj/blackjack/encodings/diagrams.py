@@ -57,8 +57,8 @@ def _strips(diagram: str, width: int | None) -> Iterator[str]:
     """Cuts a diagram where only wires cross, and repeats their names on each part."""
     length = max(map(len, diagram.splitlines()))
     lines = [line.ljust(length) for line in diagram.splitlines()]
-    columns = enumerate(zip(*lines, strict=True))
-    gaps = [x for x, column in columns if set(column[::2]) - {"═"} == {"─"}]
+    wires = zip(*(line for line in lines if line.rstrip().endswith(("─", "═"))), strict=True)
+    gaps = [x for x, column in enumerate(wires) if set(column) <= {"─", "═"}]
     margin = start = gaps[0]
     while start < length:
         reach = start + (width or length) - margin

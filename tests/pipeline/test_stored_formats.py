@@ -19,6 +19,7 @@ from tests.pipeline.helpers import assert_same_points
 
 FORMAT_1 = Path(__file__).parent.parent / "records" / "format_1"
 FORMAT_2 = FORMAT_1.with_name("format_2")
+FORMAT_3 = FORMAT_1.with_name("format_3")
 
 
 def test_the_first_format_still_opens_whole():
@@ -86,6 +87,13 @@ def test_a_folder_of_the_second_format_resumes(tmp_path):
     place = {"device": "line:2", "encoding": "strategy", "depolarize": 0.05, "out": tmp_path}
     asked = {"gamma": 1, "dealer_move": "Z", "witness": True, "shots": 200}
     assert qbj.compare(qbj.Rules(deck=(0, 3, 5)), **place, **asked).computed == 0
+
+
+def test_the_third_format_still_opens_whole():
+    """It has a calibration, predictions, another entangler, feed-forward and games' own results."""
+    expected = json.loads((FORMAT_3 / "expected-report.json").read_text(encoding="utf-8"))
+    assert (len(expected["runs"]), len(expected["games"])) == (2, 4)
+    assert_holds(qbj.report(FORMAT_3).to_dict(), expected)
 
 
 def test_a_stored_export_still_takes_counts(tmp_path):

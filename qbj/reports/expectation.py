@@ -77,6 +77,8 @@ def points_figure(
         places = params[along]
         axes.set_xlabel(_path_label(params, along))
         _parameter_ticks(axes.xaxis, along, places)
+        if not varying:  # In the middle, a lone point would lie under the legend.
+            axes.set_xlim(places[0] - 0.1, places[0] + 0.4)
     else:
         places = np.arange(len(params[varying[0]]))
         axes.set_xlabel("point, in the order of the sweep")
@@ -179,6 +181,9 @@ def _draw_curves(
 ) -> None:
     order = np.argsort(places, kind="stable")
     axes.axhline(0, color="0.8", linewidth=0.8)
+    bars = "bars: ± 1 standard error"
+    if any(np.isnan(each).any() for each in errors.values()):
+        bars += ", where the shots are enough for one"
     errors = {name: each for name, each in errors.items() if np.nansum(each)}
     for index, (name, values) in enumerate(series.items()):
         axes.errorbar(
@@ -209,7 +214,7 @@ def _draw_curves(
     axes.legend(
         [handles[index] for index in first],
         [labels[index] for index in first],
-        title="bars: ± 1 standard error" if errors else None,
+        title=bars if errors else None,
         handlelength=3,
         fontsize="small",
         title_fontsize="small",
@@ -224,7 +229,7 @@ def _draw_reference(axes: Axes, places: np.ndarray, reference: Reference, dashes
     band: dict[str, Any] = {"color": reference.color, "alpha": 0.15, "linewidth": 0}
     band["label"] = plain(f"{reference.name}: ± 1 standard error")
     if np.ptp(values) < _LEVEL:
-        label = plain(f"{reference.name} ({values[0]:+.2%})")
+        label = plain(f"{reference.name} ({values[0]:+z.2%})")
         axes.axhline(values[0], label=label, **line)
         if errors.any():
             axes.axhspan(values[0] - errors[0], values[0] + errors[0], **band)

@@ -1,5 +1,6 @@
 """What a paper needs of a run: errors, shots, origins, and what a broken chip would score."""
 
+import dataclasses
 import json
 
 import cirq
@@ -105,6 +106,21 @@ def test_the_plot_names_its_bars_and_bands_and_shows_what_was_discarded():
     assert len({line.get_color() for line in axes.lines if line.get_label() in labels[3:]}) == 4
     strip = {line.get_label(): list(line.get_ydata()) for line in axes.child_axes[0].lines}
     assert strip["discarded share"] == [point.discarded for point in result.points]
+
+
+def test_a_lone_point_is_clear_of_the_legend_and_a_missing_bar_is_explained():
+    run = {"encoding": "strategy", "device": "line:2", "depolarize": 0.05, "shots": 99, "seed": 1}
+    result = qbj.compare(gamma="pi/2", **run)
+    (point,) = result.points
+    unknown = dataclasses.replace(result, points=[dataclasses.replace(point, stderr=None)])
+    for each, is_explained in ((result, False), (unknown, True)):
+        figure = each.plot()
+        figure.draw_without_rendering()
+        (axes,) = figure.axes
+        legend = axes.get_legend()
+        assert ("shots are enough" in legend.get_title().get_text()) == is_explained
+        spots = axes.transData.transform([(point.gamma, point.ideal), (point.gamma, point.noisy)])
+        assert legend.get_window_extent().count_contains(spots) == 0
 
 
 @pytest.mark.parametrize("name", [None, ""])

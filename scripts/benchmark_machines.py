@@ -23,9 +23,10 @@ def aer() -> None:
     from qiskit_ibm_runtime import fake_provider
 
     import qbj
-    from tests.devices.aer import aer_chances, within_errors
+    from tests.devices.aer import aer_chances, standard_errors
 
-    for name, deal in [("Torino", "2,3 v 3"), ("ManilaV2", "A,3 v A"), ("Sherbrooke", "A,3 v A")]:
+    deals = dict.fromkeys(["Torino", "Sherbrooke", "Brisbane"], "2,3 v 3") | {"ManilaV2": "A,3 v A"}
+    for name, deal in deals.items():
         backend = getattr(fake_provider, f"Fake{name}")()
         calibration = qbj.load_calibration(backend)
         compiled = qbj.compile(deal, device=calibration)
@@ -33,11 +34,12 @@ def aer() -> None:
         exact = qbj.ExactNoiseSimulator(calibration.noise_model()).probabilities(circuit)
         illegal = ~np.isin(np.arange(len(exact)), [int(bits, 2) for bits in compiled.readout.legal])
         for level, sent in ((0, circuit), (2, compiled.circuit)):
-            sampled = aer_chances(sent, backend, SHOTS, POINT, level)
+            aers = aer_chances(sent, backend, POINT, level)
             print(
                 f"{name}, {compiled.two_qubit_gates} CZs, optimization_level={level}: qbj discards "
-                f"{exact @ illegal:.4f} and Aer {sampled @ illegal:.4f}, "
-                f"{within_errors(illegal, exact, sampled, SHOTS):+.1f} standard errors",
+                f"{exact @ illegal:.4f} and Aer {aers @ illegal:.4f}, "
+                f"{standard_errors(illegal, exact, aers, SHOTS):+.1f} standard errors of "
+                f"{SHOTS:,} shots; tvd {abs(exact - aers).sum() / 2:.4f}",
                 flush=True,
             )
 

@@ -26,16 +26,17 @@ class CalibratedNoise(cirq.NoiseModel):
 
     def noisy_moment(self, moment: cirq.Moment, system_qubits: Sequence[cirq.Qid]) -> cirq.OP_TREE:
         # A CZ that is made of a CNOT or an ECR has a pulse on its target before and after. The
-        # target is turned meanwhile, so that its dephasing flips what it holds.
+        # target is turned meanwhile, so that its dephasing flips what it holds. An ECR also flips
+        # its control, so that even a 0 decays there, and a pulse flips it back.
         natives = self.calibration.natives
         pairs = [op.qubits for op in moment if op.gate == cirq.CZ] if natives else []
         turned = {p: cirq.CNOT(*way) for p in pairs for way in (p[::-1], p) if way in natives}
         targets = [cirq.H(cnot.qubits[1]) for cnot in turned.values()]
-        controls = [op.qubits[0] for op in turned.values() if natives[op.qubits] == "ecr"]
+        echoes = [cirq.X(op.qubits[0]) for op in turned.values() if natives[op.qubits] == "ecr"]
         layers = [
-            *self._pulse([*targets, *cirq.I.on_each(controls)], system_qubits),
-            *self._gates(moment, turned, system_qubits),
             *self._pulse(targets, system_qubits),
+            *self._gates(moment, turned, echoes, system_qubits),
+            *self._pulse([*targets, *echoes], system_qubits),
         ]
         return [cirq.Moment(layer) for layer in layers if layer]
 
@@ -44,16 +45,17 @@ class CalibratedNoise(cirq.NoiseModel):
         calibration, share = self.calibration, 1 / self.calibration.pulses
         sites = [GateSite(cirq.PhasedXZGate, op.qubits) for op in gates]
         nanos = share * max((calibration.duration_ns(site) or 0 for site in sites), default=0)
-        errors = {site: share * calibration.depolarizing_error(site) for site in sites}
+        errors = {site: _part(calibration.depolarizing_error(site), share) for site in sites}
         return [gates, _depolarizing(errors), *self._decay(dict.fromkeys(qubits, nanos))]
 
     def _gates(
         self,
         moment: cirq.Moment,
         stand_ins: Mapping[tuple[cirq.Qid, ...], cirq.Operation],
+        echoes: _Layer,
         system_qubits: Sequence[cirq.Qid],
     ) -> list[_Layer]:
-        """Returns a moment's operations, some replaced, with their noise."""
+        """Returns a moment's operations, some replaced or followed by flips, with their noise."""
         calibration = self.calibration
         sites = [site for op in moment for site in self._sites(op)]
         lengths = {site: calibration.duration_ns(site) or 0.0 for site in sites}
@@ -71,7 +73,7 @@ class CalibratedNoise(cirq.NoiseModel):
             if calibration.pulses == 2 and isinstance(op.gate, cirq.PhasedXZGate)
         }
         early = {site.qubits[0]: lengths[site] / 2 for site in halves}
-        errors |= {site: errors[site] / 2 for site in halves}
+        errors |= {site: _part(errors[site], 1 / 2) for site in halves}
         drifts = {site: calibration.gates.get(site, GateFigures()).coherent_error for site in sites}
         return [
             [first.on(*site.qubits) for site, (first, _) in halves.items()],
@@ -80,6 +82,7 @@ class CalibratedNoise(cirq.NoiseModel):
             [op for qubit in measured for op in self._misreading(qubit)],
             [stand_ins.get(op.qubits, op) for op in moment if early.keys().isdisjoint(op.qubits)]
             + [second.on(*site.qubits) for site, (_, second) in halves.items()],
+            echoes,
             _depolarizing(errors),
             [drift.on(*site.qubits) for site, drift in drifts.items() if drift is not None],
             *self._decay({qubit: each - early.get(qubit, 0) for qubit, each in idling.items()}),
@@ -122,6 +125,11 @@ class CalibratedNoise(cirq.NoiseModel):
             channels = cirq.amplitude_damp(lost).on(qubit), cirq.phase_damp(dephased).on(qubit)
             self._decays[qubit, nanos] = channels
         return list(zip(*map(self._decays.__getitem__, timed), strict=True))
+
+
+def _part(error: float, share: float) -> float:
+    """Returns the Pauli error of a share of one qubit's depolarising, whose fidelities multiply."""
+    return 3 / 4 * (1 - max(1 - 4 / 3 * error, 0) ** share)
 
 
 def _depolarizing(errors: Mapping[GateSite, float]) -> list[cirq.Operation]:

@@ -6,7 +6,7 @@ import pytest
 
 import qbj
 from qbj.simulators.channels import fuse
-from tests.devices.aer import aer_chances, within_errors
+from tests.devices.aer import aer_chances, standard_errors
 from tests.devices.snapshots import snapshot
 
 A, B, C = cirq.LineQubit.range(3)
@@ -42,11 +42,11 @@ def test_a_gates_whole_error_is_the_calibrated_one():
 
 def test_two_pulses_make_the_gate_and_its_error():
     document = {"pulses": 2, "couplers": [{"qubits": [0, 1], "pauli_error": 0, "duration_ns": 0}]}
-    qubits = [QUBIT | {"qubit": n, "pauli_error": 0.003, "duration_ns": 10} for n in range(2)]
+    qubits = [QUBIT | {"qubit": n, "pauli_error": 0.03, "duration_ns": 10} for n in range(2)]
     noise = qbj.load_calibration(document | {"qubits": qubits}).noise_model()
     gate = cirq.PhasedXZGate(x_exponent=0.3, z_exponent=0.8, axis_phase_exponent=-0.15)
     (channel,) = fuse([*cirq.Circuit(gate(A)).with_noise(noise).all_operations(), gate(A) ** -1])
-    assert 1 - np.trace(channel.matrix).real / 4 == pytest.approx(0.003, rel=3e-3)
+    assert 1 - np.trace(channel.matrix).real / 4 == pytest.approx(0.03, rel=3e-3)
 
 
 def test_readout_is_uneven():
@@ -73,17 +73,17 @@ def test_it_can_be_scaled_taken_apart_and_adapted_to():
 
 
 @pytest.mark.slow
-def test_a_round_on_manila_agrees_with_aer():
-    from qiskit_ibm_runtime.fake_provider import FakeManilaV2
+@pytest.mark.parametrize("name", ["FakeManilaV2", "FakeSherbrooke"], ids=["cx", "ecr"])
+def test_a_round_agrees_with_aer(name):
+    from qiskit_ibm_runtime import fake_provider
 
-    backend = FakeManilaV2()
+    backend = getattr(fake_provider, name)()
     compiled = qbj.compile("A,3 v A", device=backend)
     circuit = cirq.resolve_parameters(compiled.circuit, {"gamma": 1.1, "theta": 0.7})
     exact = qbj.ExactNoiseSimulator(qbj.load_calibration(backend).noise_model()).probabilities(
         circuit
     )
-    shots = 200_000
-    sampled = aer_chances(circuit, backend, shots)
+    aers = aer_chances(circuit, backend)
     legal = np.isin(np.arange(len(exact)), [int(bits, 2) for bits in compiled.readout.legal])
     bits = np.arange(len(exact)) >> np.arange(len(exact).bit_length() - 1)[:, None] & 1
-    assert max(abs(within_errors(score, exact, sampled, shots)) for score in (legal, *bits)) < 3
+    assert max(abs(standard_errors(score, exact, aers, 200_000)) for score in (legal, *bits)) < 3

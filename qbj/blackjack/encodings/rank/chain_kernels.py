@@ -33,8 +33,8 @@ NODE = np.dtype(
 is the chains with one design and one goal.
 """
 
-OFFER = np.dtype([("score", "f8"), ("parent", "i4"), ("kind", "i4"), ("near", "i4"), ("far", "i4")])
-"""A step that a chain could take. A lower score is better."""
+OFFER = np.dtype([("parent", "i4"), ("kind", "i4"), ("near", "i4"), ("far", "i4")])
+"""A step that a chain could take."""
 
 RECALL = np.dtype(
     [("key", "i8"), ("left", "f8"), ("span", "i4"), ("rank", "i4")]
@@ -44,6 +44,14 @@ RECALL = np.dtype(
 SOLVED = 1e-14
 """A squared residual below this is rounding error."""
 
+EARLY_WIDENING = 2
+"""The beam is this much wider for the first two gates, which say little of how a chain fares."""
+
+# A design may be this much dearer than the cheapest, since it may leave a better layout.
+_SLACK = 8.0
+# A family may take this many times its even share of the beam, and always this many chains.
+_CROWD_SHARE = 2
+_LEAST_ROOM = 24
 # A sign vector with less than this outside the span lies in it, but for rounding.
 _IN_SPAN = 1e-3
 # A score is the logarithm of the residual's share that is left, plus this times the price,
@@ -53,6 +61,9 @@ _REACH_WEIGHT = 0.02
 _RANK_WEIGHT = 0.005
 # Chains whose residuals agree to this many parts are taken to have the same span.
 _RESIDUAL_SCALE = 1e6
+# An offer's ticket is its rounded score, and then its place, which settles ties.
+_SCORE_SCALE = 1e5
+_PLACES = 2**32
 _GOLDEN = -0x61C8864680B583EB
 
 # Numba reads the fields of a record as attributes, which NumPy's types do not allow.
@@ -95,49 +106,88 @@ class Tree(NamedTuple):
     one_price: float
 
 
+class Queue(NamedTuple):
+    """The steps on offer, with a row for each cost. A row is used again once its cost is past.
+
+    Attributes:
+        tickets: Their scores and places; the lowest goes first.
+        lengths: How many each row has.
+        room: How many more chains of the present cost each family may have.
+    """
+
+    offers: _Records
+    tickets: np.ndarray
+    lengths: np.ndarray
+    room: np.ndarray
+
+
 @_compiled
-def offer_steps(tree: Tree, parents: np.ndarray, limit: float, offers: np.ndarray) -> int:
-    """Scores every step from some chains that stays within a price, and returns how many."""
-    count, degree = 0, tree.neighbours.shape[1]
-    for parent in parents:
-        node, sites = tree.nodes[parent], tree.sites[parent]
-        at_first = tree.spans[tree.spans[node.span].goal].left
-        for near in tree.neighbours[node.at]:
-            if near < 0 or sites[near].mask == 0:
+def grow(tree: Tree, queue: Queue, width: int, most_cost: int, limit: float) -> float:
+    """Adds `width` chains of each cost in turn, and returns the highest price that is of use."""
+    first = 0
+    for cost in range(most_cost):
+        _take_steps(tree, queue, cost, width * (EARLY_WIDENING if cost <= 2 else 1))
+        for row in range(first, tree.counts[0]):
+            node = tree.nodes[row]
+            if tree.spans[node.span].left < SOLVED:
+                limit = min(limit, node.price + tree.layer_price * node.depth + _SLACK)
+        for row in range(first, tree.counts[0]):
+            if tree.spans[tree.nodes[row].span].left >= SOLVED:
+                _offer_steps(tree, queue, cost, row, limit)
+        first = tree.counts[0]
+    return limit
+
+
+@_helper
+def _offer_steps(tree: Tree, queue: Queue, cost: int, parent: int, limit: float) -> None:
+    """Scores every step from a chain that stays within a price."""
+    node, sites = tree.nodes[parent], tree.sites[parent]
+    at_first = tree.spans[tree.spans[node.span].goal].left
+    for near in tree.neighbours[node.at]:
+        if near < 0 or sites[near].mask == 0:
+            continue
+        for index in range(-1, tree.neighbours.shape[1]):
+            far = -1 if index < 0 else tree.neighbours[near, index]
+            if index >= 0 and (far < 0 or sites[far].mask == 0):
                 continue
-            for index in range(-1, degree):
-                far = -1 if index < 0 else tree.neighbours[near, index]
-                if index >= 0 and (far < 0 or sites[far].mask == 0):
+            added = sites[near].mask if far < 0 else sites[near].mask ^ sites[far].mask
+            reach = _REACH_WEIGHT * _ones(node.touched | added)
+            known = tree.recall[_recalled(tree, np.int64(node.span), np.int64(node.parity ^ added))]
+            left = known.left
+            closeness = np.log(max(left, SOLVED) / at_first) - reach - _RANK_WEIGHT * known.rank
+            for kind in (TOUCH, WALK) if far < 0 else (RECODE, BRIDGE):
+                # Hands are read from card qubits alone, so no strategy bit is recoded.
+                if kind == RECODE and (sites[near].mask | sites[far].mask) & STRATEGY_MASK:
                     continue
-                added = sites[near].mask if far < 0 else sites[near].mask ^ sites[far].mask
-                reach = _REACH_WEIGHT * _ones(node.touched | added)
-                parity = np.int64(node.parity ^ added)
-                known = tree.recall[_recalled(tree, np.int64(node.span), parity)]
-                left = known.left
-                closeness = np.log(max(left, SOLVED) / at_first) - reach - _RANK_WEIGHT * known.rank
-                for kind in (TOUCH, WALK) if far < 0 else (RECODE, BRIDGE):
-                    # Hands are read from card qubits alone, so no strategy bit is recoded.
-                    if kind == RECODE and (sites[near].mask | sites[far].mask) & STRATEGY_MASK:
-                        continue
-                    layer = _start(node, sites, kind, near, far) + tree.steps[kind]
-                    depth = max(layer, node.depth)
-                    price = node.price + tree.steps[kind] + tree.layer_price * depth
-                    if price + (left >= SOLVED) <= limit:
-                        offer = offers[count]
-                        offer.score = closeness + _PRICE_WEIGHT * price
-                        offer.parent, offer.kind = parent, kind
-                        offer.near, offer.far = near, far
-                        count += 1
-    return count
+                layer = _start(node, sites, kind, near, far) + tree.steps[kind]
+                price = node.price + tree.steps[kind] + tree.layer_price * max(layer, node.depth)
+                if price + (left >= SOLVED) <= limit:
+                    due = (cost + tree.steps[kind]) % len(queue.lengths)
+                    place = queue.lengths[due]
+                    queue.lengths[due] += 1
+                    score = np.rint((closeness + _PRICE_WEIGHT * price) * _SCORE_SCALE)
+                    queue.tickets[due, place] = np.int64(score) * _PLACES + place
+                    offer = queue.offers[due, place]
+                    offer.parent, offer.kind = parent, kind
+                    offer.near, offer.far = near, far
 
 
-@_compiled
-def take_steps(tree: Tree, offers: np.ndarray, width: int, room: np.ndarray) -> None:
-    """Adds up to `width` different chains, while their families have `room`."""
+@_helper
+def _take_steps(tree: Tree, queue: Queue, cost: int, width: int) -> None:
+    """Adds up to `width` different chains of one cost, while their families have room."""
+    due, room = cost % len(queue.lengths), queue.room
+    heap, waiting = queue.tickets[due], queue.lengths[due]
+    queue.lengths[due] = 0
+    for family in range(len(room)):
+        room[family] = max(_LEAST_ROOM, width * _CROWD_SHARE // len(room))
+    # Most offers are never reached, so a heap is quicker than sorting them.
+    for place in range(waiting // 2 - 1, -1, -1):
+        _sift_down(heap, waiting, place, heap[place])
     end = min(tree.counts[0] + width, len(tree.nodes))
-    for offer in offers:
-        if tree.counts[0] == end:
-            break
+    while waiting and tree.counts[0] < end:
+        offer = queue.offers[due, heap[0] % _PLACES]
+        waiting -= 1
+        _sift_down(heap, waiting, np.int64(0), heap[waiting])
         parent = tree.nodes[offer.parent]
         if room[parent.family] == 0:
             continue
@@ -156,6 +206,18 @@ def take_steps(tree: Tree, offers: np.ndarray, width: int, room: np.ndarray) -> 
             room[parent.family] -= 1
             node.span = _kept_span(tree, np.int64(parent.span), np.int64(node.parity))
             tree.counts[0] += node.span >= 0
+
+
+@_helper
+def _sift_down(heap: np.ndarray, length: int, place: int, ticket: int) -> None:
+    """Puts a ticket at a place of a binary heap, or as far below it as it belongs."""
+    while 2 * place + 1 < length:
+        child = 2 * place + 1
+        child += heap[min(child + 1, length - 1)] < heap[child]
+        if ticket < heap[child]:
+            break
+        heap[place], place = heap[child], child
+    heap[place] = ticket
 
 
 @_helper

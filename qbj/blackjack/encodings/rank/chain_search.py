@@ -9,11 +9,13 @@ The search is one beam over all the designs and all the codes for the new qubit.
 equal cost by what least squares leaves unexplained, and by their design's price.
 """
 
-from collections import defaultdict
+import math
+import mmap
 from collections.abc import Iterator, Sequence
 
 import networkx as nx
 import numpy as np
+from numpy.typing import DTypeLike
 
 from qbj.blackjack.encodings.rank import chain_kernels as kernels
 from qbj.blackjack.encodings.rank.codes import Goal
@@ -21,21 +23,12 @@ from qbj.blackjack.encodings.rank.design import Chain, ChainStep, Design
 from qbj.blackjack.encodings.rank.hardware import Prices
 from qbj.compilers.placement import neighbour_table
 
-# A design may be this much dearer than the cheapest, since it may leave a better layout.
-_SLACK = 8.0
-# A family may take this many times its even share of the beam, and always this many chains.
-_CROWD_SHARE = 2
-_LEAST_ROOM = 24
 # Among finished designs, two qubits beside one site are worth this much, since later chains are
 # then short; and each cheaper design with the same goal adds this to the price.
 _CLOSENESS_WORTH = 0.5
 _REPEAT_PRICE = 0.3
-# The beam is this much wider for the first steps, which say little of how a chain will fare.
-_EARLY_WIDENING = {1: 2, 2: 2}
 # The hash tables have about this many rows for each chain in the beam.
 _TABLE_ROWS = 64
-# Chains are offered their steps in batches, so that Ctrl-C is seen at once.
-_BATCH = 1024
 # The spans' vectors never take more numbers than this.
 _MOST_NUMBERS = 2**27
 _HASH_PRIME = 1_000_000_007
@@ -94,29 +87,9 @@ class _Search:
     def run(self, limit: float) -> np.ndarray:
         """Returns the rows of the finished chains."""
         tree = self.tree
-        waiting: dict[int, list[np.ndarray]] = defaultdict(list)
-        finished = []
-        first = 0
-        for cost in range(self.most_cost):
-            if cost in waiting:
-                offers = np.concatenate(waiting.pop(cost))
-                width = self.width * _EARLY_WIDENING.get(cost, 1)
-                room = np.full(
-                    self.families, max(_LEAST_ROOM, int(width * _CROWD_SHARE / self.families))
-                )
-                kernels.take_steps(tree, offers.take(_ranking(offers["score"])), width, room)
-            rows = np.arange(first, tree.counts[0])
-            first = tree.counts[0]
-            is_solved = tree.spans["left"][tree.nodes["span"][rows]] < kernels.SOLVED
-            finished.append(rows[is_solved])
-            limit = min(limit, self._totals(finished[-1]).min(initial=np.inf) + _SLACK)
-            for offers in self._offers(rows[~is_solved], limit):
-                costs = tree.steps[offers["kind"]]
-                for more in set(self.prices.steps):
-                    waiting[cost + more].append(offers.compress(costs == more))
-            if not waiting:
-                break
-        rows = np.concatenate(finished)
+        limit = kernels.grow(tree, self._empty_queue(), self.width, self.most_cost, limit)
+        rows = np.arange(tree.counts[0])
+        rows = rows[tree.spans["left"][tree.nodes["span"][rows]] < kernels.SOLVED]
         return rows[self._totals(rows) <= limit]
 
     def distinct(self, rows: np.ndarray) -> np.ndarray:
@@ -145,11 +118,10 @@ class _Search:
         contents = dict(zip(sites, tree.sites[row].tolist(), strict=True))
         contents[sites[last["at"]]] = goal.mask, int(last["layer"]), int(last["layer"])
         steps = []
-        while tree.nodes["kind"][row] != kernels.START:
-            kind, near, far = (int(tree.nodes[name][row]) for name in ("kind", "near", "far"))
-            row = tree.nodes["parent"][row]
-            masks = tree.sites["mask"][row]
-            mask = int(masks[near] ^ (masks[far] if far >= 0 else 0))
+        masks = tree.sites["mask"]
+        while (node := tree.nodes.item(row))[2] != kernels.START:
+            _, row, kind, near, far, *_ = node
+            mask = masks.item(row, near) ^ (masks.item(row, far) if far >= 0 else 0)
             steps.append(ChainStep(kind, sites[near], sites[far] if far >= 0 else -1, mask))
         before = self.designs[self.root_designs[row]]
         start = sites[tree.nodes["at"][row]]
@@ -163,24 +135,17 @@ class _Search:
             chains=(*before.chains, chain),
         )
 
-    def _offers(self, rows: np.ndarray, limit: float) -> Iterator[np.ndarray]:
-        # Each neighbour, alone or with one of its own, has two kinds of step.
-        room = 2 * self.neighbours.shape[1] * (self.neighbours.shape[1] + 1)
-        for first in range(0, len(rows), _BATCH):
-            batch = rows[first : first + _BATCH]
-            offers = np.empty(room * len(batch), kernels.OFFER)
-            yield offers[: kernels.offer_steps(self.tree, batch, limit, offers)]
-
     def _totals(self, rows: np.ndarray) -> np.ndarray:
         return self.tree.nodes["price"][rows] + self.prices.layer * self.tree.nodes["depth"][rows]
 
     def _contents(self) -> np.ndarray:
         """What each design has on each site."""
-        rows = [
-            [(design.layout.get(site, 0), *design.layers.get(site, (0, 0))) for site in self.sites]
-            for design in self.designs
-        ]
-        return np.array(rows, kernels.SITE)
+        contents = np.zeros((len(self.designs), len(self.sites)), kernels.SITE)
+        column = {site: index for index, site in enumerate(self.sites)}
+        for row, design in zip(contents, self.designs, strict=True):
+            for site, mask in design.layout.items():
+                row[column[site]] = mask, *design.layers[site]
+        return contents
 
     def _roots(
         self, options: Sequence[tuple[Design, Sequence[Goal]]], contents: np.ndarray
@@ -203,16 +168,28 @@ class _Search:
             chances=np.zeros((len(self.goals), size)),
             sizes=np.array([len(goal.heights) for goal in self.goals]),
             neighbours=self.neighbours,
-            nodes=np.empty(rows, kernels.NODE),
-            sites=np.empty((rows, len(self.sites)), kernels.SITE),
-            spans=np.empty(spans, kernels.SPAN),
-            vectors=np.empty((spans, 2, size)),
+            nodes=_sparse((rows,), kernels.NODE),
+            sites=_sparse((rows, len(self.sites)), kernels.SITE),
+            spans=_sparse((spans,), kernels.SPAN),
+            vectors=_sparse((spans, 2, size), float),
             recall=np.zeros(table_rows, kernels.RECALL),
             seen=np.zeros(table_rows, np.int64),
             counts=np.array([len(self.root_designs), len(self.goals)]),
             steps=np.array(self.prices.steps),
             layer_price=self.prices.layer,
             one_price=self.prices.one,
+        )
+
+    def _empty_queue(self) -> kernels.Queue:
+        # Each neighbour, alone or with one of its own, has two kinds of step.
+        degree = self.neighbours.shape[1]
+        chains = max(len(self.root_designs), kernels.EARLY_WIDENING * self.width)
+        shape = max(self.prices.steps), 2 * degree * (degree + 1) * chains
+        return kernels.Queue(
+            offers=_sparse(shape, kernels.OFFER),
+            tickets=_sparse(shape, np.int64),
+            lengths=np.zeros(shape[0], np.int64),
+            room=np.empty(self.families, np.int64),
         )
 
     def _plant_spans(self) -> None:
@@ -233,15 +210,21 @@ class _Search:
     ) -> None:
         designs = self.root_designs
         own = self.prices.qubit + self.prices.one * np.array([goal.ones for goal in self.goals])
-        roots = np.zeros(len(designs), kernels.NODE)
+        roots = self.tree.nodes[: len(designs)]
         roots["kind"] = kernels.START
         roots["family"] = families
         roots["at"] = starts
         roots["span"] = goals
         roots["price"] = np.array([design.price for design in self.designs])[designs] + own[goals]
         roots["depth"] = contents["used"].max(axis=1)[designs]
-        self.tree.nodes[: len(roots)] = roots
-        self.tree.sites[: len(roots)] = contents.take(designs, axis=0)
+        # NumPy copies plain numbers at once, and records field by field.
+        self.tree.sites.view(np.int64)[: len(roots)] = contents.view(np.int64)[designs]
+
+
+def _sparse(shape: tuple[int, ...], dtype: DTypeLike) -> np.ndarray:
+    """Zeros of which few get used. NumPy would ask for huge pages, which are slow to clear."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    return np.ndarray(shape, dtype, mmap.mmap(-1, size, access=mmap.ACCESS_COPY))
 
 
 def _ranking(scores: np.ndarray) -> np.ndarray:

@@ -15,26 +15,35 @@ _helper = inline_helper(error_model="numpy", no_cpython_wrapper=True, no_cfunc_w
 def damped_step(jacobian: np.ndarray, errors: np.ndarray, rows: int, damping: float) -> np.ndarray:
     """Solves (JᵀJ + damping) · step = −Jᵀ · errors by Cholesky. `jacobian` holds Jᵀ."""
     size = len(jacobian)
-    lower, step = np.empty((size, size)), np.empty(size)
-    for i in range(size):
-        for j in range(i + 1):
-            entry = 0.0
-            for row in range(rows):
-                entry += jacobian[i, row] * jacobian[j, row]
-            for k in range(j):
-                entry -= lower[i, k] * lower[j, k]
-            lower[i, j] = entry / lower[j, j] if j < i else np.sqrt(abs(entry) + damping + 1e-13)
-        entry = 0.0
-        for row in range(rows):
-            entry -= jacobian[i, row] * errors[row]
-        for k in range(i):
-            entry -= lower[i, k] * step[k]
-        step[i] = entry / lower[i, i]
+    # The right side is one more column. Whole rows are added, which needs no sum to be reordered
+    # for the processor to work on several entries at once.
+    upper, slopes = np.zeros((size, size + 1)), np.empty(size + 1)
+    for row in range(rows):
+        for i in range(size):
+            slopes[i] = jacobian[i, row]
+        slopes[size] = -errors[row]
+        for i in range(size):
+            _add(upper[i], slopes[i], slopes, i)
+    for k in range(size):
+        pivot = upper[k, k] = np.sqrt(abs(upper[k, k]) + damping + 1e-13)
+        for j in range(k + 1, size + 1):
+            upper[k, j] /= pivot
+        for i in range(k + 1, size):
+            _add(upper[i], -upper[k, i], upper[k], i)
+    step = np.empty(size)
     for i in range(size - 1, -1, -1):
+        entry = upper[i, size]
         for k in range(i + 1, size):
-            step[i] -= lower[k, i] * step[k]
-        step[i] /= lower[i, i]
+            entry -= upper[i, k] * step[k]
+        step[i] = entry / upper[i, i]
     return step
+
+
+@_helper
+def _add(total: np.ndarray, factor: float, row: np.ndarray, first: int) -> None:
+    # An index that cannot be negative needs no check.
+    for j in range(np.uint64(first), np.uint64(len(total))):
+        total[j] += factor * row[j]
 
 
 @_helper

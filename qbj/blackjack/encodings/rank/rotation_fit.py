@@ -43,6 +43,7 @@ def fit_rotations(
     count = vectors.shape[1]
     rotations, trial = np.empty((count, 3, 3)), np.empty((count, 3, 3))
     errors, jacobian = np.empty(3 * len(heights)), np.empty((2 * count, 3 * len(heights)))
+    trial_errors, trial_jacobian = np.empty(errors.shape), np.empty(jacobian.shape)
     least = 4.0 * len(heights)
     for start in vectors:
         for k in range(count):
@@ -55,13 +56,14 @@ def fit_rotations(
             step = damped_step(jacobian, errors, rows, damping * min(1.0, np.sqrt(loss)))
             for k in range(count):
                 _rotate(rotations[k], step[2 * k], step[2 * k + 1], 0.0, trial[k])
-            _linearize(trial, active, phase, heights, errors, jacobian)
-            if squares(errors, rows) < loss:
+            _linearize(trial, active, phase, heights, trial_errors, trial_jacobian)
+            if squares(trial_errors, rows) < loss:
                 rotations, trial = trial, rotations
+                errors, trial_errors = trial_errors, errors
+                jacobian, trial_jacobian = trial_jacobian, jacobian
                 loss = squares(errors, rows)
                 damping /= _EASING
             else:
-                _linearize(rotations, active, phase, heights, errors, jacobian)
                 damping *= _STIFFENING
             if loss < _EXACT:
                 for k in range(count):

@@ -75,6 +75,8 @@ _OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 _compiled = kernel(nogil=True, **_OPTIONS)
 # The wrapper that would let Python call a helper takes longer to compile than the helper.
 _helper = inline_helper(no_cpython_wrapper=True, **_OPTIONS)
+# Each level of helpers is optimised again with all below it, so the top one is pasted in as source.
+_part = inline_helper(inline="always")
 
 
 class Tree(NamedTuple):
@@ -138,7 +140,7 @@ def grow(tree: Tree, queue: Queue, width: int, most_cost: int, limit: float) -> 
     return limit
 
 
-@_helper
+@_part
 def _offer_steps(tree: Tree, queue: Queue, cost: int, parent: int, limit: float) -> None:
     """Scores every step from a chain that stays within a price."""
     node, sites = tree.nodes[parent], tree.sites[parent]
@@ -172,7 +174,7 @@ def _offer_steps(tree: Tree, queue: Queue, cost: int, parent: int, limit: float)
                     offer.near, offer.far = near, far
 
 
-@_helper
+@_part
 def _take_steps(tree: Tree, queue: Queue, cost: int, width: int) -> None:
     """Adds up to `width` different chains of one cost, while their families have room."""
     due, room = cost % len(queue.lengths), queue.room
@@ -194,18 +196,25 @@ def _take_steps(tree: Tree, queue: Queue, cost: int, width: int) -> None:
         row = tree.counts[0]
         _step(tree, row, offer)
         node = tree.nodes[row]
-        known = tree.recall[_recalled(tree, np.int64(parent.span), np.int64(node.parity))]
-        key = _mixed(round(known.left * _RESIDUAL_SCALE)) + tree.spans[parent.span].goal
+        span, parity = np.int64(parent.span), np.int64(node.parity)
+        known = tree.recall[_recalled(tree, span, parity)]
+        key = _mixed(round(known.left * _RESIDUAL_SCALE)) + tree.spans[span].goal
         for part in (known.rank, node.at, node.parity, node.touched, np.int32(node.price)):
             key = key * _GOLDEN + part
         for site in tree.sites[row]:
             key = key * _GOLDEN + site.mask
         key = _mixed(key)
-        if tree.seen[key & (len(tree.seen) - 1)] != key:
-            tree.seen[key & (len(tree.seen) - 1)] = key
-            room[parent.family] -= 1
-            node.span = _kept_span(tree, np.int64(parent.span), np.int64(node.parity))
-            tree.counts[0] += node.span >= 0
+        if tree.seen[key & (len(tree.seen) - 1)] == key:
+            continue
+        tree.seen[key & (len(tree.seen) - 1)] = key
+        room[parent.family] -= 1
+        is_wider = known.rank != tree.spans[span].rank
+        if is_wider and known.span < 0 and tree.counts[1] < len(tree.spans) - 1:
+            known.span = tree.counts[1]
+            _extend(tree, span, parity, tree.counts[1])
+            tree.counts[1] += 1
+        node.span = known.span if is_wider else span
+        tree.counts[0] += node.span >= 0  # With no room for its span, the chain is dropped.
 
 
 @_helper
@@ -280,19 +289,6 @@ def _recalled(tree: Tree, span: Any, parity: Any) -> int:
         known.key, known.span = key, -1
         known.left, known.rank = tree.spans[-1].left, tree.spans[-1].rank
     return slot
-
-
-@_helper
-def _kept_span(tree: Tree, span: Any, parity: Any) -> int:
-    """Returns the row of a span with one more parity, or −1 if there is no room for it."""
-    known = tree.recall[_recalled(tree, span, parity)]
-    if known.rank == tree.spans[span].rank:
-        return span
-    if known.span < 0 and tree.counts[1] < len(tree.spans) - 1:
-        known.span = tree.counts[1]
-        _extend(tree, span, parity, np.int64(known.span))
-        tree.counts[1] += 1
-    return known.span
 
 
 # Only a miss in `recall` comes here, so its callers need no copies of it.

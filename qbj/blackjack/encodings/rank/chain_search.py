@@ -22,6 +22,7 @@ from qbj.blackjack.encodings.rank.codes import Goal
 from qbj.blackjack.encodings.rank.design import Chain, ChainStep, Design
 from qbj.blackjack.encodings.rank.hardware import Prices
 from qbj.compilers.placement import neighbour_table
+from qbj.support.turns import out_of_turn
 
 # Among finished designs, two qubits beside one site are worth this much, since later chains are
 # then short; and each cheaper design with the same goal adds this to the price.
@@ -86,8 +87,9 @@ class _Search:
 
     def run(self, limit: float) -> np.ndarray:
         """Returns the rows of the finished chains."""
-        tree = self.tree
-        limit = kernels.grow(tree, self._empty_queue(), self.width, self.most_cost, limit)
+        tree, queue = self.tree, self._empty_queue()
+        with out_of_turn():
+            limit = kernels.grow(tree, queue, self.width, self.most_cost, limit)
         rows = np.arange(tree.counts[0])
         rows = rows[tree.spans["left"][tree.nodes["span"][rows]] < kernels.SOLVED]
         return rows[self._totals(rows) <= limit]

@@ -4,6 +4,7 @@ import dataclasses
 import functools
 import itertools
 import operator
+import threading
 from collections.abc import Callable, Mapping, Sequence
 from multiprocessing.pool import AsyncResult, ThreadPool
 from typing import NamedTuple
@@ -30,6 +31,7 @@ from qbj.devices.processors import Processor
 from qbj.simulators.backend import one_blas_thread
 from qbj.support.errors import InputError
 from qbj.support.progress import track
+from qbj.support.turns import in_turn
 
 MAX_COMPILED_ENDINGS = 400
 MAX_COMPILED_QUBITS = 26
@@ -67,9 +69,11 @@ def compile_endings(
         _require_fit(deal, endings, processor)
     tuned = {deal: tuple(emphasized(rules, deal, endings)) for deal, endings in deals.items()}
     started: dict[Deal, AsyncResult[str]] = {}
+    turn = threading.Lock()
 
     def build(deal: Deal, hardware: Hardware) -> str:
-        return _as_json(*_build(tuned[deal], hardware), processor)
+        with in_turn(turn):
+            return _as_json(*_build(tuned[deal], hardware), processor)
 
     def built(deal: Deal) -> str:
         if not started:  # The cache lacks this deal, and so most likely the later ones.

@@ -21,6 +21,7 @@ from qbj.blackjack.encodings.rank.design import (
 )
 from qbj.blackjack.encodings.rank.hardware import Hardware
 from qbj.blackjack.encodings.rank.rotation_fit import fit_rotations
+from qbj.support.turns import out_of_turn
 
 # The steps of the random walk that shortens a chain, which trade compile time for gates.
 _TRIALS = 60
@@ -131,6 +132,7 @@ class Refitter:
                 # phase error is of second order.
                 starts[:_REAL_ATTEMPTS, :, ::2] = 0
             found = np.zeros((active.shape[1] + 1, 3, 3))
-            self._fits[key] = fit_rotations(active, chain.phase, wanted, starts, found), found
+            with out_of_turn():
+                self._fits[key] = fit_rotations(active, chain.phase, wanted, starts, found), found
         loss, rotations = self._fits[key]
         return loss, dataclasses.replace(chain, rotations=rotations)

@@ -120,9 +120,9 @@ class _Search:
         contents = dict(zip(sites, tree.sites[row].tolist(), strict=True))
         contents[sites[last["at"]]] = goal.mask, int(last["layer"]), int(last["layer"])
         steps = []
-        masks = tree.sites["mask"]
-        while (node := tree.nodes.item(row))[2] != kernels.START:
-            _, row, kind, near, far, *_ = node
+        masks, kinds = tree.sites["mask"], tree.nodes["kind"]
+        while kinds.item(row) != kernels.START:
+            _, row, kind, near, far, *_ = tree.nodes.item(row)
             mask = masks.item(row, near) ^ (masks.item(row, far) if far >= 0 else 0)
             steps.append(ChainStep(kind, sites[near], sites[far] if far >= 0 else -1, mask))
         before = self.designs[self.root_designs[row]]

@@ -84,8 +84,7 @@ def compile_endings(
 
     # Importing Braket's simulator can leave this at 0.
     cores = max(numba.config.NUMBA_NUM_THREADS, 1)  # type: ignore[attr-defined]
-    # The kernels release the interpreter lock. Unlike an executor's, these threads are not waited
-    # for after a Ctrl-C.
+    # Unlike an executor's, these threads are not waited for after a Ctrl-C.
     with one_blas_thread(), ThreadPool(min(cores, _MOST_THREADS)) as pool:
         return {
             deal: _cached(tuned[deal], processor, functools.partial(built, deal))

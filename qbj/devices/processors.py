@@ -18,6 +18,7 @@ from qbj.circuits.measurements import is_dynamic
 from qbj.devices.calibrated_noise import CalibratedNoise
 from qbj.devices.calibration import Calibration, GateFigures, GateSite, LeftOut, QubitFigures
 from qbj.devices.metrics import read_metrics
+from qbj.devices.names import describe_noise
 from qbj.devices.native import TWO_QUBIT_GATES, TypicalTimes, native_gates
 from qbj.devices.noise_models import (
     GateDepolarizing,
@@ -26,7 +27,6 @@ from qbj.devices.noise_models import (
     follows_calibration,
     simplest_form,
 )
-from qbj.devices.noise_names import describe_noise
 from qbj.devices.rates import Coupler, CouplerErrors, QubitErrors, coupler_errors, qubit_errors
 from qbj.devices.reported import CUT_OFF
 from qbj.devices.sources import Source, read_named, read_object

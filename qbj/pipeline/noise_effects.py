@@ -8,8 +8,8 @@ import numpy as np
 
 from qbj.circuits.dynamic import bare_operations
 from qbj.circuits.measurements import is_dynamic
+from qbj.devices.names import short_hash
 from qbj.devices.native import is_two_qubit_gate
-from qbj.devices.noise_names import short_hash
 from qbj.devices.processors import Processor
 from qbj.simulators.channels import fuse, noisy_operations
 from qbj.simulators.dynamic.steps import DynamicNoise, Stretch, leaves

@@ -136,6 +136,31 @@ def test_records_keep_entanglers_apart_and_give_back_their_runs(tmp_path):
     assert live == recorded
 
 
+class Turn(cirq.testing.SingleQubitGate):
+    """Has a symbol and no text of its own."""
+
+    def __init__(self, exponent):
+        self.exponent = exponent
+
+    def _parameter_names_(self):
+        return cirq.parameter_names(self.exponent)
+
+    def _is_parameterized_(self):
+        return cirq.is_parameterized(self.exponent)
+
+    def _resolve_parameters_(self, resolver, recursive):
+        return cirq.X ** resolver.value_of(self.exponent, recursive)
+
+
+def test_gates_with_no_text_are_not_known_by_their_addresses(tmp_path):
+    run = {"rules": TINY, "depolarize": 0.02, "params": {"t": 0.3}, "out": tmp_path, **PAIR}
+    gates = [(Opaque(), Turn(exponent)) for exponent in (T, T, 2 * T)]
+    results = [qbj.compare(entangler=j, strategy=move, **run).to_dict() for j, move in gates]
+    assert [each["entangler"] for each in results] == ["Opaque()"] * 3
+    assert [each["strategy"] for each in results[1:]] == ["Turn(exponent=t)", "Turn(exponent=2*t)"]
+    assert len(qbj.report(tmp_path).runs) == 2
+
+
 def test_exported_circuits_play_the_entangler(tmp_path):
     played = {"rules": TINY, "entangler": cirq.SQRT_ISWAP, **PAIR}
     bundle = qbj.export_circuits(out=tmp_path, shots=4_000, format="cirq", **played)

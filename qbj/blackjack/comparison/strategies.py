@@ -11,6 +11,7 @@ from qbj.blackjack.exact.deals import Deal, parse_deal
 from qbj.blackjack.exact.policy import Candidates, move_set
 from qbj.blackjack.exact.rules import Rules
 from qbj.circuits.symbolic import gate_unitaries
+from qbj.devices.names import ADDRESS, describe_gate
 from qbj.games.moves import move_gate, move_matrix
 from qbj.support.errors import InputError, choice, shown
 from qbj.support.hashing import content_id
@@ -46,9 +47,12 @@ class Choice:
         """JSON that differs for choices that differ; a name rounds a move's numbers."""
         if self.name in (BEST, ANY_MOVE, *NAMED_MOVES):
             return self.name
-        if isinstance(self.moves, cirq.Gate):
+        if isinstance(self.moves, cirq.Gate) and ADDRESS not in repr(self.moves):
             return repr(self.moves)
-        return (np.array(self.moves, dtype=complex).view(float).round(12) + 0.0).tolist()
+        # Any other gate is known by its matrix, with each symbol at a value that its name picks.
+        values = {name: np.array([int(content_id(name), 16) / 2**128]) for name in self.symbols}
+        matrices = np.array(self.candidates(values), dtype=complex)
+        return (matrices.view(float).round(12) + 0.0).tolist()
 
     def candidates(self, parameters: Parameters) -> Candidates:
         if isinstance(self.moves, cirq.Gate):
@@ -110,7 +114,7 @@ def read_choice(move: MoveLike) -> Choice:
     gate = move.gate if isinstance(move, cirq.Operation) else move
     if isinstance(gate, cirq.Gate) and cirq.is_parameterized(gate):
         move_matrix(cirq.resolve_parameters(gate, dict.fromkeys(cirq.parameter_names(gate), 0.5)))
-        return Choice(str(gate), gate)
+        return Choice(describe_gate(gate), gate)
     matrix = move_matrix(move)
     text = move.strip() if isinstance(move, str) else str(move_gate(matrix))
     return Choice(text if text == move_name(matrix) else text.lower(), [matrix])

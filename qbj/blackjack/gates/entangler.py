@@ -17,6 +17,7 @@ from qbj.blackjack.gates.dealer_move import DEALER_MOVE
 from qbj.blackjack.gates.ewl import DEALER, PLAYER, SYMBOLIC_MOVE, entangle, ewl_circuit
 from qbj.circuits.symbolic import gate_unitaries
 from qbj.compilers.decomposition import elementary_operations
+from qbj.devices.names import describe_gate
 from qbj.support.errors import InputError, shown, unknown
 from qbj.support.points import Parameters, count_points
 from qbj.theory.ewl import Protocol
@@ -158,7 +159,8 @@ def read_entangler(given: EntanglerLike) -> Entangler:
     else:
         on_pair = given.on if isinstance(given, cirq.Gate) else given.with_qubits
         circuit = cirq.Circuit(on_pair(*_PAIR))
-    gates = ", ".join(str(op.gate or "subcircuit") for op in circuit.all_operations())
+    operations = circuit.all_operations()
+    gates = ", ".join(describe_gate(op.gate) if op.gate else "subcircuit" for op in operations)
     entangler = Entangler(textwrap.shorten(gates, 60, placeholder=" …"), circuit.freeze())
     check_free(entangler.symbols, "The entangler")
     if not is_complete(entangler.unitaries(entangler._completed({}))):

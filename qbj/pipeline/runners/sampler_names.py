@@ -7,7 +7,7 @@ from typing import Any
 import cirq
 import cirq_google
 
-from qbj.devices.noise_names import describe_noise
+from qbj.devices.names import describe_noise
 from qbj.records.folder import Folder
 from qbj.support.errors import InputError
 

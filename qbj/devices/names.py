@@ -1,4 +1,4 @@
-"""A name for any noise model, which tells two strengths of one class apart."""
+"""Names for noise models and gates, which tell two settings of one class apart."""
 
 import numbers
 from collections.abc import Mapping, Set
@@ -6,12 +6,14 @@ from collections.abc import Mapping, Set
 import cirq
 import cirq_google
 import numpy as np
+import sympy
 
 from qbj.devices.calibration import Calibration
 from qbj.devices.google_properties import read_properties
 from qbj.devices.noise_models import calibration_of
 from qbj.support.hashing import content_id
 
+ADDRESS = " at 0x"
 _LONGEST_SETTINGS = 48
 _HASH_DIGITS = 6
 # Deep enough for a wrapper around a list of models that hold gates; it also ends a cycle.
@@ -28,6 +30,11 @@ def describe_noise(noise: cirq.NoiseModel) -> str:
     if len(settings) > _LONGEST_SETTINGS:
         return f"{type(noise).__name__} {short_hash(settings)}"
     return f"{type(noise).__name__}({settings})" if settings else type(noise).__name__
+
+
+def describe_gate(gate: cirq.Gate) -> str:
+    """Returns a gate's own text or, if that holds its address, its class with its settings."""
+    return _describe(gate, 0) if ADDRESS in str(gate) else str(gate)
 
 
 def short_hash(value: object) -> str:
@@ -51,8 +58,10 @@ def _describe(value: object, depth: int) -> str:
         return "…"
     if isinstance(value, numbers.Number | str | None | cirq.Qid | cirq.Gate | cirq.Operation):
         text = str(value) if isinstance(value, numbers.Number | cirq.Qid) else repr(value)
-        if " at 0x" not in text:
+        if ADDRESS not in text:
             return text.removeprefix("cirq.")
+    if isinstance(value, sympy.Basic):
+        return str(value)
     if isinstance(value, np.ndarray):
         return str(value.tolist())
     if isinstance(value, Mapping):
